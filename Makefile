@@ -26,7 +26,7 @@ test-long: $(READY)
 
 # mini-swe-agent, and a small real model under Ollama. Needs micromamba and 10 GB of disk, and prints what the model did.
 test-live: $(READY)
-	$(BIN)/pytest -q -s -m live -o faulthandler_timeout=0 tests/live
+	$(BIN)/pytest -q -s -m live -o faulthandler_timeout=0 tests/system/live
 
 # The last needs npm and apt-get, for the projects that it reads.
 bench: $(READY)
@@ -44,7 +44,7 @@ docs: $(READY)
 # Builds the container image under buildah and runs it. Needs root. BASE=IMAGE replaces the stand-in base.
 .PHONY: image
 image: $(READY)
-	BASE=$(BASE) $(BIN)/pytest -q -s -o faulthandler_timeout=0 tests/image/build_and_run.py
+	BASE=$(BASE) $(BIN)/pytest -q -s -o faulthandler_timeout=0 tests/system/image/build_and_run.py
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -47,11 +47,11 @@ runs:
     - name: Set up the sandbox
       if: inputs.sandbox != 'none'
       shell: bash
-      run: bash "$GITHUB_ACTION_PATH/bot/actions/sandbox.sh"
+      run: bash "$GITHUB_ACTION_PATH/bot/github_actions/sandbox.sh"
 
     - name: Install gitbeat
       shell: bash
-      run: bash "$GITHUB_ACTION_PATH/bot/actions/install.sh" "$GITHUB_ACTION_PATH" "$RUNNER_TEMP/gitbeat-venv"
+      run: bash "$GITHUB_ACTION_PATH/bot/github_actions/install.sh" "$GITHUB_ACTION_PATH" "$RUNNER_TEMP/gitbeat-venv"
 
     - name: Handle the event
       id: action

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from gitbeat.bot.github.router import Wake
-from gitbeat.core.heartbeat.items import find_site, wake_site
+from gitbeat.core.heartbeat.items import find_item, wake_item
 from gitbeat.core.heartbeat.loop import Woken
 from gitbeat.core.heartbeat.pushes import after_push
 from gitbeat.core.heartbeat.runner import Runner
@@ -20,10 +20,10 @@ class Dispatched:
 def dispatch(runner: Runner, wake: Wake, sweeper: Sweeper) -> Dispatched:
     """An item is only ever worked on under its own thread's wake, so the queue keeps its wakes serial."""
     if wake.number:
-        site = find_site(runner, wake.number)
-        if site.opening.thread == wake.number:
-            return Dispatched(wake_site(runner, site))
-        threads = {site.opening.thread or wake.number}
+        found = find_item(runner, wake.number)
+        if found.opening.thread == wake.number:
+            return Dispatched(wake_item(runner, found))
+        threads = {found.opening.thread or wake.number}
     elif wake.branch:
         threads = after_push(runner, wake.branch, wake.before)
     elif wake.commit:

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from gitbeat.bot import keys, machine
+from gitbeat.bot import keys
 from gitbeat.bot.github.credential import Credential
 from gitbeat.bot.github.store import GitHubStore
+from gitbeat.bot.host import machine
 from gitbeat.bot.settings import Settings
 from gitbeat.core.errors import GitbeatError, UsageError
 from gitbeat.core.heartbeat.forge import Forge

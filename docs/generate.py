@@ -10,8 +10,8 @@ from gitbeat.bot.cli.main import COMMANDS, main
 from gitbeat.bot.settings import Settings
 from gitbeat.core.config import Config
 from gitbeat.core.gate.run import CHECKS
+from gitbeat.core.heartbeat.commands.parse import VERBS
 from gitbeat.core.heartbeat.decide import TABLE
-from gitbeat.core.heartbeat.thread.parse import VERBS
 from gitbeat.core.plan.model import Plan
 
 DOCS = Path(__file__).parent

@@ -8,11 +8,11 @@ from contextlib import ExitStack
 
 import click
 
-from gitbeat.bot import machine
-from gitbeat.bot.actions import console
-from gitbeat.bot.actions.job import Job
-from gitbeat.bot.actions.report import report
-from gitbeat.bot.actions.trigger import Trigger
+from gitbeat.bot.github_actions import console
+from gitbeat.bot.github_actions.job import Job
+from gitbeat.bot.github_actions.report import report
+from gitbeat.bot.github_actions.trigger import Trigger
+from gitbeat.bot.host import machine
 from gitbeat.bot.settings import load_settings
 from gitbeat.core.errors import GitbeatError, UsageError
 

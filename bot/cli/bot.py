@@ -2,7 +2,7 @@
 
 import click
 
-from gitbeat.bot import machine
+from gitbeat.bot.host import machine
 from gitbeat.bot.settings import load_settings
 from gitbeat.core.errors import GitbeatError
 

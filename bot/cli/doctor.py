@@ -7,7 +7,7 @@ import click
 
 from gitbeat.bot import wiring
 from gitbeat.bot.doctor import examine
-from gitbeat.bot.place import Place
+from gitbeat.bot.locator import ItemLocator
 from gitbeat.bot.terminal import say
 from gitbeat.core.templates import environment
 from gitbeat.core.text import count
@@ -19,12 +19,12 @@ def doctor() -> None:
 
     It runs the repository's setup, lint and test, and makes no paid call.
     """
-    place = Place()
-    redact = wiring.redactor(place.settings)
-    layout = environment(Path(examine.__file__).parent).get_template("finding.md")
+    locator = ItemLocator()
+    redact = wiring.redactor(locator.settings)
+    layout = environment(Path(examine.__file__).parent).get_template("diagnosis.md")
     failures = 0
-    for finding in examine.examine(place):
-        say(redact(layout.render(finding=finding).rstrip()))
-        failures += finding.outcome == "FAILED"
+    for diagnosis in examine.examine(locator):
+        say(redact(layout.render(diagnosis=diagnosis).rstrip()))
+        failures += diagnosis.outcome == "FAILED"
     say(f"\n{count(failures, 'check')} failed." if failures else "\nNothing failed.")
     sys.exit(1 if failures else 0)

@@ -9,26 +9,26 @@ from typing import NoReturn
 
 import click
 
-from gitbeat.bot import machine
 from gitbeat.bot.cli.progress import LiveProgress
-from gitbeat.bot.place import Place
+from gitbeat.bot.host import machine
+from gitbeat.bot.locator import ItemLocator
 from gitbeat.bot.settings import load_settings
 from gitbeat.bot.terminal import printable, say
 from gitbeat.core.errors import GitbeatError
-from gitbeat.core.heartbeat.commands import Command
+from gitbeat.core.heartbeat.commands.handler import Command
 from gitbeat.core.heartbeat.loop import Woken, wake
+from gitbeat.core.heartbeat.report.wording import standing
 from gitbeat.core.heartbeat.runner import Runner
-from gitbeat.core.heartbeat.wording import standing
 from gitbeat.core.log.events import Opened
 from gitbeat.core.log.state import State
 
 DONE, FAILED, WAITING = 0, 1, 3
 
 
-def drive_item(place: Place, item: str, command: Command | None, beats: float = math.inf) -> NoReturn:
+def drive_item(locator: ItemLocator, item: str, command: Command | None, beats: float = math.inf) -> NoReturn:
     """For an item that exists."""
-    source, _ = place.log_of(item)
-    runner = place.runner(on_github=source is not place.checkout)
+    source, _ = locator.log_of(item)
+    runner = locator.runner(on_github=source is not locator.checkout)
     drive(runner, lambda live: wake(live, Opened(item=item, title=""), command, beats), command)
 
 

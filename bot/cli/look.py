@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import click
 
-from gitbeat.bot.place import Place
+from gitbeat.bot.locator import ItemLocator
 from gitbeat.bot.terminal import say
 from gitbeat.core.agents.entries import Entry, as_turns
 from gitbeat.core.agents.view import planner_entries
 from gitbeat.core.errors import UsageError
 from gitbeat.core.heartbeat.decide import decide
-from gitbeat.core.heartbeat.wording import headline, standing
+from gitbeat.core.heartbeat.report.wording import headline, standing
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.facts import fact
 from gitbeat.core.log.fold import fold
@@ -31,11 +31,11 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 @json_option
 def status(item: str | None, as_json: bool) -> None:
     """Show where an item stands or, with none named, list them all."""
-    place = Place()
+    locator = ItemLocator()
     if item:
-        state = fold(place.events(item))
+        state = fold(locator.events(item))
         return click.echo(json.dumps(_described(state), indent=2)) if as_json else say(standing(state))
-    states = list(_all_states(place))
+    states = list(_all_states(locator))
     if as_json:
         return click.echo(json.dumps([_described(state) for state in states], indent=2))
     width = max((len(state.item) for state in states), default=0)
@@ -48,7 +48,7 @@ def status(item: str | None, as_json: bool) -> None:
 @json_option
 def log(item: str, as_json: bool) -> None:
     """Show what happened to an item. With --json, every event, one to a line."""
-    for event in Place().events(item):
+    for event in ItemLocator().events(item):
         if as_json:
             click.echo(event.model_dump_json())
         elif line := fact(event):
@@ -60,7 +60,7 @@ def log(item: str, as_json: bool) -> None:
 @click.option("--role", type=click.Choice(["planner", "executor"]), default="planner", show_default=True)
 def transcript(item: str, role: str) -> None:
     """Show what a role saw and answered. Raw tool turns are under GITBEAT_HOME, on the machine that ran them."""
-    source, head = Place().log_of(item)
+    source, head = ItemLocator().log_of(item)
     events = read_events(source, head)
     entries = planner_entries(events) if role == "planner" else _executor_entries(source, head, events)
     for turn in as_turns(entries):
@@ -72,7 +72,7 @@ def transcript(item: str, role: str) -> None:
 @click.argument("package")
 def show(item: str, package: str) -> None:
     """Show one package of an item's plan, with its activity and review feedback from the log."""
-    events = Place().events(item)
+    events = ItemLocator().events(item)
     state = fold(events)
     task = next((task for name, task in state.tasks.items() if name.lower() == package.lower()), None)
     if not task:
@@ -89,15 +89,15 @@ def show(item: str, package: str) -> None:
         if note.path in owned
     ]
     say(package_text(task.package))
-    say(render("heartbeat/thread/layouts/activity.md", task=task, events=own, notes=notes, fact=fact))
+    say(render("heartbeat/report/layouts/activity.md", task=task, events=own, notes=notes, fact=fact))
 
 
 def _described(state: State) -> dict[str, object]:
     return {**summary(state), "next_action": decide(state)}
 
 
-def _all_states(place: Place) -> Iterator[State]:
-    for item, (source, head) in place.logs().items():
+def _all_states(locator: ItemLocator) -> Iterator[State]:
+    for item, (source, head) in locator.logs().items():
         try:
             yield fold(read_events(source, head))
         except UnreadableLog as error:

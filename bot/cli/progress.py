@@ -6,8 +6,8 @@ from rich.console import Console
 from rich.text import Text
 
 from gitbeat.bot.terminal import printable
+from gitbeat.core.heartbeat.report.wording import headline
 from gitbeat.core.heartbeat.runner import Progress
-from gitbeat.core.heartbeat.wording import headline
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.facts import fact
 from gitbeat.core.log.state import State

@@ -11,12 +11,12 @@ from typing import NoReturn
 import click
 
 from gitbeat.bot.cli.drive import drive, drive_item
-from gitbeat.bot.place import THREAD_ITEM, Place
+from gitbeat.bot.locator import THREAD_ITEM, ItemLocator
 from gitbeat.core.errors import UsageError
-from gitbeat.core.heartbeat.commands import Command
+from gitbeat.core.heartbeat.commands.handler import Command
+from gitbeat.core.heartbeat.commands.parse import dollars_in
 from gitbeat.core.heartbeat.items import wake_thread
 from gitbeat.core.heartbeat.loop import wake
-from gitbeat.core.heartbeat.thread.parse import dollars_in
 from gitbeat.core.log.events import Opened
 from gitbeat.core.log.ref import is_item_name
 from gitbeat.core.plan.source import read_plan
@@ -60,15 +60,15 @@ def run(
     """Plan, implement and commit, until done or waiting. Your checkout stays as it is: the work goes on a branch."""
     if bool(name or folder) + bool(item) + bool(issue) > 1 or (folder and text):
         raise UsageError('Give one of: "text" [--name ITEM], --plan DIR, --issue N, or --item ITEM.')
-    place = Place()
-    command = Command("run", place.person, text.strip(), budget=budget, base=base)
+    locator = ItemLocator()
+    command = Command("run", locator.person, text.strip(), budget=budget, base=base)
     if issue:
-        drive(place.runner(on_github=True), lambda runner: wake_thread(runner, issue, command), command)
+        drive(locator.runner(on_github=True), lambda runner: wake_thread(runner, issue, command), command)
     if folder:
         source = read_plan(folder)
         command = replace(command, plan=source, title=source.plan.headline)
         name = name or source.name
-    _start(place, command, name, item)
+    _start(locator, command, name, item)
 
 
 @click.command()
@@ -81,8 +81,8 @@ def plan(text: str, name: str | None, item: str | None, base: str | None, budget
     """Plan, or with --item revise the plan, and wait for `gitbeat approve`."""
     if name and item:
         raise UsageError("Give --name for a new item or --item for one that exists, not both.")
-    place = Place()
-    _start(place, Command("plan", place.person, text.strip(), budget=budget, base=base), name, item)
+    locator = ItemLocator()
+    _start(locator, Command("plan", locator.person, text.strip(), budget=budget, base=base), name, item)
 
 
 @click.command()
@@ -132,10 +132,10 @@ def ask(item: str, text: str | None) -> None:
     """Ask the planner about an item or, with none named, about the repository. Changes nothing."""
     if text is not None:
         _give(item, "ask", text)
-    place = Place()
-    if is_item_name(item) and (THREAD_ITEM.fullmatch(item) or place.is_local(item)):
+    locator = ItemLocator()
+    if is_item_name(item) and (THREAD_ITEM.fullmatch(item) or locator.is_local(item)):
         raise UsageError(f'The question is missing. Type: gitbeat ask {item} "your question"')
-    _start(place, Command("ask", place.person, item.strip()), None, None)
+    _start(locator, Command("ask", locator.person, item.strip()), None, None)
 
 
 @click.command()
@@ -186,43 +186,43 @@ def resume(item: str) -> None:
 @click.argument("item")
 def step(item: str) -> None:
     """Do one beat."""
-    drive_item(Place(), item, None, beats=1)
+    drive_item(ItemLocator(), item, None, beats=1)
 
 
 def _give(
     item: str, verb: str, text: str = "", budget: float | None = None, check: str | None = None
 ) -> NoReturn:
-    place = Place()
+    locator = ItemLocator()
     drive_item(
-        place,
+        locator,
         item,
-        Command(verb, place.person, text.strip(), budget=budget, check=check),
+        Command(verb, locator.person, text.strip(), budget=budget, check=check),
         beats=1 if verb in ("ask", "review") else math.inf,
     )
 
 
-def _start(place: Place, command: Command, name: str | None, item: str | None) -> NoReturn:
+def _start(locator: ItemLocator, command: Command, name: str | None, item: str | None) -> NoReturn:
     if item:
-        drive_item(place, item, command)
-    if not (command.text or command.plan or (name and place.is_local(name))):
+        drive_item(locator, item, command)
+    if not (command.text or command.plan or (name and locator.is_local(name))):
         raise UsageError(f'Say what to do, such as: gitbeat {command.verb} "Fold accents in slugs"')
     if name and THREAD_ITEM.fullmatch(name):
         raise UsageError(
             f"Names like {name} belong to GitHub's threads. Use --issue, or choose another name."
         )
-    runner = place.runner(on_github=False)
-    if place.checkout.git(
+    runner = locator.runner(on_github=False)
+    if locator.checkout.git(
         "--no-optional-locks", "status", "--porcelain", "--untracked-files=no", "--", ":!.gitbeat"
     ):
         click.echo(
             "Note: gitbeat works from the last commit, and does not see your uncommitted changes.", err=True
         )
-    opening = Opened(item=name or _fresh_name(place, runner.redact(command.text)), title="")
+    opening = Opened(item=name or _fresh_name(locator, runner.redact(command.text)), title="")
     command = replace(command, title=command.title or command.text)
     drive(runner, lambda live: wake(live, opening, command), command)
 
 
-def _fresh_name(place: Place, text: str) -> str:
+def _fresh_name(locator: ItemLocator, text: str) -> str:
     words = re.findall(
         "[a-z0-9]+", unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
     )
@@ -230,4 +230,4 @@ def _fresh_name(place: Place, text: str) -> str:
     if THREAD_ITEM.match(stem) or stem in ("issue", "pr"):
         stem = f"local-{stem}"
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-    return next(name for name in names if not place.is_local(name))
+    return next(name for name in names if not locator.is_local(name))

@@ -8,13 +8,13 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from gitbeat.bot import machine
 from gitbeat.bot.demo.github.hub import GitHubStandIn
 from gitbeat.bot.demo.github.issues import Issue
 from gitbeat.bot.demo.models.standin import ModelStandIn
 from gitbeat.bot.demo.sample import load_sample, script_models
 from gitbeat.bot.demo.screen import Screen
 from gitbeat.bot.demo.server import ServerProcess, without_credentials
+from gitbeat.bot.host import machine
 from gitbeat.bot.settings import load_settings
 from gitbeat.bot.terminal import say
 from gitbeat.core.agents.providers.connect import check_model
@@ -37,7 +37,7 @@ _REPLIES = {"approval_requested": "/beat approve", "questioned": "Use your judge
 def show(*, live: bool) -> None:
     sample, screen, secret = load_sample(), Screen(), secrets.token_hex(16)
     settings = load_settings()
-    walled = machine.sandbox(settings).walls is not None
+    walled = machine.sandbox(settings).bubblewrap is not None
     with ExitStack() as stack:
         root = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="gitbeat-demo-")))
         hub = stack.enter_context(GitHubStandIn(root / "github"))

@@ -3,16 +3,16 @@
 import threading
 from collections.abc import Iterator
 
-from gitbeat.bot import machine
-from gitbeat.bot.doctor.finding import Finding
-from gitbeat.bot.place import Place
+from gitbeat.bot.doctor.diagnosis import Diagnosis
+from gitbeat.bot.host import machine
+from gitbeat.bot.locator import ItemLocator
 from gitbeat.core.config import CONFIG_PATH
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.gate.commands import result_of, set_up
 from gitbeat.core.log.shapes import CheckResult
-from gitbeat.core.workspace.bench import Bench
 from gitbeat.core.workspace.debris import remove
 from gitbeat.core.workspace.locks import locked
+from gitbeat.core.workspace.shell import Shell
 from gitbeat.core.workspace.worktree import Worktree
 
 _FIXES = {
@@ -22,63 +22,63 @@ _FIXES = {
 }
 
 
-def check_config(place: Place) -> Iterator[Finding]:
-    place.checkout.config()
-    if (place.checkout.root / CONFIG_PATH).exists():
-        yield Finding("ok", "config", f"{CONFIG_PATH} is valid.")
+def check_config(locator: ItemLocator) -> Iterator[Diagnosis]:
+    locator.checkout.config()
+    if (locator.checkout.root / CONFIG_PATH).exists():
+        yield Diagnosis("ok", "config", f"{CONFIG_PATH} is valid.")
     else:
-        yield Finding("note", "config", f"There is no {CONFIG_PATH}, so the defaults hold.", "gitbeat init")
+        yield Diagnosis("note", "config", f"There is no {CONFIG_PATH}, so the defaults hold.", "gitbeat init")
 
 
-def check_sandbox(place: Place) -> Iterator[Finding]:
-    machine.require_sandbox(place.settings)
-    if place.settings.gitbeat_sandbox == "none":
+def check_sandbox(locator: ItemLocator) -> Iterator[Diagnosis]:
+    machine.require_sandbox(locator.settings)
+    if locator.settings.gitbeat_sandbox == "none":
         text = "It is off: the repository's code can reach your files and the network."
-        yield Finding("note", "sandbox", text, "Install bubblewrap, and unset GITBEAT_SANDBOX.")
+        yield Diagnosis("note", "sandbox", text, "Install bubblewrap, and unset GITBEAT_SANDBOX.")
     else:
-        yield Finding("ok", "sandbox", "bubblewrap works.")
+        yield Diagnosis("ok", "sandbox", "bubblewrap works.")
 
 
-def check_commands(place: Place) -> Iterator[Finding]:
-    store = place.local_store()
-    if not (commit := place.checkout.resolve("HEAD")):
+def check_commands(locator: ItemLocator) -> Iterator[Diagnosis]:
+    store = locator.local_store()
+    if not (commit := locator.checkout.resolve("HEAD")):
         raise GitbeatError("There is no commit to run them on. Make one.")
     store.fetch("HEAD")
-    folder, commands = store.root / "doctor", place.checkout.config().commands
-    sandbox, cache = machine.sandbox(place.settings), store.root / "cache" / "gate"
+    folder, commands = store.root / "doctor", locator.checkout.config().commands
+    sandbox, cache = machine.sandbox(locator.settings), store.root / "cache" / "gate"
     with locked(store.root / "locks" / "doctor"):
         remove(folder)  # or what an earlier doctor installed would hide a broken setup
         try:
             yield from _run(
-                Bench(Worktree(store, folder), sandbox, commands, cache, threading.Event()), commit
+                Shell(Worktree(store, folder), sandbox, commands, cache, threading.Event()), commit
             )
         finally:
             remove(folder)
 
 
-def _run(bench: Bench, commit: str) -> Iterator[Finding]:
+def _run(shell: Shell, commit: str) -> Iterator[Diagnosis]:
     """The gate's steps, without its memory of what passed before."""
-    tree, commands = bench.worktree.store.tree_of(commit), bench.commands
-    if failure := set_up(bench, commit, tree):
+    tree, commands = shell.worktree.store.tree_of(commit), shell.commands
+    if failure := set_up(shell, commit, tree):
         yield _finding(failure)
     elif commands.setup:
-        yield Finding("ok", "setup", f"`{commands.setup}` passed.")
+        yield Diagnosis("ok", "setup", f"`{commands.setup}` passed.")
     else:
-        yield Finding("skipped", "setup", "`commands.setup` is not set.")
+        yield Diagnosis("skipped", "setup", "`commands.setup` is not set.")
     for name, line in (("lint", commands.lint), ("test", commands.test)):
         if not line:
-            yield Finding(
+            yield Diagnosis(
                 "note", name, f"The gate runs no {name}.", f"Set `commands.{name}` in {CONFIG_PATH}."
             )
         elif failure:
-            yield Finding("skipped", name, "Needs setup mended first.")
+            yield Diagnosis("skipped", name, "Needs setup mended first.")
         else:
-            bench.worktree.reset(commit, tree)
-            yield _finding(result_of(name, line, bench.run(line)))
+            shell.worktree.reset(commit, tree)
+            yield _finding(result_of(name, line, shell.run(line)))
 
 
-def _finding(result: CheckResult) -> Finding:
+def _finding(result: CheckResult) -> Diagnosis:
     if result.outcome == "passed":
-        return Finding("ok", result.check, f"{result.summary}.")
+        return Diagnosis("ok", result.check, f"{result.summary}.")
     fix = f"Mend the code, or `commands.{result.check}` in {CONFIG_PATH}.\n{_FIXES[result.check]}"
-    return Finding("FAILED", result.check, f"{result.summary}.", fix, result.output)
+    return Diagnosis("FAILED", result.check, f"{result.summary}.", fix, result.output)

@@ -5,33 +5,33 @@ from functools import partial
 
 from gitbeat.bot import wiring
 from gitbeat.bot.doctor import commands, github, hooks, models, ops, push, signing
-from gitbeat.bot.doctor.finding import Finding
-from gitbeat.bot.place import Place
+from gitbeat.bot.doctor.diagnosis import Diagnosis
+from gitbeat.bot.locator import ItemLocator
 from gitbeat.core.errors import GitbeatError
 
-Check = Callable[[Place], Iterator[Finding]]
+Check = Callable[[ItemLocator], Iterator[Diagnosis]]
 
 
-def examine(place: Place) -> Iterator[Finding]:
+def examine(locator: ItemLocator) -> Iterator[Diagnosis]:
     failed: set[str] = set()
 
-    def run(name: str, check: Check, *needs: str) -> Iterator[Finding]:
+    def run(name: str, check: Check, *needs: str) -> Iterator[Diagnosis]:
         if lacking := [need for need in needs if need in failed]:
-            yield Finding("skipped", name, f"Needs {' and '.join(lacking)} mended first.")
+            yield Diagnosis("skipped", name, f"Needs {' and '.join(lacking)} mended first.")
             return
         try:
-            yield from check(place)
+            yield from check(locator)
         except (GitbeatError, OSError) as error:
             failed.add(name)
             # These messages hold their own fix.
-            yield Finding("FAILED", name, str(error))
+            yield Diagnosis("FAILED", name, str(error))
 
     yield from run("config", commands.check_config)
     yield from run("planner", partial(models.check, "planner"))
     yield from run("executor", partial(models.check, "executor"))
     yield from run("signing", signing.check)
     yield from run("github", github.check_access)
-    if place.repo and wiring.has_github(place.settings):
+    if locator.repo and wiring.has_github(locator.settings):
         yield from run("permissions", github.check_permissions, "github")
         yield from run("push", push.check_github, "github")
     yield from run("push", push.check_clone)

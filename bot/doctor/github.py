@@ -5,56 +5,56 @@ from functools import partial
 from urllib.parse import quote
 
 from gitbeat.bot import wiring
-from gitbeat.bot.doctor.finding import Finding
+from gitbeat.bot.doctor.diagnosis import Diagnosis
 from gitbeat.bot.github.api import Api
 from gitbeat.bot.github.app import Installation
 from gitbeat.bot.github.credential import Credential
 from gitbeat.bot.github.forge import GitHubForge
 from gitbeat.bot.github.manifest import PERMISSIONS
-from gitbeat.bot.place import Place
+from gitbeat.bot.locator import ItemLocator
 from gitbeat.core.heartbeat.forge import Refused
 from gitbeat.core.log.secrets import Redactor
 
 
-def check_access(place: Place) -> Iterator[Finding]:
-    settings = place.settings
-    if not place.repo:
-        yield Finding(
+def check_access(locator: ItemLocator) -> Iterator[Diagnosis]:
+    settings = locator.settings
+    if not locator.repo:
+        yield Diagnosis(
             "skipped", "github", f"`origin` is not on {settings.github_server_url}, so work is local."
         )
     elif not wiring.has_github(settings):
         fix = "Set GITHUB_TOKEN, or run: gitbeat app create"
-        yield Finding("note", "github", f"There is no way in to {place.repo}, so work is local.", fix)
+        yield Diagnosis("note", "github", f"There is no way in to {locator.repo}, so work is local.", fix)
     else:
-        credential, api = _connect(place)
-        GitHubForge(api, place.repo).default_branch()
+        credential, api = _connect(locator)
+        GitHubForge(api, locator.repo).default_branch()
         who = f"The App {settings.gitbeat_app_id}" if isinstance(credential, Installation) else "GITHUB_TOKEN"
-        yield Finding("ok", "github", f"{who} reaches {place.repo}.")
+        yield Diagnosis("ok", "github", f"{who} reaches {locator.repo}.")
 
 
-def check_permissions(place: Place) -> Iterator[Finding]:
-    assert place.repo
-    credential, api = _connect(place)
+def check_permissions(locator: ItemLocator) -> Iterator[Diagnosis]:
+    assert locator.repo
+    credential, api = _connect(locator)
     if isinstance(credential, Installation):
         granted = credential.permissions()
         held = {name: granted.get(name) in (each.level, "write") for name, each in PERMISSIONS.items()}
         fix = "Add it in the App's settings, then accept the change on its installation."
     else:
-        held = _probe(api, place.repo)
-        fix = f"Give it to GITHUB_TOKEN, whose account needs write access to {place.repo}."
+        held = _probe(api, locator.repo)
+        fix = f"Give it to GITHUB_TOKEN, whose account needs write access to {locator.repo}."
     if present := [str(PERMISSIONS[name]) for name in held if held[name]]:
-        yield Finding("ok", "permissions", f"{', '.join(present)}.")
+        yield Diagnosis("ok", "permissions", f"{', '.join(present)}.")
     for each in (PERMISSIONS[name] for name in held if not held[name]):
         if each.without:
-            yield Finding("note", "permissions", f"Without {each}, {each.without}.", fix)
+            yield Diagnosis("note", "permissions", f"Without {each}, {each.without}.", fix)
         else:
-            yield Finding("FAILED", "permissions", f"The bot lacks {each}.", fix)
+            yield Diagnosis("FAILED", "permissions", f"The bot lacks {each}.", fix)
 
 
-def _connect(place: Place) -> tuple[Credential, Api]:
-    assert place.repo
-    credential = wiring.github_credential(place.settings, place.repo, Redactor())
-    return credential, Api(place.settings.github_api_url, credential)
+def _connect(locator: ItemLocator) -> tuple[Credential, Api]:
+    assert locator.repo
+    credential = wiring.github_credential(locator.settings, locator.repo, Redactor())
+    return credential, Api(locator.settings.github_api_url, credential)
 
 
 def _probe(api: Api, repo: str) -> dict[str, bool]:

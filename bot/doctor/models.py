@@ -5,33 +5,33 @@ from typing import Literal
 
 import requests
 
-from gitbeat.bot.doctor.finding import Finding
-from gitbeat.bot.place import Place
+from gitbeat.bot.doctor.diagnosis import Diagnosis
+from gitbeat.bot.locator import ItemLocator
 from gitbeat.core.agents.conversation import Model
 from gitbeat.core.agents.providers.connect import check_model
 from gitbeat.core.agents.providers.streams import may_use_proxy
 from gitbeat.core.agents.providers.vendors import address_of, key_settings
 
 
-def check(role: Literal["planner", "executor"], place: Place) -> Iterator[Finding]:
-    model = place.settings.model(role)
+def check(role: Literal["planner", "executor"], locator: ItemLocator) -> Iterator[Diagnosis]:
+    model = locator.settings.model(role)
     check_model(model)
     if model.provider == "command":
-        yield Finding("skipped", role, "It is a command, and running it could cost money.")
+        yield Diagnosis("skipped", role, "It is a command, and running it could cost money.")
         return
     try:
         status = _list_models(model)
     except requests.RequestException as error:
         text = f"The server of {model.name} did not answer: {type(error).__name__}."
-        yield Finding("FAILED", role, text, f"Check the network and {model.setting}_BASE_URL.")
+        yield Diagnosis("FAILED", role, text, f"Check the network and {model.setting}_BASE_URL.")
         return
     if status == 401:
         text = f"The server of {model.name} refused the key."
-        yield Finding("FAILED", role, text, f"Set {key_settings(model)} to a valid key.")
+        yield Diagnosis("FAILED", role, text, f"Set {key_settings(model)} to a valid key.")
     elif status == 200:
-        yield Finding("ok", role, f"The server of {model.name} accepts our requests.")
+        yield Diagnosis("ok", role, f"The server of {model.name} accepts our requests.")
     else:
-        yield Finding(
+        yield Diagnosis(
             "note", role, f"The key is untried: the server of {model.name} lists no models ({status})."
         )
 

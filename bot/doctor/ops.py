@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from gitbeat.bot.doctor.finding import Finding
-from gitbeat.bot.place import Place
+from gitbeat.bot.doctor.diagnosis import Diagnosis
+from gitbeat.bot.locator import ItemLocator
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.heartbeat.loop import wake
 from gitbeat.core.log.events import Opened
@@ -13,23 +13,23 @@ from gitbeat.core.log.ref import read_events
 from gitbeat.core.text import count
 
 
-def close_orphans(place: Place) -> Iterator[Finding]:
+def close_orphans(locator: ItemLocator) -> Iterator[Diagnosis]:
     clean = True
-    for item, (source, head) in place.logs().items():
+    for item, (source, head) in locator.logs().items():
         try:
             if not (found := orphans(fold(read_events(source, head)))):
                 continue
-            runner = place.runner(on_github=source is not place.checkout)
+            runner = locator.runner(on_github=source is not locator.checkout)
             left = orphans(wake(runner, Opened(item=item, title=""), beats=0).state)
         except GitbeatError as error:
-            yield Finding("FAILED", "ops", f"{item}: {error}")
+            yield Diagnosis("FAILED", "ops", f"{item}: {error}")
         else:
             if left:
-                yield Finding(
+                yield Diagnosis(
                     "note", "ops", f"{item} has a command waiting, and keeps its orphaned ops for now."
                 )
             else:
-                yield Finding("ok", "ops", f"Closed {count(len(found), 'orphaned op')} of {item}.")
+                yield Diagnosis("ok", "ops", f"Closed {count(len(found), 'orphaned op')} of {item}.")
         clean = False
     if clean:
-        yield Finding("ok", "ops", "None is orphaned.")
+        yield Diagnosis("ok", "ops", "None is orphaned.")

@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 
 from gitbeat.bot import keys
-from gitbeat.bot.doctor.finding import Finding
-from gitbeat.bot.place import Place
+from gitbeat.bot.doctor.diagnosis import Diagnosis
+from gitbeat.bot.locator import ItemLocator
 
 
-def check(place: Place) -> Iterator[Finding]:
-    if not (key := place.settings.gitbeat_signing_key):
-        yield Finding("skipped", "signing", "Commits are not signed, since GITBEAT_SIGNING_KEY is not set.")
+def check(locator: ItemLocator) -> Iterator[Diagnosis]:
+    if not (key := locator.settings.gitbeat_signing_key):
+        yield Diagnosis("skipped", "signing", "Commits are not signed, since GITBEAT_SIGNING_KEY is not set.")
     elif email := keys.signer(key).email:
-        yield Finding("ok", "signing", f"Commits are signed as {email}.")
+        yield Diagnosis("ok", "signing", f"Commits are signed as {email}.")
     else:
         fix = "Set GIT_COMMITTER_NAME and GIT_COMMITTER_EMAIL to those of the key's account."
-        yield Finding("note", "signing", "Commits are signed, but GitHub will show them as Unverified.", fix)
+        yield Diagnosis(
+            "note", "signing", "Commits are signed, but GitHub will show them as Unverified.", fix
+        )

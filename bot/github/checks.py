@@ -11,13 +11,13 @@ from github.Repository import Repository
 from gitbeat.bot.github.api import Api
 from gitbeat.bot.github.threads import listed
 from gitbeat.core.errors import GitbeatError
-from gitbeat.core.heartbeat.forge import Check, CheckState, Refused
+from gitbeat.core.heartbeat.forge import CiCheck, CiState, Refused
 from gitbeat.core.text import one_line
 
 OWN = "gitbeat"  # the name of our workflow's job, and the start of our statuses
 MAX_LOG_BYTES = 2_000_000
 
-_Source = tuple[str, Callable[[str], list[Check]], str]  # its name, its reader and its permission
+_Source = tuple[str, Callable[[str], list[CiCheck]], str]  # its name, its reader and its permission
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ class Checks:
         self._api = api
         self._repo = repo
 
-    def checks(self, commit: str) -> list[Check]:
+    def checks(self, commit: str) -> list[CiCheck]:
         found = self._first_allowed(
             commit,
             ("check runs", self._runs, "Checks: read"),
@@ -37,7 +37,7 @@ class Checks:
         found += self._first_allowed(commit, ("commit statuses", self._statuses, "Commit statuses: read"))
         return [check for check in found if check.name.partition("/")[0] != OWN]
 
-    def log_of(self, check: Check) -> str:
+    def log_of(self, check: CiCheck) -> str:
         if not check.run:
             return check.summary
         try:
@@ -80,7 +80,7 @@ class Checks:
             repeatable=False,
         )
 
-    def _runs(self, commit: str) -> list[Check]:
+    def _runs(self, commit: str) -> list[CiCheck]:
         checks = []
         for run in self._repo.get_commit(commit).get_check_runs():
             data = listed(run)
@@ -90,7 +90,7 @@ class Checks:
                 filter(None, ((data.get("output") or {}).get(part) for part in ("title", "summary", "text")))
             )
             checks.append(
-                Check(
+                CiCheck(
                     str(run.id),
                     run.name,
                     _state(data["conclusion"]),
@@ -100,27 +100,29 @@ class Checks:
             )
         return checks
 
-    def _jobs(self, commit: str) -> list[Check]:
+    def _jobs(self, commit: str) -> list[CiCheck]:
         checks = []
         for run in self._repo.get_workflow_runs(head_sha=commit):
             data = listed(run)
-            jobs = [Check(str(job.id), job.name, _state(job.conclusion), run=run.id) for job in run.jobs()]
+            jobs = [CiCheck(str(job.id), job.name, _state(job.conclusion), run=run.id) for job in run.jobs()]
             checks += jobs
             # A run can have jobs still to come, or end before it has any.
             if not (jobs and data["conclusion"]):
-                checks.append(Check(f"run-{run.id}", data.get("name") or "CI", _state(data["conclusion"])))
+                checks.append(CiCheck(f"run-{run.id}", data.get("name") or "CI", _state(data["conclusion"])))
         return checks
 
-    def _statuses(self, commit: str) -> list[Check]:
-        latest: dict[str, Check] = {}
+    def _statuses(self, commit: str) -> list[CiCheck]:
+        latest: dict[str, CiCheck] = {}
         for status in self._repo.get_commit(commit).get_statuses():  # newest first
             latest.setdefault(
                 status.context,
-                Check(f"status-{status.id}", status.context, _state(status.state), status.description or ""),
+                CiCheck(
+                    f"status-{status.id}", status.context, _state(status.state), status.description or ""
+                ),
             )
         return list(latest.values())
 
-    def _download(self, check: Check) -> str:
+    def _download(self, check: CiCheck) -> str:
         url = self._repo.get_workflow_job(int(check.id)).logs_url()
         # The address is signed, and is on another host that must not get our token.
         with requests.get(url, stream=True, timeout=30) as response:
@@ -130,7 +132,7 @@ class Checks:
                 tail = (tail + chunk)[-MAX_LOG_BYTES:]
         return re.sub(r"(?m)^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ?", "", tail.decode(errors="replace"))
 
-    def _first_allowed(self, commit: str, *sources: _Source) -> list[Check]:
+    def _first_allowed(self, commit: str, *sources: _Source) -> list[CiCheck]:
         """With every source refused, a void check, since what cannot be read may be red."""
         for name, read, needs in sources:
             try:
@@ -138,10 +140,10 @@ class Checks:
             except Refused as refusal:
                 reason = str(refusal)
         logger.warning("%s Until then, CI never counts as passed.", reason)
-        return [Check("unread", name, "void", reason)]
+        return [CiCheck("unread", name, "void", reason)]
 
 
-def _state(conclusion: str | None) -> CheckState:
+def _state(conclusion: str | None) -> CiState:
     if conclusion in (None, "pending"):
         return "pending"
     if conclusion in ("failure", "error", "timed_out"):

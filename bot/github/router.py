@@ -7,7 +7,7 @@ from typing import Any
 from gitbeat.bot.github.threads import LABEL
 from gitbeat.bot.wiring import REPO_NAME
 from gitbeat.core.heartbeat.pushes import STATUS
-from gitbeat.core.heartbeat.thread.markers import is_marked
+from gitbeat.core.heartbeat.report.markers import is_marked
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from github.Organization import Organization
 from github.PullRequest import PullRequest
 from github.PullRequestComment import PullRequestComment
 
-from gitbeat.core.heartbeat.forge import Place, Pull, Remark, RemarkKind
+from gitbeat.core.heartbeat.forge import InlinePosition, Pull, Remark, RemarkKind
 
 LABEL = "gitbeat"
 GHOST = "ghost"  # GitHub's own name for a deleted account
@@ -26,7 +26,7 @@ def remark(kind: RemarkKind, number: int, post: Issue | IssueComment | PullReque
     # A comment on a whole file has no line, and is never outdated.
     line = data.get("line") or (0 if data.get("subject_type") == "file" else None)
     place = (
-        Place(data.get("pull_request_review_id"), data["path"], line, data.get("in_reply_to_id"))
+        InlinePosition(data.get("pull_request_review_id"), data["path"], line, data.get("in_reply_to_id"))
         if kind == "inline"
         else None
     )
@@ -39,7 +39,7 @@ def remark(kind: RemarkKind, number: int, post: Issue | IssueComment | PullReque
         post.created_at,
         post.updated_at,
         _is_app(post.user),
-        place=place,
+        position=place,
     )
 
 

@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from gitbeat.bot.server.overview import Overview
 from gitbeat.bot.settings import Settings
-from gitbeat.core.heartbeat.wording import Voice, headline, next_step
+from gitbeat.core.heartbeat.report.wording import Voice, headline, next_step
 from gitbeat.core.log.facts import cost
 from gitbeat.core.templates import environment
 from gitbeat.core.text import count

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from types import TracebackType
 from urllib.parse import unquote
 
-from gitbeat.bot import machine
+from gitbeat.bot.host import machine
 from gitbeat.bot.settings import Settings
 from gitbeat.core.log.secrets import MASK, Redactor
 

@@ -8,7 +8,7 @@ import sys
 
 from waitress.server import create_server
 
-from gitbeat.bot.machine import require_sandbox
+from gitbeat.bot.host.machine import require_sandbox
 from gitbeat.bot.server.app import MAX_DELIVERY_BYTES, create_app
 from gitbeat.bot.server.dashboard import add_dashboard
 from gitbeat.bot.server.worker import Worker

@@ -8,7 +8,7 @@ from gitbeat.bot.setup.survey import Survey
 from gitbeat.core.config import CONFIG_PATH
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.log.schemas import SCHEMAS, schemas
-from gitbeat.core.packet.ops import OPS_PATH
+from gitbeat.core.packet.notes import OPS_PATH
 
 
 def starter_files(found: Survey) -> dict[str, bytes]:

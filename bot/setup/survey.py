@@ -7,7 +7,7 @@ from gitbeat.bot.setup import go, make, node, python, rust
 from gitbeat.bot.setup.guess import Guess, Toolchain
 from gitbeat.bot.setup.project import Project
 from gitbeat.core.paths import Globs
-from gitbeat.core.workspace.bench import MANIFESTS
+from gitbeat.core.workspace.shell import MANIFESTS
 
 _KEYS = ("setup", "format", "lint", "test", "test_one")
 _ALWAYS_OWNED = (

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from gitbeat.core.agents.conversation import Model, ModelError, Reply, ToolResult, Turn, Usage, View
 from gitbeat.core.agents.entries import Entry
-from gitbeat.core.workspace.bench import Bench
 from gitbeat.core.workspace.sandbox import Ran
+from gitbeat.core.workspace.shell import Shell
 
 
 class CommandFailed(ModelError):
@@ -21,11 +21,11 @@ class CommandFailed(ModelError):
 class CommandConversation:
     """A CLI keeps no history, so each send starts it anew with all of the turns on standard input."""
 
-    def __init__(self, model: Model, view: View, bench: Bench, env: Mapping[str, str]) -> None:
+    def __init__(self, model: Model, view: View, shell: Shell, env: Mapping[str, str]) -> None:
         self._model = model
         self._system = view.system
         self._turns = list(view.turns)
-        self._bench = bench
+        self._shell = shell
         self._env = env
 
     def send(self) -> Reply:
@@ -33,11 +33,11 @@ class CommandConversation:
             turn.text if turn.role == "user" else str(Entry("you, earlier", turn.text))
             for turn in self._turns
         ]
-        ran = self._bench.run(
+        ran = self._shell.run(
             self._model.name, "agent", "\n\n".join([self._system, *turns]) + "\n", self._env
         )
         if not ran.ok:
-            raise CommandFailed(self._model, ran, confined=bool(self._bench.sandbox.walls))
+            raise CommandFailed(self._model, ran, confined=bool(self._shell.sandbox.bubblewrap))
         self._turns.append(Turn("assistant", ran.output[-20_000:]))
         return Reply(ran.output, [], "done", Usage())
 

@@ -15,14 +15,14 @@ from gitbeat.core.text import clip, one_line
 MAX_DIFF_CHARS = 60_000
 
 
-class Finding(BaseModel):
+class Judgement(BaseModel):
     id: str
     reason: str = Field(description="The evidence, in a sentence or two.")
     met: StrictBool
 
 
 class VerdictBlock(BaseModel):
-    criteria: list[Finding]
+    criteria: list[Judgement]
 
 
 def judge(
@@ -31,8 +31,8 @@ def judge(
     ids = [criterion.id for criterion in criteria]
 
     def accept(verdict: VerdictBlock) -> None:
-        if sorted(finding.id for finding in verdict.criteria) != sorted(ids):
-            raise BadBlock(f"Give exactly one finding for each of: {', '.join(ids)}.")
+        if sorted(judgement.id for judgement in verdict.criteria) != sorted(ids):
+            raise BadBlock(f"Give exactly one judgement for each of: {', '.join(ids)}.")
 
     task = render(
         "agents/prompts/judge_task.md",
@@ -52,11 +52,11 @@ def judge(
             criterion=ids[0],
         )
         return
-    for finding in verdict.criteria:
+    for judgement in verdict.criteria:
         yield CheckResult(
             check="judged",
-            outcome="passed" if finding.met else "failed",
-            summary=f"the judge ({agent.model.label}) said {'yes' if finding.met else 'no'}",
-            criterion=finding.id,
-            output=clip(finding.reason, 1000),
+            outcome="passed" if judgement.met else "failed",
+            summary=f"the judge ({agent.model.label}) said {'yes' if judgement.met else 'no'}",
+            criterion=judgement.id,
+            output=clip(judgement.reason, 1000),
         )

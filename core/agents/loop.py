@@ -88,14 +88,14 @@ class Agent:
         view = View(view.system, [Turn(turn.role, self.redact(turn.text)) for turn in turns])
         for turn in view.turns:
             self._keep(turn.role, turn.text)
-        bench = self.toolbox.bench
+        shell = self.toolbox.shell
         if self.model.provider == "command":
             env = {"GITBEAT_ROLE": self.role, "GITBEAT_TASK": self.task or "", "GITBEAT_NONCE": nonce}
-            return CommandConversation(self.model, view, bench, env)
-        return connect(self.model, view, self.toolbox.specs(), bench.cancel)
+            return CommandConversation(self.model, view, shell, env)
+        return connect(self.model, view, self.toolbox.specs(), shell.cancel)
 
     def _send(self, conversation: Conversation) -> Reply:
-        if self.toolbox.bench.cancel.is_set():
+        if self.toolbox.shell.cancel.is_set():
             raise Cancelled
         self.meter.check()
         reply = conversation.send()

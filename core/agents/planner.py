@@ -16,7 +16,7 @@ from gitbeat.core.config import Config
 from gitbeat.core.log.events import Asked, Event
 from gitbeat.core.plan.model import Plan
 from gitbeat.core.plan.outline import Outline
-from gitbeat.core.plan.validate import Finding, structure
+from gitbeat.core.plan.validate import Objection, structure
 from gitbeat.core.templates import render
 from gitbeat.core.text import clip
 
@@ -24,7 +24,7 @@ MAX_LISTED_FILES = 150
 MAX_DIFF_CHARS = 60_000
 
 M = TypeVar("M", bound=BaseModel)
-Objections = Callable[[Plan], Iterable[Finding]]
+Objections = Callable[[Plan], Iterable[Objection]]
 
 
 class Question(Authored):

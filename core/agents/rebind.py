@@ -12,13 +12,13 @@ from gitbeat.core.paths import RepoPath, is_glob
 from gitbeat.core.templates import render
 
 
-class Move(Authored):
+class PathMove(Authored):
     old: str
     new: RepoPath
 
 
 class Rebind(Authored):
-    paths: list[Move] = Field([], description="Where each lost path is today, or should be created.")
+    paths: list[PathMove] = Field([], description="Where each lost path is today, or should be created.")
     guidance: str = Field("", max_length=2000, description="For the executor, in a few sentences.")
 
 

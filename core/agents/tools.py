@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from gitbeat.core.agents.conversation import ToolCall, ToolResult, ToolSpec
 from gitbeat.core.text import clip, nearest
-from gitbeat.core.workspace.bench import Bench
+from gitbeat.core.workspace.shell import Shell
 
 MAX_RESULT_CHARS = 12_000
 MAX_FILE_BYTES = 5_000_000
@@ -62,7 +62,7 @@ EDITING = (Read, Edit, Write, Run)
 
 @dataclass(frozen=True)
 class Toolbox:
-    bench: Bench
+    shell: Shell
     commit: str
     tools: Sequence[type[BaseModel]]
 
@@ -109,7 +109,7 @@ class Toolbox:
 
     def _search(self, given: Search) -> str:
         grep = ("grep", "-I", "-n", "-E", "--max-count=20", "-e", given.pattern, self.commit)
-        git = self.bench.worktree.store.git
+        git = self.shell.worktree.store.git
         found = git.attempt(*grep, "--", given.path or ".", env={"GIT_LITERAL_PATHSPECS": "0"})
         if found.code > 1:
             raise ToolError(found.stderr)
@@ -145,11 +145,11 @@ class Toolbox:
         return f"Wrote {given.path}."
 
     def _run(self, given: Run) -> str:
-        ran = self.bench.run(given.command)
+        ran = self.shell.run(given.command)
         return ran.output if ran.ok else f"{ran.output}\n[The command {ran.ending}.]"
 
     def _path(self, name: str) -> Path:
-        root = self.bench.worktree.path.resolve()
+        root = self.shell.worktree.path.resolve()
         try:
             path = (root / name).resolve()
         except RuntimeError:
@@ -164,7 +164,7 @@ class Toolbox:
 
     def _text(self, path: Path, name: str) -> str:
         if not path.is_file():
-            files = self.bench.worktree.store.files(self.commit)
+            files = self.shell.worktree.store.files(self.commit)
             close = nearest(name, [file for file in files if file.endswith(path.name)] or files[:2000])
             raise ToolError(f"There is no file {name}." + (f" The nearest is {close}." if close else ""))
         if path.stat().st_size > MAX_FILE_BYTES:

@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 
 from gitbeat.core.gate.commands import run_on
-from gitbeat.core.gate.trial import Trial, finding
+from gitbeat.core.gate.input import GateInput, check_result
 from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.markdown import code
 
 
-def check(trial: Trial) -> Iterator[CheckResult]:
-    assert trial.package
+def check(gate: GateInput) -> Iterator[CheckResult]:
+    assert gate.package
     passed = []
-    for criterion in trial.package.criteria:
+    for criterion in gate.package.criteria:
         is_test = criterion.kind == "test"
-        if line := criterion.command(trial.config.commands):
-            result = run_on(trial.bench, trial.base, trial.tree, "acceptance", line, needs_a_test=is_test)
+        if line := criterion.command(gate.config.commands):
+            result = run_on(gate.shell, gate.base, gate.tree, "acceptance", line, needs_a_test=is_test)
         elif is_test:
-            result = finding(
+            result = check_result(
                 "acceptance",
                 f"{code(criterion.verify or '')} is a test id, and `commands.test_one` is not set",
             )
@@ -28,10 +28,10 @@ def check(trial: Trial) -> Iterator[CheckResult]:
         else:
             passed.append((result, is_test))
     # Last, so that the worktree goes back to the base once, and only for a change that has passed.
-    base_tree = trial.store.tree_of(trial.base)
+    base_tree = gate.store.tree_of(gate.base)
     for result, is_test in passed:
         before = run_on(
-            trial.bench, trial.base, base_tree, "acceptance", result.command or "", needs_a_test=is_test
+            gate.shell, gate.base, base_tree, "acceptance", result.command or "", needs_a_test=is_test
         )
         remark = ", as it did before the change, so it proves nothing new" * (before.outcome == "passed")
         yield result.model_copy(

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from gitbeat.core.gate.trial import Trial, finding
+from gitbeat.core.gate.input import GateInput, check_result
 from gitbeat.core.log.shapes import CheckResult
 
 
-def check(trial: Trial) -> Iterator[CheckResult]:
-    yield finding("change", None if trial.authored or trial.may_be_empty else "nothing changed")
+def check(gate: GateInput) -> Iterator[CheckResult]:
+    yield check_result("change", None if gate.authored or gate.may_be_empty else "nothing changed")

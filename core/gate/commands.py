@@ -3,25 +3,25 @@
 import hashlib
 
 from gitbeat.core.gate.output.counts import ran_no_test
-from gitbeat.core.gate.output.excerpt import telling_part
+from gitbeat.core.gate.output.excerpt import failure_excerpt
 from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.markdown import code
 from gitbeat.core.text import one_line
-from gitbeat.core.workspace.bench import Bench
 from gitbeat.core.workspace.sandbox import Ran
+from gitbeat.core.workspace.shell import Shell
 
 
 def run_on(
-    bench: Bench, commit: str, tree: str, check: str, line: str, *, needs_a_test: bool = False
+    shell: Shell, commit: str, tree: str, check: str, line: str, *, needs_a_test: bool = False
 ) -> CheckResult:
     """A failure is not remembered: installing a missing tool must be enough to mend it."""
-    key = repr((tree, line, needs_a_test, bench.commands.setup))
-    passed = bench.worktree.store.root / "passed" / hashlib.sha256(key.encode()).hexdigest()
+    key = repr((tree, line, needs_a_test, shell.commands.setup))
+    passed = shell.worktree.store.root / "passed" / hashlib.sha256(key.encode()).hexdigest()
     if passed.exists():
         return result_of(check, line, Ran(0, ""))
-    if failure := set_up(bench, commit, tree):
+    if failure := set_up(shell, commit, tree):
         return failure
-    ran = bench.run(line)
+    ran = shell.run(line)
     if ran.ok and needs_a_test and ran_no_test(ran.output):
         ran = Ran(ran.code, ran.output, "ran no test")
     if ran.ok:
@@ -30,12 +30,12 @@ def run_on(
     return result_of(check, line, ran)
 
 
-def set_up(bench: Bench, commit: str, tree: str) -> CheckResult | None:
+def set_up(shell: Shell, commit: str, tree: str) -> CheckResult | None:
     """Every command starts from the tree itself, whatever the one before it wrote. Returns a failure, if any."""
-    if ran := bench.prepare(commit, tree):
+    if ran := shell.prepare(commit, tree):
         if not ran.ok:
-            return result_of("setup", bench.commands.setup or "", ran)
-        bench.worktree.reset(commit, tree)
+            return result_of("setup", shell.commands.setup or "", ran)
+        shell.worktree.reset(commit, tree)
     return None
 
 
@@ -45,5 +45,5 @@ def result_of(check: str, line: str, ran: Ran) -> CheckResult:
         outcome="passed" if ran.ok else "failed",
         summary=f"{code(one_line(line))} {'passed' if ran.ok else ran.ending}",
         command=line,
-        output="" if ran.ok else telling_part(ran.output),
+        output="" if ran.ok else failure_excerpt(ran.output),
     )

@@ -5,22 +5,22 @@ from collections.abc import Iterator
 from gitbeat.core.config import DerivedRule
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.gate.commands import result_of, set_up
+from gitbeat.core.gate.input import GateInput, check_result
 from gitbeat.core.gate.prepare import age_outputs
-from gitbeat.core.gate.trial import Trial, finding
 from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.plan.guard import guard
 from gitbeat.core.workspace.repository import touched
 from gitbeat.core.workspace.version import InGit, Version
 
 
-def check(trial: Trial) -> Iterator[CheckResult]:
+def check(gate: GateInput) -> Iterator[CheckResult]:
     def rerun(rule: DerivedRule) -> Version:
-        if not (failure := set_up(trial.bench, trial.base, trial.tree)):
-            age_outputs(trial, trial.tree)
-            if (ran := trial.bench.run(rule.run)).ok:
-                return InGit(trial.store, trial.bench.worktree.snapshot())
+        if not (failure := set_up(gate.shell, gate.base, gate.tree)):
+            age_outputs(gate, gate.tree)
+            if (ran := gate.shell.run(rule.run)).ok:
+                return InGit(gate.store, gate.shell.worktree.snapshot())
             failure = result_of("derived", rule.run, ran)
         raise GitbeatError(failure.summary)
 
-    problems = guard(InGit(trial.store, trial.tree), touched(trial.changes), trial.config.derived, rerun)
-    yield finding("derived", str(problems[0]) if problems else None, "\n".join(map(str, problems[1:20])))
+    problems = guard(InGit(gate.store, gate.tree), touched(gate.changes), gate.config.derived, rerun)
+    yield check_result("derived", str(problems[0]) if problems else None, "\n".join(map(str, problems[1:20])))

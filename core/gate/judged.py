@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from gitbeat.core.gate.trial import Trial
+from gitbeat.core.gate.input import GateInput
 from gitbeat.core.log.shapes import CheckResult
 
 
-def check(trial: Trial) -> Iterator[CheckResult]:
-    assert trial.package
-    criteria = [criterion for criterion in trial.package.criteria if criterion.kind == "judged"]
-    if "judged" in trial.waived:
+def check(gate: GateInput) -> Iterator[CheckResult]:
+    assert gate.package
+    criteria = [criterion for criterion in gate.package.criteria if criterion.kind == "judged"]
+    if "judged" in gate.waived:
         yield from (
             CheckResult(check="judged", outcome="failed", summary="not judged", criterion=c.id)
             for c in criteria
         )
-    elif criteria and trial.judge:
-        yield from trial.judge(criteria, trial.tree)
+    elif criteria and gate.judge:
+        yield from gate.judge(criteria, gate.tree)

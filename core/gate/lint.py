@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from gitbeat.core.gate.trial import Trial
+from gitbeat.core.gate.input import GateInput
 from gitbeat.core.log.shapes import CheckResult
 
 
-def check(trial: Trial) -> Iterator[CheckResult]:
-    if trial.config.commands.lint:
-        yield trial.run("lint", trial.config.commands.lint)
+def check(gate: GateInput) -> Iterator[CheckResult]:
+    if gate.config.commands.lint:
+        yield gate.run("lint", gate.config.commands.lint)

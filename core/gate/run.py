@@ -17,8 +17,8 @@ from gitbeat.core.gate import (
     tampering,
     test,
 )
+from gitbeat.core.gate.input import Check, GateInput
 from gitbeat.core.gate.output.signature import signature
-from gitbeat.core.gate.trial import Check, Trial
 from gitbeat.core.log.shapes import Verdict
 
 # Paths are judged before `prepare`, so that a manifest that is out of scope is never installed.
@@ -44,11 +44,11 @@ PERSON = (secrets, derived, lint, test)
 CHECKS = {module.__name__.rpartition(".")[2]: module.__doc__ for module in PACKAGE if module is not prepare}
 
 
-def run_gate(trial: Trial, modules: Sequence[ModuleType]) -> Verdict:
+def run_gate(gate: GateInput, modules: Sequence[ModuleType]) -> Verdict:
     checks: list[Check] = [module.check for module in modules]
     results = []
-    for result in (result for check in checks for result in check(trial)):
-        if result.outcome == "failed" and result.check in trial.waived:
+    for result in (result for check in checks for result in check(gate)):
+        if result.outcome == "failed" and result.check in gate.waived:
             results.append(result.model_copy(update={"outcome": "waived"}))
         elif result.outcome == "failed":
             # A judge words the same no differently each time.
@@ -58,4 +58,4 @@ def run_gate(trial: Trial, modules: Sequence[ModuleType]) -> Verdict:
             break
         else:
             results.append(result)
-    return Verdict(base=trial.base, tree=trial.tree, checks=results)
+    return Verdict(base=gate.base, tree=gate.tree, checks=results)

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 
-from gitbeat.core.gate.trial import Trial, finding
+from gitbeat.core.gate.input import GateInput, check_result
 from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.markdown import code
 from gitbeat.core.text import listed
 from gitbeat.core.workspace.repository import touched
 
 
-def check(trial: Trial) -> Iterator[CheckResult]:
-    assert trial.package
-    owned = trial.package.owned
-    outside = [path for path in touched(trial.authored) if path not in owned and not trial.is_exempt(path)]
-    yield finding("scope", f"changed outside its scope: {listed(map(code, outside))}" if outside else None)
+def check(gate: GateInput) -> Iterator[CheckResult]:
+    assert gate.package
+    owned = gate.package.owned
+    outside = [path for path in touched(gate.authored) if path not in owned and not gate.is_exempt(path)]
+    yield check_result(
+        "scope", f"changed outside its scope: {listed(map(code, outside))}" if outside else None
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from gitbeat.core.gate.trial import Trial, finding
+from gitbeat.core.gate.input import GateInput, check_result
 from gitbeat.core.log.secrets import find_secrets
 from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.markdown import code
@@ -10,9 +10,9 @@ from gitbeat.core.text import listed
 from gitbeat.core.workspace.repository import Repository, touched
 
 
-def check(trial: Trial) -> Iterator[CheckResult]:
-    found = added_secrets(trial.store, trial.base, trial.tree, trial.known_secrets)
-    yield finding("secrets", f"adds what looks like a secret: {listed(found)}" if found else None)
+def check(gate: GateInput) -> Iterator[CheckResult]:
+    found = added_secrets(gate.store, gate.base, gate.tree, gate.known_secrets)
+    yield check_result("secrets", f"adds what looks like a secret: {listed(found)}" if found else None)
 
 
 def added_secrets(repository: Repository, base: str, tree: str, known: Sequence[str]) -> list[str]:

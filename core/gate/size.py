@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from gitbeat.core.gate.trial import Trial, finding
+from gitbeat.core.gate.input import GateInput, check_result
 from gitbeat.core.log.shapes import CheckResult
 
 FACTOR, FLOOR = 3, 200
 
 
-def check(trial: Trial) -> Iterator[CheckResult]:
-    assert trial.package
-    if estimate := trial.package.estimated_diff:
-        counts = trial.store.changed_lines(trial.base, trial.candidate)
-        lines = sum(number for path, number in counts.items() if not trial.is_exempt(path))
+def check(gate: GateInput) -> Iterator[CheckResult]:
+    assert gate.package
+    if estimate := gate.package.estimated_diff:
+        counts = gate.store.changed_lines(gate.base, gate.candidate)
+        lines = sum(number for path, number in counts.items() if not gate.is_exempt(path))
         over = lines > max(FACTOR * estimate, FLOOR)
-        yield finding(
+        yield check_result(
             "size", f"{lines} lines changed, where the plan expected about {estimate}" if over else None
         )

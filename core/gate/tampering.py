@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from gitbeat.core.gate.input import GateInput, check_result
 from gitbeat.core.gate.suites.case import SUBTEST, Case
 from gitbeat.core.gate.suites.consent import allows
 from gitbeat.core.gate.suites.languages import SOURCES, cases, collected
 from gitbeat.core.gate.suites.matching import successors
 from gitbeat.core.gate.suites.selection import is_configuration, newly_left_out
 from gitbeat.core.gate.suites.subjects import Removed
-from gitbeat.core.gate.trial import Trial, finding
 from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.markdown import code
 from gitbeat.core.plan.model import WorkPackage
@@ -26,14 +26,16 @@ class Loss:
     subjects: tuple[str, ...] = ()  # what a deleted test used and the change removed
 
 
-def check(trial: Trial) -> Iterator[CheckResult]:
-    assert trial.package
-    found = tampered(trial.bench.worktree.store, trial.base, trial.tree, trial.package)
+def check(gate: GateInput) -> Iterator[CheckResult]:
+    assert gate.package
+    found = tampered(gate.shell.worktree.store, gate.base, gate.tree, gate.package)
     problem = (
         f"existing tests no longer run: {listed(found)}. Restore them or, if that is meant, "
         "name them in the package's `test_strategy`"
     )
-    yield finding("tampering", problem if found else None, clip("\n".join(found), 3000) if found[5:] else "")
+    yield check_result(
+        "tampering", problem if found else None, clip("\n".join(found), 3000) if found[5:] else ""
+    )
 
 
 def tampered(repository: Repository, base: str, tree: str, package: WorkPackage) -> list[str]:

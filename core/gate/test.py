@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator
 
-from gitbeat.core.gate.trial import Trial
+from gitbeat.core.gate.input import GateInput
 from gitbeat.core.log.shapes import CheckResult
 
 
-def check(trial: Trial) -> Iterator[CheckResult]:
-    package, line = trial.package, trial.config.commands.test
-    if package and not trial.high_risk and any(each.kind in ("test", "command") for each in package.criteria):
+def check(gate: GateInput) -> Iterator[CheckResult]:
+    package, line = gate.package, gate.config.commands.test
+    if package and not gate.high_risk and any(each.kind in ("test", "command") for each in package.criteria):
         return
     if not line:
         summary = "no tests were run, since `commands.test` is not set in .gitbeat/config.yaml"
         yield CheckResult(check="test", outcome="skipped", summary=summary)
         return
-    first = trial.run("test", line)
+    first = gate.run("test", line)
     if first.outcome == "passed" or first.check != "test":
         yield first
-    elif (second := trial.run("test", line)).outcome == "passed":
+    elif (second := gate.run("test", line)).outcome == "passed":
         summary = f"{second.summary} only when run again, so the suite is flaky"
         yield second.model_copy(update={"summary": summary, "caveat": "flaky", "output": first.output})
     else:

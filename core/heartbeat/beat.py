@@ -14,7 +14,7 @@ from gitbeat.core.heartbeat.actions.escalate import out_of_budget
 from gitbeat.core.heartbeat.claim import Claim
 from gitbeat.core.heartbeat.context import Context, Outcome
 from gitbeat.core.heartbeat.heads import branch_ref
-from gitbeat.core.heartbeat.observe import Observer
+from gitbeat.core.heartbeat.observe.observer import Observer
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.heartbeat.watch import watched
 from gitbeat.core.log import events as ev

@@ -10,14 +10,14 @@ from gitbeat.core.agents.meter import Meter
 from gitbeat.core.agents.planner import Planner
 from gitbeat.core.agents.tools import READING, Toolbox
 from gitbeat.core.config import Config
-from gitbeat.core.gate.trial import Trial
+from gitbeat.core.gate.input import GateInput
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log.events import Event
 from gitbeat.core.log.shapes import Actor
 from gitbeat.core.log.state import ITEM_WIDE, State
 from gitbeat.core.log.task import Task
-from gitbeat.core.packet.ops import ops_notes
-from gitbeat.core.workspace.bench import Bench
+from gitbeat.core.packet.notes import repository_notes
+from gitbeat.core.workspace.shell import Shell
 from gitbeat.core.workspace.store import Store
 from gitbeat.core.workspace.worktree import Worktree
 
@@ -78,24 +78,26 @@ class Context:
     def executor_for(self, task: Task) -> Model:
         return self.runner.planner if task.taken_over else self.runner.executor
 
-    def bench(self, user: str, slot: int = 0) -> Bench:
+    def shell(self, user: str, slot: int = 0) -> Shell:
         """The worktree and cache of "executor" or "gate". They share neither."""
         worktree = Worktree(
             self.store, self.store.root / "work" / self.state.item / (f"{user}-{slot}" if slot else user)
         )
-        return Bench(
+        return Shell(
             worktree, self.runner.sandbox, self.config.commands, self.store.root / "cache" / user, self.cancel
         )
 
-    def trial(self, base: str, tree: str, task: Task | None = None, *, pushed: bool = False) -> Trial:
+    def gate_input(
+        self, base: str, tree: str, task: Task | None = None, *, pushed: bool = False
+    ) -> GateInput:
         """`pushed` says that the tree is a person's. A waiver of their push never covers an executor."""
         waived = {
             waiver.check
             for waiver in self.state.waivers
             if waiver.check in ITEM_WIDE or (task and waiver.task == task.id) or (pushed and not waiver.task)
         }
-        return Trial(
-            self.bench("gate"), self.config, base, tree, waived=waived, known_secrets=self.runner.redact.known
+        return GateInput(
+            self.shell("gate"), self.config, base, tree, waived=waived, known_secrets=self.runner.redact.known
         )
 
     def agent(self, role: str, model: Model, toolbox: Toolbox, task: str | None) -> Agent:
@@ -106,11 +108,11 @@ class Context:
 
     def reader(self, role: str, commit: str, task: str | None = None, tree: str | None = None) -> Agent:
         """The planner's model, with tools that only read. What a CLI writes goes with the next reset."""
-        bench = self.bench("executor")
-        bench.worktree.reset(commit, tree)
-        return self.agent(role, self.runner.planner, Toolbox(bench, tree or commit, READING), task)
+        shell = self.shell("executor")
+        shell.worktree.reset(commit, tree)
+        return self.agent(role, self.runner.planner, Toolbox(shell, tree or commit, READING), task)
 
     def planner(self, commit: str, task: str | None = None, since: Sequence[Event] = ()) -> Planner:
         """`since` is what this beat has found, and the log does not hold yet."""
-        files, ops = self.store.files(commit), ops_notes(self.store, commit)
+        files, ops = self.store.files(commit), repository_notes(self.store, commit)
         return Planner(self.reader("planner", commit, task), [*self.events, *since], self.config, files, ops)

@@ -8,7 +8,7 @@ from typing import Literal, Protocol
 from gitbeat.core.errors import GitbeatError
 
 # "void" has ended without showing anything: it was cancelled, or waits for a person's approval.
-CheckState = Literal["pending", "passed", "failed", "void"]
+CiState = Literal["pending", "passed", "failed", "void"]
 RemarkKind = Literal["issue", "comment", "label", "review", "inline"]
 
 
@@ -19,7 +19,7 @@ class Refused(GitbeatError):
 
 
 @dataclass(frozen=True)
-class Place:
+class InlinePosition:
     review: int | None
     path: str
     line: int | None  # None once the code under it has changed
@@ -39,7 +39,7 @@ class Remark:
     updated: datetime
     by_app: bool = False
     asks_for_changes: bool = False  # of a review
-    place: Place | None = None  # of an inline comment
+    position: InlinePosition | None = None  # of an inline comment
 
     @property
     def source(self) -> str:
@@ -68,12 +68,12 @@ class Thread:
 
 
 @dataclass(frozen=True)
-class Check:
+class CiCheck:
     """A check run or a commit status. A rerun has a new id."""
 
     id: str
     name: str
-    state: CheckState
+    state: CiState
     summary: str = ""
     run: int | None = None  # the Actions run that it is a job of
 
@@ -114,10 +114,10 @@ class Forge(Protocol):
 
     def comments_since(self, moment: datetime) -> list[Remark]: ...
 
-    def checks(self, commit: str) -> list[Check]:
+    def checks(self, commit: str) -> list[CiCheck]:
         """All but the bot's own."""
 
-    def log_of(self, check: Check) -> str: ...
+    def log_of(self, check: CiCheck) -> str: ...
 
     def rerun(self, run: int) -> None: ...
 

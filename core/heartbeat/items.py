@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from gitbeat.core.heartbeat.commands import Command
+from gitbeat.core.heartbeat.commands.handler import Command
 from gitbeat.core.heartbeat.forge import Thread
 from gitbeat.core.heartbeat.loop import Woken, wake
+from gitbeat.core.heartbeat.report.markers import read_marker
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.heartbeat.survey import open_items
-from gitbeat.core.heartbeat.thread.markers import read_marker
 from gitbeat.core.log.events import Opened
 from gitbeat.core.log.fold import fold
 from gitbeat.core.log.ref import LOGS, is_item_name, read_events
@@ -16,23 +16,23 @@ from gitbeat.core.log.state import State
 
 
 @dataclass(frozen=True)
-class Site:
+class ThreadItem:
     """A thread's latest item, which may have no log yet."""
 
     stem: str
     run: int
     opening: Opened
 
-    def successor(self, ended: State) -> "Site":
+    def successor(self, ended: State) -> "ThreadItem":
         update = {"item": f"{self.stem}-{self.run + 1}", "handled": sorted(ended.sources)}
-        return Site(self.stem, self.run + 1, self.opening.model_copy(update=update))
+        return ThreadItem(self.stem, self.run + 1, self.opening.model_copy(update=update))
 
 
 def wake_thread(runner: Runner, number: int, command: Command | None = None) -> Woken:
-    return wake_site(runner, find_site(runner, number), command)
+    return wake_item(runner, find_item(runner, number), command)
 
 
-def find_site(runner: Runner, number: int) -> Site:
+def find_item(runner: Runner, number: int) -> ThreadItem:
     """The bot's own pull request leads to the item of its issue, for as long as that item lives."""
     assert runner.forge
     thread = runner.forge.thread(number)
@@ -52,17 +52,17 @@ def find_site(runner: Runner, number: int) -> Site:
         )
         item = (owner := next(ours, owner)).item
     if owner.thread and owner.pull_number in (number, None) and owner.branch == thread.pull.branch:
-        site = find_site(runner, owner.thread)
-        if site.opening.item == item and (not owner.closed or _was_reopened(owner, thread)):
-            return site
+        found = find_item(runner, owner.thread)
+        if found.opening.item == item and (not owner.closed or _was_reopened(owner, thread)):
+            return found
     return _latest(runner, f"pr-{number}", number, handled=sorted(owner.sources))
 
 
-def wake_site(runner: Runner, site: Site, command: Command | None = None) -> Woken:
-    if command and command.opens_item and (state := _state_of(runner, site.opening.item)).ended:
-        site = site.successor(state)
-    while (woken := wake(runner, site.opening, command)).next_item_wanted and not woken.busy:
-        site, command = site.successor(woken.state), None
+def wake_item(runner: Runner, found: ThreadItem, command: Command | None = None) -> Woken:
+    if command and command.opens_item and (state := _state_of(runner, found.opening.item)).ended:
+        found = found.successor(state)
+    while (woken := wake(runner, found.opening, command)).next_item_wanted and not woken.busy:
+        found, command = found.successor(woken.state), None
     return woken
 
 
@@ -70,7 +70,7 @@ def _was_reopened(owner: State, pull: Thread) -> bool:
     return bool(pull.open and owner.ended and owner.ended.where == pull.number)
 
 
-def _latest(runner: Runner, stem: str, number: int, **opening: object) -> Site:
+def _latest(runner: Runner, stem: str, number: int, **opening: object) -> ThreadItem:
     pattern = re.compile(rf"{re.escape(LOGS + stem)}(?:-(\d+))?")
     runs = [
         int(match[1] or 1) for ref in runner.store.fetch(LOGS + stem) if (match := pattern.fullmatch(ref))
@@ -79,7 +79,7 @@ def _latest(runner: Runner, stem: str, number: int, **opening: object) -> Site:
     if opening.get("plan_folder"):
         runs = [run for run in runs if run == 1 or _state_of(runner, f"{stem}-{run}").thread == number]
     run = max(runs, default=1)
-    return Site(
+    return ThreadItem(
         stem,
         run,
         Opened.model_validate(

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from gitbeat.core.errors import GitbeatError, Unreachable
 from gitbeat.core.heartbeat.beat import Beat
 from gitbeat.core.heartbeat.claim import Claim
-from gitbeat.core.heartbeat.commands import Command
+from gitbeat.core.heartbeat.commands.handler import Command
 from gitbeat.core.heartbeat.decide import PAID, decide
-from gitbeat.core.heartbeat.observe import Observer
+from gitbeat.core.heartbeat.observe.observer import Observer
+from gitbeat.core.heartbeat.report.tell import Reporter, has_untold
 from gitbeat.core.heartbeat.runner import Runner
-from gitbeat.core.heartbeat.thread.tell import Teller, has_untold
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.journal import CannotPush, Journal, LostRace
 from gitbeat.core.log.ref import log_ref
@@ -59,7 +59,7 @@ class _Wake:
         )
         self._observer = Observer(runner, self._journal, opening)
         self._claim = Claim(runner, self._journal, alone=alone)
-        self._teller = Teller(runner.forge, self._journal) if runner.forge else None
+        self._reporter = Reporter(runner.forge, self._journal) if runner.forge else None
         self._outages = 0
 
     def run(self) -> Woken:
@@ -132,9 +132,9 @@ class _Wake:
             self._journal.publish("idle")
         if not busy and self._journal.state.phase in ("done", "closed", "idle"):
             remove(self._runner.store.root / "work" / self._journal.item)
-        failures = tuple(sorted(self._teller.failures)) if self._teller else ()
+        failures = tuple(sorted(self._reporter.failures)) if self._reporter else ()
         return Woken(self._journal.state, busy, self._observer.next_item_wanted, not told, failures)
 
     def _tell(self) -> bool:
         threads = self._observer.threads
-        return self._teller.tell(threads) if self._teller and threads and self._journal.events else True
+        return self._reporter.tell(threads) if self._reporter and threads and self._journal.events else True

@@ -6,22 +6,22 @@ from datetime import UTC, datetime
 
 from gitbeat.core.config import CONFIG_PATH
 from gitbeat.core.gate import derived
+from gitbeat.core.gate.input import GateInput
 from gitbeat.core.gate.run import run_gate
-from gitbeat.core.gate.trial import Trial
 from gitbeat.core.heartbeat.heads import branch_ref, config_at
+from gitbeat.core.heartbeat.observe.listen import HORIZON
+from gitbeat.core.heartbeat.report.markers import marker, read_marker
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.heartbeat.survey import open_items
-from gitbeat.core.heartbeat.thread.listen import HORIZON
-from gitbeat.core.heartbeat.thread.markers import marker, read_marker
 from gitbeat.core.log.ref import LOGS, is_item_name
 from gitbeat.core.markdown import inert
 from gitbeat.core.plan.guard import concerns, plan_folders
 from gitbeat.core.plan.source import PLANS, load_plan, plan_path
 from gitbeat.core.templates import render
 from gitbeat.core.text import one_line
-from gitbeat.core.workspace.bench import Bench
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.repository import touched
+from gitbeat.core.workspace.shell import Shell
 from gitbeat.core.workspace.worktree import Worktree
 from gitbeat.core.yamlfile import Invalid
 
@@ -64,10 +64,10 @@ def _report_on_plans(runner: Runner, head: str, before: str | None, default_head
         return
     # Any writer's branch runs here, so it shares no cache with the gate.
     worktree = Worktree(store, store.root / "pushed")
-    bench = Bench(
+    shell = Shell(
         worktree, runner.sandbox, config.commands, store.root / "cache" / "pushed", threading.Event()
     )
-    failure = run_gate(Trial(bench, config, before, store.tree_of(head)), [derived]).failure
+    failure = run_gate(GateInput(shell, config, before, store.tree_of(head)), [derived]).failure
     description = (
         runner.redact(failure.summary.removeprefix(f"{PLANS}/"))
         if failure
@@ -99,7 +99,7 @@ def _track_new_plans(runner: Runner, head: str) -> Iterator[int]:
                 if read_marker(each.remarks[0], forge) == (name, "tracking")
             )
             body = render(
-                "heartbeat/thread/layouts/tracking.md",
+                "heartbeat/report/layouts/tracking.md",
                 marker=marker(name, "tracking"),
                 path=path,
                 commit=head,

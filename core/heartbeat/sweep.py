@@ -3,15 +3,15 @@
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
+from gitbeat.core.heartbeat.commands.parse import split
 from gitbeat.core.heartbeat.decide import decide
 from gitbeat.core.heartbeat.heads import branch_ref
+from gitbeat.core.heartbeat.observe.listen import HORIZON
 from gitbeat.core.heartbeat.pushes import after_push
+from gitbeat.core.heartbeat.report.markers import is_marked
+from gitbeat.core.heartbeat.report.tell import has_untold
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.heartbeat.survey import open_items
-from gitbeat.core.heartbeat.thread.listen import HORIZON
-from gitbeat.core.heartbeat.thread.markers import is_marked
-from gitbeat.core.heartbeat.thread.parse import split
-from gitbeat.core.heartbeat.thread.tell import has_untold
 from gitbeat.core.log.ops import orphans
 from gitbeat.core.log.state import State
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from gitbeat.core.config import Config
 from gitbeat.core.log.task import Task
 from gitbeat.core.packet.drift import Binding
-from gitbeat.core.packet.ops import ops_notes
+from gitbeat.core.packet.notes import repository_notes
 from gitbeat.core.packet.pack.build import build_pack
 from gitbeat.core.packet.taskbook import taskbook
 from gitbeat.core.templates import render
@@ -32,7 +32,7 @@ def write_packet(
     pack = build_pack(repository, head, binding.package, config.protected_among)
     text = render(
         "packet/packet.md",
-        ops=ops_notes(repository, head),
+        ops=repository_notes(repository, head),
         taskbook=taskbook(binding.package, task.raised, config, executor),
         moved=binding.moved,
         pack=pack.text,

@@ -8,7 +8,7 @@ from gitbeat.core import yamlfile
 from gitbeat.core.authored import parse
 from gitbeat.core.errors import UsageError
 from gitbeat.core.plan.model import MAX_PACKAGES, Plan
-from gitbeat.core.plan.validate import Finding, links, structure
+from gitbeat.core.plan.validate import Objection, links, structure
 from gitbeat.core.yamlfile import Document, Invalid, Problem
 
 PLANS = ".gitbeat/plans"
@@ -25,10 +25,10 @@ class PlanSource:
         """Its folder's."""
         return Path(self.document.file).resolve().parent.name
 
-    def locate(self, findings: Iterable[Finding]) -> list[Problem]:
+    def locate(self, findings: Iterable[Objection]) -> list[Problem]:
         return [self.document.problem(where, message) for where, message in findings]
 
-    def require(self, findings: Iterable[Finding]) -> None:
+    def require(self, findings: Iterable[Objection]) -> None:
         if problems := self.locate(findings):
             raise Invalid(problems)
 

@@ -12,10 +12,10 @@ from gitbeat.core.plan.order import in_order
 from gitbeat.core.text import nearest
 from gitbeat.core.yamlfile import Where
 
-Finding = tuple[Where, str]
+Objection = tuple[Where, str]
 
 
-def structure(plan: Plan) -> Iterator[Finding]:
+def structure(plan: Plan) -> Iterator[Objection]:
     """Problems that the plan has wherever it is."""
     yield from links([(package.id, package.dependencies) for package in plan.work_packages])
     for index, package in enumerate(plan.work_packages):
@@ -23,7 +23,7 @@ def structure(plan: Plan) -> Iterator[Finding]:
             yield ("work_packages", index, *where), message
 
 
-def links(packages: Sequence[tuple[str, Sequence[str]]]) -> Iterator[Finding]:
+def links(packages: Sequence[tuple[str, Sequence[str]]]) -> Iterator[Objection]:
     """Problems among ids and dependencies, which can be found even in a plan whose shape is wrong."""
     ids = [name for name, _ in packages]
     for index in _repeats(ids):
@@ -55,7 +55,7 @@ def links(packages: Sequence[tuple[str, Sequence[str]]]) -> Iterator[Finding]:
 
 def readiness(
     plan: Plan, files: Sequence[str], config: Config, done: Collection[str] = ()
-) -> Iterator[Finding]:
+) -> Iterator[Objection]:
     """Problems that keep a sound plan from running on the code that has these files."""
     existing = with_folders(files)
     places = {package.id: index for index, package in enumerate(plan.work_packages)}
@@ -88,7 +88,7 @@ def readiness(
                 )
 
 
-def _package_structure(package: WorkPackage) -> Iterator[Finding]:
+def _package_structure(package: WorkPackage) -> Iterator[Objection]:
     owned = package.owned
     for index, path in enumerate(package.create_intent):
         if path not in owned:

@@ -16,7 +16,7 @@ _TEMPORARY = ("/tmp", "/var/tmp", "/dev/shm")
 
 
 @dataclass(frozen=True)
-class Loan:
+class AgentHome:
     """A person's home folder as an agent sees it: empty but for its own login."""
 
     home: Path
@@ -31,19 +31,21 @@ class Bubblewrap:
     hidden: Sequence[Path] = ()  # even where a readable folder holds them
     network: bool = False  # for every purpose
     named: Mapping[str, Sequence[Path]] = field(default_factory=dict)  # more to read, by purpose
-    loan: Loan | None = None
+    agent_home: AgentHome | None = None
 
     def options(
         self, line: str, purpose: str, folder: Path, cache: Path, scratch: Path, readable: Sequence[Path]
     ) -> list[str]:
         temporary = [Path(name) for name in _TEMPORARY]
         writable = {folder: folder, cache: cache}
-        if purpose == "agent" and self.loan:
-            temporary.append(self.loan.home)
+        if purpose == "agent" and self.agent_home:
+            temporary.append(self.agent_home.home)
             words = re.findall(r"\w+", line)
             # Writable, since a renewed token replaces the old one, and the person would be signed out.
             writable |= {
-                file: file for name, file in self.loan.logins.items() if name in words and file.is_file()
+                file: file
+                for name, file in self.agent_home.logins.items()
+                if name in words and file.is_file()
             }
         for number, place in enumerate(temporary):
             (scratch / str(number)).mkdir()
@@ -61,7 +63,7 @@ class Bubblewrap:
     def variables(self, purpose: str, cache: Path) -> dict[str, str]:
         # The cache and the worktree are separate mounts, and no hard link crosses those.
         own = {"TMPDIR": "/tmp", "UV_LINK_MODE": "copy"}
-        if purpose == "agent" and self.loan:
+        if purpose == "agent" and self.agent_home:
             # With another HOME, toolchains would miss what `commands.setup` fetched.
             kept = {"CARGO_HOME": ".cargo", "GOPATH": "go", "XDG_CACHE_HOME": ".cache"}
             own |= {name: str(cache / folder) for name, folder in kept.items()}

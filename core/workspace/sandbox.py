@@ -51,7 +51,7 @@ class Sandbox:
     env: Mapping[str, str]
     setup_env: Mapping[str, str] = field(default_factory=dict, repr=False)
     agent_env: Mapping[str, str] = field(default_factory=dict, repr=False)
-    walls: Bubblewrap | None = None
+    bubblewrap: Bubblewrap | None = None
 
     def run(
         self,
@@ -73,10 +73,10 @@ class Sandbox:
             given.seek(0)
             own = {"HOME": str(cache), "TMPDIR": str(scratch), "CI": "1", "NO_COLOR": "1", "TERM": "dumb"}
             command = ["/bin/sh", "-c", line.replace("\0", "")]
-            if self.walls:
-                own |= self.walls.variables(purpose, cache)
-                options = self.walls.options(line, purpose, folder, cache, scratch, readable)
-                command = [self.walls.program, "--info-fd", str(info.fileno()), *options, "--", *command]
+            if self.bubblewrap:
+                own |= self.bubblewrap.variables(purpose, cache)
+                options = self.bubblewrap.options(line, purpose, folder, cache, scratch, readable)
+                command = [self.bubblewrap.program, "--info-fd", str(info.fileno()), *options, "--", *command]
             with subprocess.Popen(
                 command,
                 cwd=folder,
@@ -85,11 +85,11 @@ class Sandbox:
                 stdin=given,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
-                pass_fds=[info.fileno()] if self.walls else [],
+                pass_fds=[info.fileno()] if self.bubblewrap else [],
                 start_new_session=True,
             ) as process:
                 try:
-                    memory = self.walls.memory if self.walls else None
+                    memory = self.bubblewrap.memory if self.bubblewrap else None
                     output, cut_short = _watch(process, timeout, cancel, memory)
                 finally:
                     # The whole group, so that nothing that it started goes on writing to the worktree.

@@ -14,7 +14,7 @@ _VERDICT = re.compile(
 )
 
 
-def telling_part(output: str, limit: int = 3000) -> str:
+def failure_excerpt(output: str, limit: int = 3000) -> str:
     lines = plain_lines(output)
     blocks = failures(lines)
     if not blocks:

@@ -1,8 +1,8 @@
 """Commits the very tree that the gate passed, and debriefs the op."""
 
-from gitbeat.core.heartbeat.candidates import ELSEWHERE, candidate
+from gitbeat.core.heartbeat.actions.attempts import ELSEWHERE, candidate
 from gitbeat.core.heartbeat.context import Context, Landing, Outcome
-from gitbeat.core.heartbeat.wording import subject
+from gitbeat.core.heartbeat.report.wording import subject
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.shapes import Debrief
 from gitbeat.core.templates import render

@@ -8,9 +8,9 @@ from gitbeat.core.agents.conversation import ModelError
 from gitbeat.core.agents.leaf import REFERENCES, elaborate
 from gitbeat.core.agents.view import request_entries
 from gitbeat.core.heartbeat.context import Context, Outcome
-from gitbeat.core.heartbeat.objections import objections
-from gitbeat.core.heartbeat.plan_commit import accept_plan
-from gitbeat.core.heartbeat.together import side_by_side
+from gitbeat.core.heartbeat.parallel import in_parallel
+from gitbeat.core.heartbeat.planning.accept import accept_plan
+from gitbeat.core.heartbeat.planning.objections import objections
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.state import State
 from gitbeat.core.plan.outline import Assignment, Elaboration, Outline, Phase, merge
@@ -78,7 +78,7 @@ def _run_leaves(
             )
         context.keep(Outcome([event]))
 
-    side_by_side([partial(leaf, *pair) for pair in wanted])
+    in_parallel([partial(leaf, *pair) for pair in wanted])
 
 
 def _index(outline: Outline, results: Mapping[str, Elaboration]) -> dict[str, str]:

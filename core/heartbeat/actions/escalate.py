@@ -1,7 +1,7 @@
 """Stops for a person, saying why. A stuck package's last attempt is kept under a rescue ref."""
 
 from gitbeat.core.gate.secrets import added_secrets
-from gitbeat.core.heartbeat.candidates import candidate
+from gitbeat.core.heartbeat.actions.attempts import candidate
 from gitbeat.core.heartbeat.context import Context, Landing, Outcome
 from gitbeat.core.heartbeat.decide import beyond_repair
 from gitbeat.core.log import events as ev

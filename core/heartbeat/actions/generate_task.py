@@ -2,9 +2,9 @@
 
 from gitbeat.core.agents.conversation import ModelError
 from gitbeat.core.agents.rebind import rebind
-from gitbeat.core.heartbeat.baseline import check_base
+from gitbeat.core.heartbeat.actions.attempts import last_diff
+from gitbeat.core.heartbeat.actions.baseline import check_base
 from gitbeat.core.heartbeat.batch import to_open
-from gitbeat.core.heartbeat.candidates import last_diff
 from gitbeat.core.heartbeat.context import Context, Outcome
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.task import Task

@@ -5,13 +5,13 @@ from functools import partial
 from gitbeat.core.agents.command import CommandFailed
 from gitbeat.core.agents.executor import implement
 from gitbeat.core.agents.tools import EDITING, Toolbox
-from gitbeat.core.heartbeat.candidates import ELSEWHERE
+from gitbeat.core.heartbeat.actions.attempts import ELSEWHERE
 from gitbeat.core.heartbeat.context import Context, Outcome
-from gitbeat.core.heartbeat.together import side_by_side
+from gitbeat.core.heartbeat.parallel import in_parallel
 from gitbeat.core.log.events import Discarded, Escalated, Implemented
 from gitbeat.core.log.shapes import Actor, Report
 from gitbeat.core.log.task import Task
-from gitbeat.core.workspace.bench import Bench
+from gitbeat.core.workspace.shell import Shell
 
 MAX_PATCH_BYTES = 1_000_000
 
@@ -20,18 +20,18 @@ def perform(context: Context) -> Outcome:
     tasks = [task for task in context.state.tasks.values() if task.packet and not task.result]
 
     def attempt(task: Task, slot: int) -> None:
-        context.keep(_attempt(context, task, context.bench("executor", slot)))
+        context.keep(_attempt(context, task, context.shell("executor", slot)))
 
-    side_by_side([partial(attempt, task, slot) for slot, task in enumerate(tasks[: context.runner.parallel])])
+    in_parallel([partial(attempt, task, slot) for slot, task in enumerate(tasks[: context.runner.parallel])])
     return Outcome()
 
 
-def _attempt(context: Context, task: Task, bench: Bench) -> Outcome:
+def _attempt(context: Context, task: Task, shell: Shell) -> Outcome:
     packet, store = task.packet, context.store
     assert packet
     if not store.has(packet.base) and context.start_of(task) != packet.base:
         return Outcome([Discarded(task=task.id, reason=ELSEWHERE)])
-    if setup := bench.prepare(packet.base):
+    if setup := shell.prepare(packet.base):
         if not setup.ok:
             return Outcome(
                 [
@@ -40,15 +40,15 @@ def _attempt(context: Context, task: Task, bench: Bench) -> Outcome:
                     )
                 ]
             )
-        bench.worktree.reset(packet.base)
+        shell.worktree.reset(packet.base)
     agent = context.agent(
-        "executor", context.executor_for(task), Toolbox(bench, packet.base, EDITING), task.id
+        "executor", context.executor_for(task), Toolbox(shell, packet.base, EDITING), task.id
     )
     try:
         report = implement(agent, (context.read(packet.file) or b"").decode(errors="replace"))
-        tree = bench.worktree.snapshot()
+        tree = shell.worktree.snapshot()
     except CommandFailed as failure:
-        tree = bench.worktree.snapshot()
+        tree = shell.worktree.snapshot()
         if tree == store.tree_of(packet.base):
             # A usage limit, say. No attempt is spent on that.
             return Outcome(

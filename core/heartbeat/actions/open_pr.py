@@ -4,8 +4,8 @@ import contextlib
 
 from gitbeat.core.heartbeat.context import Context, Outcome
 from gitbeat.core.heartbeat.forge import Refused
-from gitbeat.core.heartbeat.thread.pull_body import TEMPLATES, new_body
-from gitbeat.core.heartbeat.wording import subject
+from gitbeat.core.heartbeat.report.pull_body import TEMPLATES, new_body
+from gitbeat.core.heartbeat.report.wording import subject
 from gitbeat.core.log.events import PullOpened
 
 

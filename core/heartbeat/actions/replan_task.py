@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from gitbeat.core.agents.conversation import ModelError
 from gitbeat.core.agents.planner import Approach
-from gitbeat.core.heartbeat.candidates import last_diff
+from gitbeat.core.heartbeat.actions.attempts import last_diff
 from gitbeat.core.heartbeat.context import Context, Outcome
-from gitbeat.core.heartbeat.objections import objections
-from gitbeat.core.heartbeat.plan_commit import accept_plan
+from gitbeat.core.heartbeat.planning.accept import accept_plan
+from gitbeat.core.heartbeat.planning.objections import objections
 from gitbeat.core.log.events import Noted, Rebound, Replanned
 from gitbeat.core.plan.model import Plan
-from gitbeat.core.plan.validate import Finding
+from gitbeat.core.plan.validate import Objection
 
 
 def perform(context: Context) -> Outcome:
@@ -19,7 +19,7 @@ def perform(context: Context) -> Outcome:
     assert task
     planner = context.planner(context.tip, task.id)
 
-    def against(plan: Plan) -> Iterator[Finding]:
+    def against(plan: Plan) -> Iterator[Objection]:
         yield from objections(state, context.config, planner.files, plan)
         if task.package in plan.work_packages:
             yield ("work_packages",), f"{task.id} is as it was. Change it, split it, or give a REBIND."

@@ -2,8 +2,8 @@
 
 from gitbeat.core.gate.run import BASE, PERSON, RELEASE, run_gate
 from gitbeat.core.heartbeat.context import Context, Landing, Outcome
-from gitbeat.core.heartbeat.plan_commit import rendered
-from gitbeat.core.heartbeat.wording import subject
+from gitbeat.core.heartbeat.planning.accept import rendered
+from gitbeat.core.heartbeat.report.wording import subject
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.facts import check_line
 from gitbeat.core.log.state import FOR_A_PERSON
@@ -44,8 +44,8 @@ def _render(context: Context, head: str) -> Outcome | None:
 
 def _gate_push(context: Context, head: str) -> Outcome:
     """A red linter or suite is only a fact here. If it is still red at the release gate, it is repaired."""
-    trial = context.trial(context.state.start or head, context.store.tree_of(head), pushed=True)
-    verdict = run_gate(trial, PERSON)
+    gate = context.gate_input(context.state.start or head, context.store.tree_of(head), pushed=True)
+    verdict = run_gate(gate, PERSON)
     events: list[ev.Event] = [ev.PushGated(head=head, verdict=verdict)]
     if (failure := verdict.failure) and failure.check in FOR_A_PERSON:
         reason = f"What was pushed is kept, and fails {check_line(failure)}. Push a correction."
@@ -64,9 +64,9 @@ def _merge(context: Context, head: str) -> Outcome:
     if conflicts:
         text = f"{code(name)} conflicts with the branch in {listed(map(code, conflicts))}."
         return Outcome([ev.FixRequested(cause="conflict", text=text, paths=conflicts, merge=base)])
-    verdict, events = run_gate(context.trial(head, tree), RELEASE), []
+    verdict, events = run_gate(context.gate_input(head, tree), RELEASE), []
     if (failure := verdict.failure) and not context.state.fails_as_the_base_did(failure):
-        on_base = run_gate(context.trial(base, store.tree_of(base)), BASE).failure
+        on_base = run_gate(context.gate_input(base, store.tree_of(base)), BASE).failure
         if not on_base or on_base.signature != failure.signature:
             text = f"With {code(name)} merged in, the branch fails {check_line(failure)}."
             return Outcome([ev.FixRequested(cause="conflict", text=text, output=failure.output, merge=base)])

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from gitbeat.core.agents.judge import judge
 from gitbeat.core.gate.run import PACKAGE, run_gate
-from gitbeat.core.heartbeat.candidates import ELSEWHERE, candidate
+from gitbeat.core.heartbeat.actions.attempts import ELSEWHERE, candidate
 from gitbeat.core.heartbeat.context import Context, Outcome
 from gitbeat.core.log.events import Declined, Discarded, Gated
 from gitbeat.core.log.ops import abandon
@@ -33,17 +33,17 @@ def perform(context: Context) -> Outcome:
             return Outcome(
                 [Discarded(task=task.id, reason="it conflicts with what the branch has gained since")]
             )
-    trial = context.trial(base, tree, task)
-    trial.package = package = task.packet.bound or task.package
-    changed = [path for path in touched(trial.authored) if not trial.is_exempt(path)]
-    trial.may_be_empty = is_merge
-    trial.high_risk = task.risk == "L2" or bool(task.fix) or bool(high_risk(changed, context.config))
+    gate = context.gate_input(base, tree, task)
+    gate.package = package = task.packet.bound or task.package
+    changed = [path for path in touched(gate.authored) if not gate.is_exempt(path)]
+    gate.may_be_empty = is_merge
+    gate.high_risk = task.risk == "L2" or bool(task.fix) or bool(high_risk(changed, context.config))
 
     def ask_the_judge(criteria: Sequence[Criterion], judged: str) -> Iterator[CheckResult]:
         diff = store.patch(base, judged).decode(errors="replace")
         return judge(context.reader("judge", base, task.id, judged), package, criteria, diff)
 
     # What mends the release gate is shown by lint and the suite, which need no judge.
-    trial.judge = None if task.fix and task.fix.cause == "release" else ask_the_judge
-    verdict = run_gate(trial, PACKAGE).model_copy(update={"base": context.state.tip})
+    gate.judge = None if task.fix and task.fix.cause == "release" else ask_the_judge
+    verdict = run_gate(gate, PACKAGE).model_copy(update={"base": context.state.tip})
     return Outcome([Gated(task=task.id, attempt=task.packet.attempt, verdict=verdict)])

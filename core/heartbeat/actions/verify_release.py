@@ -11,7 +11,7 @@ def perform(context: Context) -> Outcome:
     return Outcome(
         [
             ReleaseGated(
-                head=head, verdict=run_gate(context.trial(start, context.store.tree_of(head)), RELEASE)
+                head=head, verdict=run_gate(context.gate_input(start, context.store.tree_of(head)), RELEASE)
             )
         ]
     )

@@ -6,8 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter
 
-from gitbeat.core.log.events.base import FORMAT, Event, FixCause
-from gitbeat.core.log.events.books import (
+from gitbeat.core.log.events.accounting import (
     Beat,
     Claimed,
     OpFinished,
@@ -17,6 +16,7 @@ from gitbeat.core.log.events.books import (
     Spent,
     Told,
 )
+from gitbeat.core.log.events.base import FORMAT, Event, FixCause
 from gitbeat.core.log.events.branch import (
     BaseMoved,
     CiChecked,

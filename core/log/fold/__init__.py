@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from gitbeat.core.log import events as ev
-from gitbeat.core.log.fold.books import apply_books, apply_item
+from gitbeat.core.log.fold.accounting import apply_accounting, apply_item
 from gitbeat.core.log.fold.branch import apply_branch
 from gitbeat.core.log.fold.people import apply_people
 from gitbeat.core.log.fold.planning import apply_planning
@@ -49,5 +49,5 @@ def apply(state: State, event: ev.Event) -> None:
         state.dead_claims = -1 if state.claim else 0
     if isinstance(event, _NOTICES):
         state.notices.append(event)
-    for part in (apply_item, apply_people, apply_planning, apply_work, apply_branch, apply_books):
+    for part in (apply_item, apply_people, apply_planning, apply_work, apply_branch, apply_accounting):
         part(state, event)

@@ -10,7 +10,7 @@ _FOREIGN = re.compile(
 _TEST_FOLDER = re.compile(r"(^|/)(tests?|specs?|__tests__|e2e)/")
 _TEST_AFFIX = re.compile(r"^tests?[_-]|[._-](tests?|spec|test-d)$|(?<=[a-z])Tests?$|^tests?$")
 _SUPPORT = re.compile(r"(^|/)(testdata|fixtures?|__fixtures__|__mocks__)/|(^|/)(conftest|__init__)\.py$")
-_ASIDE = re.compile(r"(^|/)_?(examples?|samples?|demos?|docs?|bench(es|marks?)?|scripts)/")
+_ASIDE = re.compile(r"(^|/)_?(examples?|samples?|demos?|docs?|shell(es|marks?)?|scripts)/")
 
 
 def extension(path: str) -> str:

@@ -1,0 +1,81 @@
+"""Joins the operator's settings and the machine's files into the sandbox's walls."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from gitbeat.bot.host.logins import loan
+from gitbeat.bot.host.system import private_files, system
+from gitbeat.bot.host.toolchains import toolchains
+from gitbeat.bot.settings import Settings
+from gitbeat.core.errors import GitbeatError
+from gitbeat.core.workspace.bubblewrap import Bubblewrap
+
+_SHARED = ("/tmp", "/var/tmp", "/run", "/proc", "/dev")
+
+
+def bubblewrap(
+    settings: Settings,
+    program: str,
+    env: Mapping[str, str],
+    setup_env: Mapping[str, str],
+    agent_env: Mapping[str, str],
+) -> Bubblewrap:
+    home = Path.home().resolve()
+    certificates = {name: value for name, value in env.items() if "CERT" in name or "_CA_" in name}
+    found = [*toolchains(env, home), *_paths_in(certificates)]
+    return Bubblewrap(
+        program,
+        readable=[*system(), *_narrow(found, settings), *_operators_paths(settings)],
+        memory=os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2,
+        hidden=[home, settings.home, *_key_files(settings), *private_files()],
+        network=settings.gitbeat_sandbox_network == "on",
+        named={
+            "setup": _narrow(_paths_in(setup_env), settings),
+            "agent": _narrow(_paths_in(agent_env), settings),
+        },
+        agent_home=loan(Path(agent_env["HOME"])) if agent_env.get("HOME", "").startswith("/") else None,
+    )
+
+
+def _operators_paths(settings: Settings) -> list[Path]:
+    paths = [Path(entry).expanduser() for entry in settings.gitbeat_sandbox_paths.split(":") if entry]
+    for path in paths:
+        if not (path.is_absolute() and os.access(path, os.R_OK)):
+            raise GitbeatError(
+                f"GITBEAT_SANDBOX_PATHS names {path}. Give the full path of something that exists and is readable."
+            )
+        if not _narrow([path], settings):
+            raise GitbeatError(
+                f"GITBEAT_SANDBOX_PATHS names {path}, which would show commands the home folder, GITBEAT_HOME "
+                "or other programs' private files. Name only the folders that they need."
+            )
+    return paths
+
+
+def _narrow(paths: Iterable[Path], settings: Settings) -> list[Path]:
+    """Without those that would show what no command may see."""
+    home, state = Path.home().resolve(), settings.home
+    closed = [home, home / ".local", home / ".config", *(Path(name).resolve() for name in _SHARED)]
+    too_wide = {wider for folder in closed for wider in (folder, *folder.parents)}
+    real = {path: path.resolve() for path in paths if os.access(path, os.R_OK)}
+    return [
+        path
+        for path, target in real.items()
+        if target not in too_wide and not target.is_relative_to(state) and not target.is_relative_to("/proc")
+    ]
+
+
+def _paths_in(variables: Mapping[str, str]) -> list[Path]:
+    """A variable that names a file is of no use without the file."""
+    return [Path(value) for value in variables.values() if value.startswith("/") and _exists(value)]
+
+
+def _key_files(settings: Settings) -> list[Path]:
+    keys = [key.get_secret_value() for key in (settings.gitbeat_app_key, settings.gitbeat_signing_key) if key]
+    names = [os.path.expanduser(key) for key in keys]  # noqa: PTH111 - Path's raises for an unknown user
+    return [Path(name).absolute() for name in names if _exists(name)]
+
+
+def _exists(name: str) -> bool:
+    return os.access(name, os.F_OK)  # a key's own text is too long a name for Path.exists

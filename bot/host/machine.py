@@ -1,0 +1,134 @@
+"""What gitbeat takes from the machine that it runs on."""
+
+import contextlib
+import hashlib
+import os
+import re
+import socket
+from pathlib import Path
+
+from gitbeat.bot.host import probe
+from gitbeat.bot.host.bubblewrap import bubblewrap
+from gitbeat.bot.host.toolchains import uv_pythons
+from gitbeat.bot.settings import Settings, words
+from gitbeat.core.errors import GitbeatError
+from gitbeat.core.log.shapes import Holder
+from gitbeat.core.workspace.sandbox import Sandbox
+
+# Where toolchains and certificates are. None of these holds a credential.
+_PASSED = (
+    *(
+        "PATH",
+        "LANG",
+        "LC_ALL",
+        "TZ",
+        "USER",
+        "LOGNAME",
+        "JAVA_HOME",
+        "GOROOT",
+        "RUSTUP_TOOLCHAIN",
+        "PYENV_VERSION",
+    ),
+    *(
+        "SSL_CERT_FILE",
+        "SSL_CERT_DIR",
+        "REQUESTS_CA_BUNDLE",
+        "CURL_CA_BUNDLE",
+        "NODE_EXTRA_CA_CERTS",
+        "PIP_CERT",
+    ),
+)
+# Version managers look under HOME, which commands do not get.
+_MANAGERS = {
+    "RUSTUP_HOME": ".rustup",
+    "PYENV_ROOT": ".pyenv",
+    "ASDF_DATA_DIR": ".asdf",
+    "VOLTA_HOME": ".volta",
+}
+_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH")
+
+
+def sandbox(settings: Settings) -> Sandbox:
+    env = _named(" ".join(_PASSED))
+    for name, folder in _MANAGERS.items():
+        if (path := Path(os.environ.get(name) or Path.home() / folder)).is_dir():
+            env[name] = str(path)
+    setup_env, agent_env = _named(settings.gitbeat_setup_env), _named(settings.gitbeat_agent_env)
+    if settings.gitbeat_sandbox == "bubblewrap":
+        _refuse_if_broken()
+    if settings.gitbeat_sandbox == "none" or probe.problem() or not (program := probe.program()):
+        return Sandbox(env, setup_env, agent_env)
+    env["PATH"] = os.pathsep.join([env.get("PATH", os.defpath), *uv_pythons(Path.home())])
+    setup_env.pop("HOME", None)  # only an agent is lent a home
+    return Sandbox(env, setup_env, agent_env, bubblewrap(settings, program, env, setup_env, agent_env))
+
+
+def require_sandbox(settings: Settings) -> None:
+    """For whatever runs with nobody there to read a warning."""
+    if settings.gitbeat_sandbox != "none":
+        _refuse_if_broken()
+        sandbox(settings)  # a bad GITBEAT_SANDBOX_PATHS shows now, and not at the first wake
+
+
+def sandbox_warning(settings: Settings) -> str | None:
+    if settings.gitbeat_sandbox is None and (problem := probe.problem()):
+        return (
+            f"Commands run without a sandbox, and can reach your files and the network: {problem} "
+            "To accept that, set GITBEAT_SANDBOX=none."
+        )
+    return None
+
+
+def _refuse_if_broken() -> None:
+    if problem := probe.problem():
+        raise GitbeatError(
+            f"There is no sandbox: {problem} To run repositories' code without one, set GITBEAT_SANDBOX=none."
+        )
+
+
+def passed_secrets(settings: Settings) -> list[str]:
+    named = _named(f"{settings.gitbeat_setup_env} {settings.gitbeat_agent_env}")
+    return [value for name, value in named.items() if _SECRET_NAME.search(name.upper())]
+
+
+def forget_callers_repository() -> None:
+    """Started from a hook or as `git beat`, we inherit variables that would point every git call at that clone."""
+    for name in (
+        "DIR",
+        "WORK_TREE",
+        "INDEX_FILE",
+        "COMMON_DIR",
+        "OBJECT_DIRECTORY",
+        "PREFIX",
+        "CONFIG_PARAMETERS",
+    ):
+        os.environ.pop(f"GIT_{name}", None)
+
+
+def holder(disk: str) -> Holder:
+    return Holder(machine=_machine(), pid=os.getpid(), disk=disk)
+
+
+def process_is_gone(other: Holder) -> bool:
+    if other.machine != _machine():
+        return False
+    try:
+        os.kill(other.pid, 0)
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)
+    return False
+
+
+def _machine() -> str:
+    # A process id means something only within one boot and one namespace.
+    parts = [socket.gethostname()]
+    with contextlib.suppress(OSError):
+        parts += [
+            Path("/proc/sys/kernel/random/boot_id").read_text(),
+            str(Path("/proc/self/ns/pid").readlink()),
+        ]
+    return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:16]
+
+
+def _named(names: str) -> dict[str, str]:
+    return {name: os.environ[name] for name in words(names) if name in os.environ}

@@ -1,0 +1,101 @@
+"""Where an item lives, seen from a terminal: in this clone, or on the clone's GitHub repository."""
+
+import re
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from gitbeat.bot import wiring
+from gitbeat.bot.host import machine
+from gitbeat.bot.settings import load_settings
+from gitbeat.core.errors import UsageError
+from gitbeat.core.heartbeat.runner import Runner
+from gitbeat.core.log.events import Event
+from gitbeat.core.log.ref import LOGS, log_ref, read_events
+from gitbeat.core.text import nearest
+from gitbeat.core.workspace.checkout import Checkout
+from gitbeat.core.workspace.repository import Repository
+from gitbeat.core.workspace.store import Store
+
+THREAD_ITEM = re.compile(r"(?:issue|pr)-\d+(?:-\d+)?")
+
+
+class ItemLocator:
+    def __init__(self) -> None:
+        machine.forget_callers_repository()
+        self.checkout = Checkout.around(Path.cwd())
+        self.settings = load_settings()
+
+    @property
+    def person(self) -> str:
+        return self.checkout.setting("user.name") or "operator"
+
+    @cached_property
+    def repo(self) -> str | None:
+        """`origin`, if it is on GitHub. Otherwise the one repository that GITBEAT_REPOS names."""
+        host = re.escape(urlsplit(self.settings.github_server_url).hostname or "")
+        if found := re.search(
+            rf"{host}(?::\d+)?[:/]([^/]+/[^/]+?)(?:\.git)?/?$", self.checkout.setting("remote.origin.url")
+        ):
+            return found[1]
+        named = self.settings.repos
+        return named[0] if len(named) == 1 and "*" not in named[0] else None
+
+    def is_local(self, item: str) -> bool:
+        return not THREAD_ITEM.fullmatch(item) and bool(self.checkout.resolve(log_ref(item)))
+
+    def log_of(self, item: str) -> tuple[Repository, str]:
+        """The repository that holds the item's log, and its head."""
+        on_github = not self.is_local(item) and self._reaches_github
+        source = self._github_store() if on_github else self.checkout
+        head = (
+            source.fetch(log_ref(item)).get(log_ref(item))
+            if isinstance(source, Store)
+            else source.resolve(log_ref(item))
+        )
+        if head:
+            return source, head
+        if THREAD_ITEM.fullmatch(item) and not on_github:
+            self._github_store()  # says what is missing
+        close = nearest(item, self.logs(), 0.5)
+        hint = f"Did you mean {close}?" if close else "`gitbeat status` lists them."
+        raise UsageError(f"There is no work item {item}. {hint}")
+
+    def events(self, item: str) -> list[Event]:
+        return read_events(*self.log_of(item))
+
+    def logs(self) -> dict[str, tuple[Repository, str]]:
+        lines = self.checkout.git("for-each-ref", "--format=%(refname) %(objectname)", LOGS).splitlines()
+        found: dict[str, tuple[Repository, str]] = {
+            ref: (self.checkout, sha) for ref, sha in map(str.split, lines)
+        }
+        if self._reaches_github:
+            store = self._github_store()
+            found |= {ref: (store, sha) for ref, sha in store.fetch(LOGS).items()}
+        return {ref.removeprefix(LOGS): log for ref, log in sorted(found.items())}
+
+    def local_store(self) -> Store:
+        return wiring.local_store(self.settings, self.checkout.git_dir, self.checkout.object_format)
+
+    def runner(self, *, on_github: bool) -> Runner:
+        config = self.checkout.config()
+        if on_github:
+            return replace(wiring.github_runner(self.settings, self._named_repo()), config=config)
+        return replace(
+            wiring.local_runner(self.settings, self.local_store(), self.checkout.branch), config=config
+        )
+
+    @property
+    def _reaches_github(self) -> bool:
+        return bool(wiring.has_github(self.settings) and self.repo)
+
+    def _github_store(self) -> Store:
+        return wiring.github_store(self.settings, self._named_repo())
+
+    def _named_repo(self) -> str:
+        if not self.repo:
+            raise UsageError(
+                f"`origin` is not on {self.settings.github_server_url}. Set GITBEAT_REPOS to owner/name."
+            )
+        return self.repo

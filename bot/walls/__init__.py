@@ -1,1 +1,0 @@
-"""Finds what the sandbox shows of this machine."""

@@ -1,0 +1,264 @@
+"""Commands into events. The thread and the terminal only parse: both hand a Command to this."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from gitbeat.core.errors import GitbeatError, UsageError
+from gitbeat.core.gate.run import CHECKS
+from gitbeat.core.heartbeat.forge import Pull
+from gitbeat.core.heartbeat.heads import Heads
+from gitbeat.core.heartbeat.observe.branch import first_sight
+from gitbeat.core.heartbeat.planning.approval import planned
+from gitbeat.core.heartbeat.planning.objections import rewrites
+from gitbeat.core.heartbeat.runner import Runner
+from gitbeat.core.log import events as ev
+from gitbeat.core.log.ops import abandon
+from gitbeat.core.log.shapes import Actor, Quote, ReviewNote
+from gitbeat.core.log.state import ITEM_WIDE, State
+from gitbeat.core.plan.base import plan_base_commit
+from gitbeat.core.plan.source import PlanSource, load_plan, plan_path
+from gitbeat.core.plan.validate import readiness
+from gitbeat.core.text import nearest
+
+MAX_TEXT = 100_000
+
+
+@dataclass(frozen=True)
+class Command:
+    verb: str
+    by: str
+    text: str = ""
+    budget: float | None = None
+    base: str | None = None
+    check: str | None = None
+    title: str = ""  # of the item, should this command open it
+    quotes: Sequence[Quote] = ()
+    notes: Sequence[ReviewNote] = ()
+    plan: PlanSource | None = None  # a person's own
+
+    @property
+    def starts_work(self) -> bool:
+        return self.verb in ("run", "plan", "next")
+
+    @property
+    def opens_item(self) -> bool:
+        """It reads the thread, and needs no earlier request."""
+        return self.starts_work or self.verb in ("ask", "review", "fix", "sync")
+
+
+@dataclass(frozen=True)
+class CommandHandler:
+    """Raises GitbeatError for a command that cannot be carried out. The log then stays as it was."""
+
+    runner: Runner
+    heads: Heads
+    state: State
+    command: Command
+    own_pull: Pull | None = None  # where the item is a person's pull request
+
+    def events(self) -> list[ev.Event]:
+        verb = self.command.verb
+        if len(self.command.text) > MAX_TEXT:
+            raise UsageError(
+                f"The text is over {MAX_TEXT:,} characters. Put the detail in a file and name that."
+            )
+        if verb in ("help", "status"):
+            return [ev.Acknowledged(actor=self._operator, reply=verb)]
+        if self.state.ended and verb == "run" and not (self.command.text or self.command.plan):
+            return []
+        if self.state.ended:
+            raise UsageError(f"{self.state.item} is closed. A new run starts a new item.")
+        if (
+            not self.state.active
+            and not self.command.opens_item
+            and not (verb == "retry" and self.command.budget)
+        ):
+            raise UsageError(f"There is nothing to {verb}: no work has been requested here.")
+        handler: Callable[[], list[ev.Event]] = getattr(self, f"_{verb}")
+        return handler()
+
+    @property
+    def _operator(self) -> Actor:
+        return Actor(role="operator", name=self.command.by)
+
+    def _run(self) -> list[ev.Event]:
+        return self._request(ev.Requested(actor=self._operator, mode="run"))
+
+    def _plan(self) -> list[ev.Event]:
+        return self._request(ev.Requested(actor=self._operator, mode="plan"))
+
+    def _next(self) -> list[ev.Event]:
+        return self._request(ev.Requested(actor=self._operator, mode="next"))
+
+    def _ask(self) -> list[ev.Event]:
+        if not self.command.text:
+            raise UsageError("The question is missing. Write it after the command.")
+        return self._asked("query")
+
+    def _review(self) -> list[ev.Event]:
+        return self._asked("advisory")
+
+    def _fix(self) -> list[ev.Event]:
+        text, notes = self.command.text, list(self.command.notes)
+        adoption = self._adopt()
+        if not (text or notes):
+            raise UsageError("No review comment is open. Say what to fix after the command.")
+        return [
+            *adoption,
+            *self._budget(),
+            ev.FixRequested(actor=self._operator, cause="asked", text=text, notes=notes),
+        ]
+
+    def _sync(self) -> list[ev.Event]:
+        return [*self._adopt(), *self._budget(), ev.SyncRequested(actor=self._operator)]
+
+    def _adopt(self) -> list[ev.Event]:
+        """On a person's pull request, the first command that pushes makes their branch the work branch."""
+        pull = self.own_pull
+        if self.state.head:
+            return []
+        if not pull:
+            raise UsageError(f"There is no branch to {self.command.verb} yet.")
+        if pull.from_fork:
+            raise UsageError(
+                "This pull request comes from a fork, which gitbeat cannot push to. `ask` and `review` work."
+            )
+        if pull.branch == self.runner.default_branch():
+            raise UsageError(
+                f"This pull request comes from `{pull.branch}`, and gitbeat never pushes to the default branch."
+            )
+        pushed = first_sight(self.runner.store, self.heads.base(pull.branch), self.heads.base(pull.base))
+        return [ev.Located(base=pull.base, branch=pull.branch, adopted=True), pushed]
+
+    def _retry(self) -> list[ev.Event]:
+        state, command = self.state, self.command
+        if not (state.escalation or command.budget or (command.text and state.task)):
+            return []
+        return [*self._budget(), ev.Retried(actor=self._operator, hint=command.text)]
+
+    def _waive(self) -> list[ev.Event]:
+        check, task = (self.command.check or "").lower(), self.state.task
+        if check not in CHECKS:
+            raise UsageError(
+                f"Name a check to waive, such as `{nearest(check, CHECKS)}`. They are: {', '.join(CHECKS)}."
+            )
+        if not self.command.text:
+            raise UsageError(f"Give the reason after `{check}`. It shows in the pull request.")
+        scope = task.id if task and check not in ITEM_WIDE and not self.state.ungated_push else None
+        if not (scope or check in ITEM_WIDE or self.state.ungated_push):
+            raise UsageError(f"A waiver of `{check}` is for the package at hand, and there is none.")
+        return [ev.Waived(actor=self._operator, check=check, reason=self.command.text, task=scope)]
+
+    def _pause(self) -> list[ev.Event]:
+        return [ev.Paused(actor=self._operator)]
+
+    def _resume(self) -> list[ev.Event]:
+        stopped = self.state.paused or self.state.escalation or self.state.pause_after_commit
+        return [*self._budget(), ev.Resumed(actor=self._operator)] if stopped else []
+
+    def _approve(self) -> list[ev.Event]:
+        # An approval binds to a plan that was shown or that a person wrote, never to one still being written.
+        accepted, state = self.state.planned, self.state
+        seen = state.approval_requested or (accepted and accepted.actor.role == "operator")
+        if not accepted or state.needs_plan or state.escalation or not state.approval_reason or not seen:
+            raise UsageError("No plan is waiting for approval.")
+        return [ev.Approved(actor=self._operator, plan_hash=accepted.plan_hash)]
+
+    def _reply(self) -> list[ev.Event]:
+        if not self.command.text:
+            raise UsageError("The reply is empty.")
+        return [ev.Replied(actor=self._operator, text=self.command.text)]
+
+    def _stop(self) -> list[ev.Event]:
+        return [ev.Ended(actor=self._operator, how="stopped")]
+
+    def _asked(self, mode: Literal["query", "advisory"]) -> list[ev.Event]:
+        op, command = f"ask-{self.state.seq + 1}", self.command
+        pull = self.own_pull
+        commits = (self.heads.base(pull.base), self.heads.of_pull(pull.number)) if pull else (None, None)
+        asked = ev.Asked(
+            pull_base=commits[0],
+            pull_head=commits[1],
+            from_fork=bool(pull and pull.from_fork),
+            actor=self._operator,
+            op=op,
+            mode=mode,
+            text=command.text,
+            quotes=list(command.quotes),
+        )
+        return [*self._budget(), asked, ev.OpStarted(op=op, mode_of_work=mode, intent=asked.intent)]
+
+    def _request(self, request: ev.Requested) -> list[ev.Event]:
+        state, command = self.state, self.command
+        if self.own_pull:
+            raise UsageError("On a person's pull request, use `/beat fix`, `sync`, `ask` or `review`.")
+        if state.plan_folder and not state.request and not command.plan:
+            return replace(
+                self, command=replace(command, plan=self._tracked_plan(state.plan_folder))
+            )._request(request)
+        if state.request and command.base not in (None, state.base):
+            raise UsageError(
+                f"{state.item} already builds on `{state.base}`. Stop it and run again to change that."
+            )
+        located = [] if state.request else [self._locate()]
+        # Typing the first command again resumes it.
+        text = "" if state.request and command.text == state.request.text else command.text
+        plan = self._own_plan(located[0].base if located else state.base)
+        stopped = state.escalation or state.paused or state.pause_after_commit
+        if state.request and request.mode == "run" and not (text or plan or stopped or command.budget):
+            return []
+        request = request.model_copy(update={"text": text, "quotes": list(command.quotes)})
+        return [*located, *self._budget(), request, *plan]
+
+    def _tracked_plan(self, name: str) -> PlanSource:
+        content = self.runner.store.read(self.heads.base(self.runner.default_branch()), plan_path(name))
+        if content is None:
+            raise UsageError(f"{plan_path(name)} is no longer on the default branch.")
+        return load_plan(content, plan_path(name))
+
+    def _locate(self) -> ev.Located:
+        command, state = self.command, self.state
+        base = (
+            command.base or (command.plan and command.plan.plan.base_branch) or self.runner.default_branch()
+        )
+        self.heads.base(base)
+        branch = self.heads.config().branch.replace("{item}", state.item)
+        parts = branch.split("/")
+        for length in range(1, len(parts) + 1):
+            if self.heads.branch(other := "/".join(parts[:length])):
+                raise GitbeatError(
+                    f"The branch `{other}` already exists, so git cannot make `{branch}`. Rename or delete it, "
+                    "or set another pattern, such as `branch: beat/{item}`, in .gitbeat/config.yaml."
+                )
+        return ev.Located(base=base, branch=branch)
+
+    def _own_plan(self, base: str) -> list[ev.Event]:
+        source, state = self.command.plan, self.state
+        if not source or source.plan.hash() in (
+            state.persons_plan,
+            state.planned and state.planned.plan_hash,
+        ):
+            return []
+        store, config, tip = self.runner.store, self.heads.config(), state.head or self.heads.base(base)
+        commit = plan_base_commit(store, tip, source.name, source.plan.hash())
+        source.require(readiness(source.plan, [*store.files(commit), *store.files(tip)], config, state.done))
+        source.require(rewrites(state, source.plan))
+        dropped = abandon(state, [package.id for package in source.plan.work_packages])
+        return [*dropped, planned(source.plan, self._operator, commit, store.files(tip), state, config)]
+
+    def _budget(self) -> list[ev.Event]:
+        """Going on after a stop grants beats and hours anew. Dollars rise only when a person says so."""
+        limits, state = self.heads.config().budget, self.state
+        if state.budget and self.command.budget is None and not state.exhausted:
+            return []
+        usd = self.command.budget
+        if usd is None:
+            usd = max(limits.usd, state.budget.usd if state.budget else 0)
+        if self.runner.max_usd is not None:
+            usd = min(usd, self.runner.max_usd)
+        return [
+            ev.Budgeted(
+                usd=usd, beats=state.spent.beats + limits.beats, hours=state.spent.hours + limits.hours
+            )
+        ]

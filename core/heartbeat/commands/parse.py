@@ -1,0 +1,105 @@
+"""Finds commands in what people write. A command starts a line, outside code, quotes and HTML."""
+
+import re
+from dataclasses import dataclass
+
+from markdown_it import MarkdownIt
+
+from gitbeat.core.errors import UsageError
+from gitbeat.core.heartbeat.commands.handler import Command
+from gitbeat.core.markdown import code
+from gitbeat.core.text import nearest, one_line
+
+VERBS = {
+    "run": ("[text] [--budget USD] [--base BRANCH]", "plan, implement, and open the pull request"),
+    "plan": ("[text]", "plan, or revise the plan, and wait"),
+    "approve": ("", "go ahead with the plan that waits"),
+    "next": ("", "do one package, then pause"),
+    "ask": ("text", "answer a question, changing nothing"),
+    "review": ("[text]", "review the work, changing nothing"),
+    "fix": ("[text]", "on a pull request: address the text, or the open review comments"),
+    "sync": ("", "merge the base in"),
+    "retry": ("[hint] [--budget USD]", "go on after a stop"),
+    "waive": ("CHECK reason", "let a check fail, and say so in the pull request"),
+    "pause": ("", "stop working for now"),
+    "resume": ("", "go on after a pause"),
+    "stop": ("", "end the work, keeping what is committed"),
+    "status": ("", "say where the work stands"),
+    "help": ("", "list the commands"),
+}
+
+_START = re.compile(r" {0,3}/beat(?=\s|$)", re.IGNORECASE)
+# Phones turn two hyphens into a dash.
+_OPTION = re.compile(r"(?<!\S)(?:--|[\u2013\u2014])([a-z]+)(?:[= \t]+(\S+))?")
+_CONTAINER = re.compile(r"<(/?)(?:blockquote|code|details|kbd|pre|samp|table|tt)\b", re.IGNORECASE)
+_TAG = "\ue000"
+
+
+@dataclass(frozen=True)
+class Said:
+    before: str  # what stands above the first command
+    commands: list[str]  # each from after `/beat` up to the next
+
+
+def split(body: str) -> Said:
+    lines = re.split(r"\r\n?|\n", body.replace(_TAG, ""))
+    starts = _command_lines(lines)
+    spans = zip(starts, [*starts[1:], len(lines)], strict=False)
+    commands = [_START.sub("", "\n".join(lines[start:end]), count=1).rstrip() for start, end in spans]
+    return Said("\n".join(lines[: starts[0]] if starts else lines).strip(), commands)
+
+
+def parse(typed: str, by: str) -> Command:
+    """Raises UsageError, naming the nearest thing that would have worked."""
+    first, _, below = typed.partition("\n")
+    word, *rest = first.split(maxsplit=1) or ["help"]
+    verb = word.lower().rstrip(".,:;!")
+    if verb not in VERBS:
+        raise UsageError(
+            f"{code('/beat ' + one_line(word, 40))} is not a command. Did you mean `/beat {nearest(verb, VERBS)}`? "
+            "`/beat help` lists them all."
+        )
+    allowed = re.findall(r"--(\w+)", VERBS["run" if verb == "plan" else verb][0])
+    options: dict[str, str] = {}
+
+    def take(match: re.Match[str]) -> str:
+        if match[1] in allowed and match[2]:
+            options[match[1]] = match[2].strip("`")
+            return ""
+        # Any other flag is part of the text: "add a --verbose flag".
+        if close := nearest(match[1], allowed, 0.8):
+            raise UsageError(f"`--{match[1]}` is not understood. Type: `/beat {verb} --{close} VALUE`")
+        return match[0]
+
+    text = f"{_OPTION.sub(take, ''.join(rest)).strip()}\n{below}".strip()
+    if verb == "waive":
+        check, *reason = text.split(maxsplit=1) or [""]
+        return Command(verb, by, "".join(reason), check=check.strip("`:,"))
+    budget = dollars_in(options["budget"]) if "budget" in options else None
+    return Command(verb, by, text, budget=budget, base=options.get("base"))
+
+
+def dollars_in(text: str) -> float:
+    if not re.fullmatch(r"\$?(\d{1,6}(\.\d*)?|\.\d+)", text):
+        raise UsageError(f"{code(text[:40])} is not an amount in dollars. Type, for example: `--budget 7.50`")
+    return float(text.removeprefix("$"))
+
+
+def _command_lines(lines: list[str]) -> list[int]:
+    """Tag each line that could be a command, and see which tags Markdown leaves as plain text."""
+    tagged = [
+        _START.sub(rf"\g<0>{_TAG}{n}", line, count=1) if _START.match(line) else line
+        for n, line in enumerate(lines)
+    ]
+    if tagged == lines:
+        return []
+    found: list[int] = []
+    depth = 0
+    for block in MarkdownIt("commonmark").parse("\n".join(tagged)):
+        for token in block.children or [block]:
+            if token.type in ("html_block", "html_inline"):
+                for slash in _CONTAINER.findall(re.sub(r"(?s)<!--.*?-->", "", token.content)):
+                    depth = max(depth + (-1 if slash else 1), 0)
+            elif token.type == "text" and not depth:
+                found += map(int, re.findall(rf"{_TAG}(\d+)", token.content))
+    return sorted(number for number in set(found) if number < len(lines) and _START.match(lines[number]))

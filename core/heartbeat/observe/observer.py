@@ -1,0 +1,147 @@
+"""Looks at the remote and the threads, and appends what is new. A webhook only says when to look."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gitbeat.core.errors import GitbeatError, Unreachable
+from gitbeat.core.heartbeat.commands.handler import Command, CommandHandler
+from gitbeat.core.heartbeat.commands.parse import parse
+from gitbeat.core.heartbeat.forge import Remark, Thread
+from gitbeat.core.heartbeat.heads import Heads
+from gitbeat.core.heartbeat.observe.base import base_moves, retargeting
+from gitbeat.core.heartbeat.observe.branch import branch_moves
+from gitbeat.core.heartbeat.observe.ci import ci_results
+from gitbeat.core.heartbeat.observe.endings import endings
+from gitbeat.core.heartbeat.observe.listen import Listener
+from gitbeat.core.heartbeat.runner import Runner
+from gitbeat.core.log import events as ev
+from gitbeat.core.log.fold import fold
+from gitbeat.core.log.journal import Journal
+from gitbeat.core.log.ops import orphans
+from gitbeat.core.log.shapes import Actor
+from gitbeat.core.log.state import State
+from gitbeat.core.text import clip, one_line
+
+logger = logging.getLogger(__name__)
+
+
+class Observer:
+    """`opening` is the item's first event, appended with the first command if the item has no log yet."""
+
+    def __init__(self, runner: Runner, journal: Journal, opening: ev.Opened) -> None:
+        self.heads = Heads(runner, journal)
+        self.threads: list[Thread] = []  # the item's own, then its pull request's
+        self.next_item_wanted = False  # a run was asked for after this item ended
+        self._runner = runner
+        self._journal = journal
+        self._opening = opening
+
+    def observe(self) -> None:
+        store, forge = self._runner.store, self._runner.forge
+        self.heads.refresh()
+        numbers = [self._state.thread, self._state.pull and self._state.pull.number]
+        self.threads = [forge.thread(number) for number in numbers if number] if forge else []
+        self._record("observe", endings(self._state, self.threads))
+        if not self._state.ended:
+            self._record("observe", retargeting(self._state, store, self.heads, self.threads))
+            self._record("observe", branch_moves(self._state, store, self.heads))
+        remarks = [(listener, remark) for listener in self._listeners() for remark in listener.thread.remarks]
+        for listener, remark in sorted(remarks, key=lambda pair: pair[1].at):
+            self._hear(listener, remark)
+            if self.next_item_wanted:
+                return
+        if not self._state.ended:
+            self._record("observe", base_moves(self._state, store, self.heads))
+            self._record("observe", ci_results(self._state, forge, self.heads) if forge else [])
+        self._record("observe", orphans(self._state))
+
+    def submit(self, command: Command) -> None:
+        """A command from the terminal. No thread remembers it, so it is pushed at once."""
+        self.observe()
+        if listeners := self._listeners():
+            _require_open(listeners[0].thread, command)
+            if command.verb == "fix":
+                command = replace(command, notes=listeners[-1].notes_for(None, command.text, self._state))
+            elif command.opens_item and self._state.quoted_up_to is None:
+                command = replace(command, quotes=listeners[0].quotes(None, self._state))
+        if events := self._events_for(command):
+            self._journal.publish(command.verb, self._opened(command.title) + events)
+
+    @property
+    def _state(self) -> State:
+        return self._journal.state if self._journal.events else fold([self._opening])
+
+    def _listeners(self) -> list[Listener]:
+        forge = self._runner.forge
+        # Once the item is over, its pull request is like anyone's.
+        heard = self.threads[:1] if self._state.ended else self.threads
+        return [Listener(forge, thread) for thread in heard] if forge else []
+
+    def _hear(self, listener: Listener, remark: Remark) -> None:
+        state, operator = self._state, Actor(role="operator", name=remark.author)
+        text = clip(remark.body.replace("\r\n", "\n").strip(), 20_000)
+        if typed := listener.commands_in(remark, state):
+            self._react(listener, remark)
+            for line in typed:
+                self._obey(listener, remark, line)
+        elif state.ended:
+            return
+        elif listener.answers_question(remark, state):
+            self._react(listener, remark)
+            self._record("reply", [ev.Replied(actor=operator, text=text)], remark)
+        elif state.pull and (notes := listener.review_in(remark, state)) is not None and (text or notes):
+            self._record(
+                "review", [ev.FixRequested(actor=operator, cause="review", text=text, notes=notes)], remark
+            )
+
+    def _obey(self, listener: Listener, remark: Remark, typed: str) -> None:
+        state, operator = self._state, Actor(role="operator", name=remark.author)
+        try:
+            command = parse(typed, remark.author)
+            _require_open(listener.thread, command)
+            if command.opens_item and state.ended:
+                if remark.source in state.sources:
+                    raise GitbeatError(
+                        "This comment ended the item. Give the next command in a comment of its own."
+                    )
+                self.next_item_wanted = True
+                return
+            if command.verb == "fix":
+                command = replace(command, notes=listener.notes_for(remark, command.text, state))
+            elif command.opens_item and (command.text or not (state.request and command.starts_work)):
+                command = replace(command, quotes=listener.quotes(remark, state))
+            events = self._events_for(command) or [ev.Acknowledged(actor=operator, reply="status")]
+        except Unreachable:
+            raise
+        except GitbeatError as error:
+            events = [ev.Acknowledged(actor=operator, reply="refusal", text=str(error))]
+        self._record("command", events, remark)
+
+    def _events_for(self, command: Command) -> list[ev.Event]:
+        own_pull = self.threads[0].pull if self.threads else None
+        return CommandHandler(self._runner, self.heads, self._state, command, own_pull).events()
+
+    def _record(self, subject: str, events: Sequence[ev.Event], remark: Remark | None = None) -> None:
+        if not events:
+            return
+        # Two runners that see the same thing name it alike, so that it counts once after a lost race.
+        seen = f"seen:{hashlib.sha256(events[0].model_dump_json().encode()).hexdigest()[:12]}"
+        cause = {"source": remark.source, "where": remark.thread} if remark else {"source": seen}
+        self._journal.record(subject, self._opened() + [event.model_copy(update=cause) for event in events])
+
+    def _opened(self, title: str = "") -> list[ev.Event]:
+        title = one_line(self.threads[0].title if self.threads else title)
+        return [] if self._journal.events else [self._opening.model_copy(update={"title": title})]
+
+    def _react(self, listener: Listener, remark: Remark) -> None:
+        try:
+            listener.forge.react(remark)
+        except GitbeatError as error:
+            logger.warning("No reaction on %s: %s", remark.source, error)
+
+
+def _require_open(thread: Thread, command: Command) -> None:
+    if command.opens_item and not thread.open:
+        raise GitbeatError(f"#{thread.number} is closed. Reopen it, and give the command again.")

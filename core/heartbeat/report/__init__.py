@@ -1,0 +1,1 @@
+"""Tells people what happened: comments, the pull request and the terminal."""

@@ -1,0 +1,135 @@
+"""Keeps the threads up to date. Best-effort, and safe to repeat."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from gitbeat.core.errors import GitbeatError, Unreachable
+from gitbeat.core.heartbeat.forge import Forge, Remark, Thread
+from gitbeat.core.heartbeat.report.compose import note_reply, notice_comment, status_comment
+from gitbeat.core.heartbeat.report.markers import notice_key, own_comments
+from gitbeat.core.heartbeat.report.pull_body import refreshed_body
+from gitbeat.core.log import events as ev
+from gitbeat.core.log.journal import Journal
+from gitbeat.core.log.shapes import ReviewNote
+from gitbeat.core.log.state import State
+from gitbeat.core.log.task import Task
+
+logger = logging.getLogger(__name__)
+
+
+class Reporter:
+    def __init__(self, forge: Forge, journal: Journal) -> None:
+        self._forge = forge
+        self._journal = journal
+        self.failures: set[str] = set()  # of the latest telling, which tries all that is left again
+        self._status: tuple[int, str] | None = None  # the status comment's id and body
+
+    def tell(self, seen: Sequence[Thread]) -> bool:
+        """False if GitHub was out of reach, so that trying again could help."""
+        state, reached = self._journal.state, True
+        self.failures = set()
+        if seen[0].deleted:
+            return True
+        steps: dict[str | None, Callable[[], None]] = {None: partial(self._update_status, seen[0])}
+        steps |= {key: partial(self._post_notice, key, notice) for key, notice in untold_notices(state)}
+        steps |= {
+            key: partial(self._post_reply, key, task, note) for key, task, note in untold_replies(state)
+        }
+        steps |= dict.fromkeys(stale_pull(state), self._refresh_pull)
+        for key, step in steps.items():
+            try:
+                step()
+            except GitbeatError as error:
+                logger.warning("Could not tell the thread of %s: %s", state.item, error)
+                self.failures.add(str(error))
+                reached &= not isinstance(error, Unreachable)
+                self._status = None
+            else:
+                if key:  # recorded, so that a comment that someone deletes does not come back
+                    self._journal.record("tell", [ev.Told(key=key)])
+        return reached
+
+    def _update_status(self, seen: Thread) -> None:
+        state = self._journal.state
+        if not state.active:
+            return
+        body = status_comment(state, self._journal.events)
+        if not self._status:
+            known = own_comments(seen, state.item, self._forge).get("status") or self._posted(
+                seen.number, "status"
+            )
+            self._status = (known.id, known.body) if known else (self._forge.post(seen.number, body), body)
+        if self._status[1] != body:
+            self._forge.edit(self._status[0], body)
+            self._status = (self._status[0], body)
+
+    def _post_notice(self, key: str, notice: ev.Event) -> None:
+        """A reply goes where its command was given. Once there is a pull request, people look there."""
+        state = self._journal.state
+        number = (
+            notice.where or (None if isinstance(notice, ev.PullOpened) else state.pull_number) or state.thread
+        )
+        if number and not self._posted(number, key):
+            self._forge.post(number, notice_comment(state, notice, key))
+
+    def _post_reply(self, key: str, task: Task, note: ReviewNote) -> None:
+        state = self._journal.state
+        if state.pull_number and not self._posted(state.pull_number, key):
+            still_there = any(
+                each.position and each.id == note.id for each in self._forge.thread(state.pull_number).remarks
+            )
+            if still_there:
+                self._forge.reply(state.pull_number, note.id, note_reply(state, task, note, key))
+
+    def _refresh_pull(self) -> None:
+        state = self._journal.state
+        assert state.pull
+        body = self._forge.thread(state.pull.number).remarks[0].body
+        if (fresh := refreshed_body(state, body)) != body:
+            self._forge.edit_pull(state.pull.number, fresh)
+
+    def _posted(self, number: int, key: str) -> Remark | None:
+        """Looks again, since a post whose answer was lost may have landed."""
+        return own_comments(self._forge.thread(number), self._journal.item, self._forge).get(key)
+
+
+def has_untold(state: State) -> bool:
+    return any((*untold_notices(state), *untold_replies(state), *stale_pull(state)))
+
+
+def untold_notices(state: State) -> Iterator[tuple[str, ev.Event]]:
+    for notice in state.notices:
+        if _current(notice, state) and (key := notice_key(state, notice)) not in state.told:
+            yield key, notice
+
+
+def untold_replies(state: State) -> Iterator[tuple[str, Task, ReviewNote]]:
+    """Each review comment gets the commit, or the reason that there is none."""
+    stuck = [state.task] if state.task and state.task.stuck and state.escalation else []
+    settled = {
+        "done": [task for task in state.tasks.values() if task.commit],
+        "declined": state.declined,
+        "stuck": stuck,
+    }
+    for how, tasks in settled.items():
+        for task in tasks:
+            for note in task.fix.notes if task.fix else []:
+                if (key := f"reply-{note.id}-{task.id}-{how}") not in state.told:
+                    yield key, task, note
+
+
+def stale_pull(state: State) -> list[str]:
+    if not (state.pull and state.release and state.release.seq > state.pull.seq and state.phase == "done"):
+        return []
+    return [key] if (key := f"pull-{state.release.seq}") not in state.told else []
+
+
+def _current(notice: ev.Event, state: State) -> bool:
+    """Nobody is asked for what they have already given."""
+    if isinstance(notice, ev.Questioned | ev.Escalated):
+        return notice in (state.question, state.escalation) and not state.ended
+    if isinstance(notice, ev.ApprovalRequested):
+        last = [event for event in state.notices if isinstance(event, ev.ApprovalRequested)][-1]
+        return notice is last and state.approval_requested and state.phase == "awaiting_approval"
+    return state.phase == "paused" if isinstance(notice, ev.Rewound) else True

@@ -1,1 +1,0 @@
-"""Reading commands from a thread, and telling it what happened."""

@@ -1,0 +1,128 @@
+import re
+
+import pytest
+from flask import Flask, request
+
+from gitbeat.bot.demo.loopback import Loopback
+from gitbeat.bot.github.manifest import PERMISSIONS
+from gitbeat.bot.locator import ItemLocator
+from gitbeat.core.log import events as ev
+from gitbeat.core.log.journal import Journal
+from tests.support.github import BOT
+
+CONFIG = ".gitbeat/config.yaml"
+
+
+@pytest.fixture(autouse=True)
+def model_server(clean_environment, monkeypatch):
+    """Lists models and serves nothing else, so no call could be paid for."""
+    site = Flask(__name__)
+
+    @site.get("/v1/models")
+    def models():
+        given = request.headers.get("x-api-key") or request.headers["Authorization"].removeprefix("Bearer ")
+        return {"data": []}, 200 if given == "the-right-key" else 401
+
+    with Loopback(site) as server:
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
+        monkeypatch.setenv("ANTHROPIC_API_KEY", "the-right-key")
+        yield
+
+
+@pytest.fixture
+def origin(github, clone):
+    clone.git("remote", "add", "origin", f"{github.repo.html_url}.git")
+    return github
+
+
+def checks(said, outcome):
+    return re.findall(rf"(?m)^{outcome} +(\w+)", said)
+
+
+def leave_orphan(on_github):
+    runner = ItemLocator().runner(on_github=on_github)
+    journal = Journal(runner.store, "job", runner.redact, durable=False, heard=lambda event: None)
+    journal.follow(None)
+    started = ev.OpStarted(op="ask-1", mode_of_work="query", intent="Why?")
+    journal.publish("start", [ev.Opened(item="job", title="Job"), started])
+
+
+def test_a_healthy_clone_passes_and_its_orphan_is_closed(clone):
+    clone.commit({CONFIG: "commands: {setup: touch made, lint: test -e made, test: sh tests/run.sh}\n"})
+    clone.gitbeat("hooks", "install")
+    clone.git("switch", "--detach")
+    clone.git("commit", "--allow-empty", "--no-verify", "--message", "On no branch")
+    clone.write({"greeting.txt": "BROKEN, but not committed\n"})
+    leave_orphan(on_github=False)
+    said = clone.gitbeat("doctor")
+    assert checks(said, "ok") == [
+        "config",
+        "planner",
+        "executor",
+        "push",
+        "hooks",
+        "setup",
+        "lint",
+        "test",
+        "ops",
+    ]
+    assert clone.git("for-each-ref", "--format=%(refname)", "refs/gitbeat/") == "refs/gitbeat/log/job"
+    [finish] = clone.events(type="op_finished")
+    assert (finish["closed_by"], finish["debrief"]["intent"]) == ("doctor_sweep", "not recorded")
+
+
+def test_every_failure_is_shown_with_its_fix(clone, monkeypatch):
+    clone.commit({CONFIG: "commands: {lint: no-such-linter, test: sh tests/run.sh}\n", "a.txt": "BROKEN"})
+    clone.gitbeat("hooks", "install")
+    (clone.path / ".git/hooks/pre-push").chmod(0o644)
+    monkeypatch.setenv("GITBEAT_PLANNER", "openai:some-model")
+    monkeypatch.setenv("OPENAI_API_KEY", "the-wrong-key")
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    said = clone.gitbeat("doctor", code=1)
+    assert checks(said, "FAILED") == ["planner", "executor", "hooks", "lint", "test"]
+    for part in ("Set OPENAI_API_KEY", "set ANTHROPIC_API_KEY", "hooks install", "not on PATH", "| a.txt"):
+        assert part in said
+    assert "the-wrong-key" not in said
+
+
+def test_a_failed_setup_or_config_skips_what_needs_it(clone):
+    clone.write({CONFIG: "commands: {setup: exit 4, test: 'true'}\n"})
+    said = clone.gitbeat("doctor", code=1)
+    assert checks(said, "FAILED") == ["setup"] and "test" in checks(said, "skipped")
+    clone.write({CONFIG: "aproval: never\n"})
+    said = clone.gitbeat("doctor", code=1)
+    assert checks(said, "FAILED") == ["config"] and "push" in checks(said, "ok")
+
+
+def test_a_token_is_tried_on_github_and_leaves_nothing(origin, clone):
+    leave_orphan(on_github=True)
+    said = clone.gitbeat("doctor")
+    assert "Issues: write, Pull requests: write, Commit statuses: write, Checks: read" in said
+    assert any(ref.startswith("refs/gitbeat/doctor/") for push in origin.hub.pushes for ref in push)
+    assert origin.repo.git("for-each-ref", "refs/gitbeat/doctor/") == ""
+    assert (origin.repo.issues, origin.repo.commit_statuses) == ({}, {})
+    assert origin.events("job")[-1].closed_by == "doctor_sweep"
+
+
+def test_a_tokens_missing_permissions_are_named(origin, clone, monkeypatch):
+    monkeypatch.setenv("GITHUB_TOKEN", origin.hub.token_for(BOT, without={"contents", "statuses", "checks"}))
+    said = clone.gitbeat("doctor", code=1)
+    assert checks(said, "FAILED") == ["permissions", "push"]
+    assert (
+        "lacks Commit statuses: write" in said
+        and "Without Checks: read" in said
+        and "Contents: write" in said
+    )
+
+
+def test_an_app_is_checked_by_its_installation(origin, clone, monkeypatch):
+    granted = {name: each.level for name, each in PERMISSIONS.items()} | {"issues": "read"}
+    app = origin.hub.apps.create("gitbeat", granted)
+    monkeypatch.setenv("GITBEAT_APP_ID", str(app.id))
+    monkeypatch.setenv("GITBEAT_APP_KEY", app.pem)
+    said = clone.gitbeat("doctor", code=1)
+    assert checks(said, "FAILED") == ["github"] and "not installed on acme/shop" in said
+    app.install("acme/shop")
+    said = clone.gitbeat("doctor", code=1)
+    assert checks(said, "FAILED") == ["permissions"] and "lacks Issues: write" in said

@@ -1,0 +1,209 @@
+import json
+import threading
+
+import pytest
+
+from gitbeat.bot.host.machine import sandbox
+from gitbeat.bot.settings import Settings
+from gitbeat.core.config import load_config
+from gitbeat.core.log.schemas import schemas
+from gitbeat.core.plan.model import Criterion
+from tests.support.clone import Clone
+from tests.support.programs import need
+
+PROJECT = '[project]\nname = "shop"\nversion = "1"\n'
+BUILT = '[build-system]\nrequires = ["setuptools"]\nbuild-backend = "setuptools.build_meta"\n'
+PYTEST = "import shop\n\n\ndef test_price():\n    assert shop.PRICE == 42\n"
+UNITTEST = """\
+import unittest
+
+import shop
+
+
+class Shop(unittest.TestCase):
+    def test_price(self):
+        self.assertEqual(shop.PRICE, 42)
+"""
+NODE_TEST = 'require("node:test")("price", () => require("assert").equal(require("../shop"), 42));\n'
+RUST = "pub const PRICE: u8 = 42;\n\n#[test]\nfn test_price() {\n    assert_eq!(PRICE, 6 * 7);\n}\n"
+PIP = "python3 -m venv .venv && .venv/bin/python -m pip install -q"
+
+
+@pytest.fixture
+def repository(tmp_path, monkeypatch):
+    def make(files):
+        made = Clone(tmp_path / "shop", files)
+        monkeypatch.chdir(made.path)
+        return made
+
+    return make
+
+
+def config(clone):
+    return load_config((clone.path / ".gitbeat/config.yaml").read_bytes())
+
+
+def node(scripts=None, **more):
+    return json.dumps({"name": "shop", "version": "1.0.0", "scripts": scripts or {}, **more})
+
+
+def test_it_writes_the_files_and_says_what_it_guessed(repository):
+    clone = repository({"pyproject.toml": PROJECT + "[tool.pytest]\n", "uv.lock": "", "CHANGELOG.md": ""})
+    output = clone.gitbeat("init")
+    folder = clone.path / ".gitbeat"
+    assert (
+        (folder / "config.yaml")
+        .read_text()
+        .startswith("# yaml-language-server: $schema=schemas/config.schema.json\n")
+    )
+    written = {file.name: file.read_bytes() for file in (folder / "schemas").iterdir()}
+    assert written == {name: schemas()[name] for name in ("config.schema.json", "plan.schema.json")}
+    assert config(clone).always_owned == ["uv.lock", "CHANGELOG.md"]
+    ops = (folder / "OPS.md").read_text()
+    assert config(clone).commands.test in ops and len(ops.splitlines()) < 30
+    assert "setup: uv sync && uv pip install pytest  (from uv.lock)" in output
+    assert output.splitlines()[-1].startswith("Next: ")
+
+
+def test_it_overwrites_nothing_and_works_from_a_subfolder(repository, monkeypatch):
+    clone = repository(
+        {".gitbeat/config.yaml": "mine: [", ".gitbeat/OPS.md": "mine", "go.mod": "", "a/b": ""}
+    )
+    monkeypatch.chdir(clone.path / "a")
+    assert "Kept .gitbeat/config.yaml" in clone.gitbeat("init")
+    assert clone.git("status", "--short", "--", ":/").split() == ["??", ".gitbeat/schemas/"]
+    assert "Nothing was written" in clone.gitbeat("init")
+
+
+def test_it_says_when_it_found_no_test_command_and_what_git_does_not_track(repository):
+    clone = repository({})
+    clone.write({"go.mod": ""})
+    output = clone.gitbeat("init")
+    assert "No test command was found" in output and "git does not track it: go.mod" in output
+    assert config(clone) == load_config(None)
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"package.json": "{"}, "package.json cannot be read"),
+        ({"pyproject.toml": "["}, "pyproject.toml cannot be read"),
+        ({".gitbeat": ""}, "Make .gitbeat a writable folder"),
+    ],
+)
+def test_an_error_names_its_fix(repository, files, message):
+    clone = repository(files)
+    assert message in clone.gitbeat("init", code=1)
+    assert clone.git("status", "--short") == ""
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (
+            {
+                "pyproject.toml": PROJECT
+                + '[project.optional-dependencies]\ntest = ["pytest"]\ngpu = []\n'
+                + BUILT
+            },
+            {"setup": f"{PIP} -e '.[test]'", "test_one": ".venv/bin/python -m pytest -q {id}", "lint": None},
+        ),
+        (
+            {"requirements.txt": "ruff\n# pytest\n", "requirements-dev.txt": ""},
+            {
+                "setup": f"{PIP} -r requirements-dev.txt -r requirements.txt ruff",
+                "format": None,
+                "test": None,
+            },
+        ),
+        (
+            {"pyproject.toml": "[tool.poetry]\n", ".pre-commit-config.yaml": "- id: ruff-format\n"},
+            {"format": """poetry run ruff format --config 'extend-exclude=[".gitbeat"]' .""", "lint": None},
+        ),
+        (
+            {"setup.py": "", "tests/a/test_a.py": UNITTEST, "tests/b/test_b.py": UNITTEST},
+            {"setup": f"{PIP} -e . pytest", "test": ".venv/bin/python -m pytest -q"},
+        ),
+        (
+            {"package.json": node({"test": "vitest", "format": "prettier --check ."}), "pnpm-lock.yaml": ""},
+            {"test": "pnpm run test", "test_one": "pnpm exec vitest run {id}", "format": None},
+        ),
+        (
+            {"package.json": node({"test": "TZ=UTC jest -c a.js --coverage", "fmt": "x"}), "yarn.lock": ""},
+            {
+                "setup": "yarn install",
+                "test_one": "TZ=UTC yarn run jest -c a.js {id}",
+                "format": "yarn run fmt",
+            },
+        ),
+        ({"package.json": node({"test": 'echo "Error: no test specified" && exit 1'})}, {"test": None}),
+        ({"package.json": '{"scripts": 3, "dependencies": []}'}, {"test": None}),
+        (
+            {"go.mod": "", "package.json": node({"test": "mocha"}), "Makefile": "fmt:\n\tgofmt -w .\n"},
+            {"test": "go test ./... && npm run test", "format": "go fmt ./..."},
+        ),
+        ({"Cargo.toml": "[workspace]\n"}, {"test": "cargo test --workspace", "format": None, "lint": None}),
+        (
+            {"Makefile": "lint := 1\ninstall:\ncheck all: a\n", "requirements.txt": ""},
+            {"test": ". .venv/bin/activate && make check", "lint": None, "test_one": None},
+        ),
+    ],
+)
+def test_guesses(repository, files, expected):
+    clone = repository(files)
+    clone.gitbeat("init")
+    assert {key: getattr(config(clone).commands, key) for key in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("program", "files", "test_id"),
+    [
+        (
+            "python3",
+            {"shop.py": "PRICE = 42\n", "tests/test_shop.py": UNITTEST},
+            "tests.test_shop.Shop.test_price",
+        ),
+        (
+            "npm",
+            {"shop.js": "module.exports = 42;", "test/a.js": NODE_TEST, "package.json": node()},
+            "test/a.js",
+        ),
+        (
+            "cargo",
+            {"src/lib.rs": RUST, "Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\n'},
+            "test_price",
+        ),
+        ("make", {"price": "42\n", "Makefile": "test:\n\tgrep 42 price\n"}, None),
+        pytest.param(
+            "python3",
+            {
+                "src/shop.py": "PRICE = 42\n",
+                "tests/test_shop.py": PYTEST,
+                "pyproject.toml": PROJECT + "[tool.ruff.format]\n",
+            },
+            "tests/test_shop.py::test_price",
+            marks=pytest.mark.downloads,
+        ),
+    ],
+    ids=["unittest", "node", "rust", "make", "pytest"],
+)
+def test_the_commands_pass_on_good_code_and_fail_on_bad(repository, tmp_path, program, files, test_id):
+    need(program)
+    clone = repository(files)
+    clone.gitbeat("init")
+    commands = config(clone).commands
+
+    def run(line):
+        return sandbox(Settings()).run(
+            line, clone.path, cache=tmp_path / "home", timeout=300, cancel=threading.Event()
+        )
+
+    tests = [commands.test]
+    if test_id:
+        tests.append(Criterion(id="a", statement="It costs 42.", verify=test_id).command(commands))
+    for line in filter(None, [commands.setup, commands.format, commands.lint, *tests]):
+        ran = run(line)
+        assert ran.ok, ran.output
+    name, code = next(iter(files.items()))
+    clone.write({name: code.replace("42", "100")})
+    assert [run(line).ok for line in tests] == [False] * len(tests)

@@ -1,0 +1,64 @@
+import os
+import socket
+import tempfile
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from gitbeat.bot.host import machine
+from gitbeat.bot.settings import Settings
+from tests.support.programs import need
+
+
+@pytest.fixture
+def walled(monkeypatch):
+    need("bwrap")
+    monkeypatch.delenv("GITBEAT_SANDBOX")
+    if warning := machine.sandbox_warning(Settings()):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(warning)
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """A person's home folder, with only the system's programs on PATH."""
+    folder = tmp_path / "person"
+    folder.mkdir()
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("PATH", os.pathsep.join(["/usr/local/bin", "/usr/bin", "/bin"]))
+    for name in ("RUSTUP_HOME", "PYENV_ROOT", "XDG_DATA_HOME", "UV_PYTHON_INSTALL_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    return folder
+
+
+@pytest.fixture
+def inside(walled, tmp_path):
+    """Runs a line in the sandbox that the environment now describes."""
+    (tmp_path / "tree").mkdir()
+
+    def run(line, purpose="command", timeout=120, **limits):
+        sandbox = machine.sandbox(Settings())
+        sandbox = replace(sandbox, bubblewrap=replace(sandbox.bubblewrap, **limits))
+        where = {"folder": tmp_path / "tree", "cache": tmp_path / "cache"}
+        return sandbox.run(line, **where, timeout=timeout, cancel=threading.Event(), purpose=purpose)
+
+    return run
+
+
+@pytest.fixture
+def connect():
+    """A line that succeeds only if it reaches a listener of the test's."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        yield f"bash -c ': </dev/tcp/127.0.0.1/{listener.getsockname()[1]}'"
+
+
+@pytest.fixture
+def no_bubblewrap(monkeypatch):
+    with tempfile.TemporaryDirectory() as name:
+        program = Path(name, "bwrap")
+        program.write_text("#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied'; exit 1\n")
+        program.chmod(0o755)
+        monkeypatch.setenv("PATH", f"{name}{os.pathsep}{os.environ['PATH']}")
+        monkeypatch.delenv("GITBEAT_SANDBOX")
+        yield

@@ -1,0 +1,35 @@
+"""On a machine where bubblewrap does not work."""
+
+import pytest
+
+from gitbeat.bot.host import machine
+from gitbeat.bot.settings import Settings
+from gitbeat.core.errors import GitbeatError
+from tests.support.project import package
+
+
+def test_the_terminal_warns_once_and_goes_on(no_bubblewrap, job):
+    job.executor("echo hello > greeting.txt")
+    assert job.run(package()).count("without a sandbox") == 1
+    assert job.landed() == ["greeting.txt"]
+
+
+def test_the_terminal_refuses_if_bubblewrap_was_asked_for(no_bubblewrap, job, monkeypatch):
+    monkeypatch.setenv("GITBEAT_SANDBOX", "bubblewrap")
+    job.executor("echo hello > greeting.txt")
+    assert "Allow user namespaces" in job.run(package(), code=1)
+    assert not job.clone.has_branch()
+
+
+def test_the_bot_refuses_unless_told_to_do_without(no_bubblewrap, monkeypatch):
+    with pytest.raises(GitbeatError, match=r"uid map.*GITBEAT_SANDBOX=none"):
+        machine.require_sandbox(Settings())
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(GitbeatError, match="install bubblewrap"):
+        machine.require_sandbox(Settings())
+    machine.require_sandbox(Settings(gitbeat_sandbox="none"))
+
+
+def test_the_demo_passes_and_says_so(no_bubblewrap, clone):
+    output = clone.gitbeat("demo")
+    assert "without a sandbox" in output and "pull request #" in output

@@ -1,0 +1,71 @@
+"""The orchestrator works outside the sandbox, on whatever a command left."""
+
+import os
+import subprocess
+import threading
+
+import pytest
+
+from gitbeat.core.config import Commands
+from gitbeat.core.workspace.sandbox import Sandbox
+from gitbeat.core.workspace.shell import Shell
+from gitbeat.core.workspace.store import Remote, Store
+from gitbeat.core.workspace.worktree import Worktree
+from tests.support.project import FILES
+
+
+@pytest.fixture
+def tree(clone, tmp_path):
+    clone.commit({"Cargo.toml": ""})
+    store = Store(tmp_path / "store", Remote(str(clone.path / ".git")))
+    made = Worktree(store, tmp_path / "work")
+    made.head = store.fetch("refs/heads/main")["refs/heads/main"]
+    made.reset(made.head)
+    return made
+
+
+def leave(tree, line):
+    subprocess.run(["sh", "-ec", line], cwd=tree.path, check=True)
+
+
+def added(tree):
+    return set(tree.store.files(tree.snapshot())) - {*FILES, "Cargo.toml"}
+
+
+def test_a_fifo_blocks_neither_a_snapshot_nor_a_reset(tree):
+    line = "rm -f .gitignore; mkfifo .gitignore tests/.gitattributes; touch tests/new"
+    leave(tree, line)
+    assert added(tree) == {"tests/new"}
+    leave(tree, line)
+    tree.reset(tree.head)
+    assert tree.snapshot() == tree.store.tree_of(tree.head)
+
+
+def test_a_nested_repository_is_only_its_files_unless_it_is_ignored(tree, clone):
+    leave(tree, "git init -q new; git init -q ignored/kept; mkdir other; touch new/a other/b")
+    leave(tree, f"echo 'gitdir: {clone.path}/.git' > other/.git")
+    assert added(tree) == {"new/a", "other/b"}
+    assert (tree.path / "ignored/kept/.git").exists()
+
+
+def test_a_link_leads_no_snapshot_reset_or_setup_outside(tree, tmp_path):
+    outside = tmp_path / "outside"
+    outside.mkdir()
+    (outside / "run.sh").write_text("untouched")
+    os.utime(outside / "run.sh", (5, 5))
+    swap = f"rm -r tests; ln -s {outside} tests"
+    leave(tree, swap)
+    assert added(tree) == {"tests"}
+    shell = Shell(tree, Sandbox(os.environ), Commands(setup=swap), tmp_path / "cache", threading.Event())
+    assert shell.prepare(tree.head).ok
+    assert not (tree.path / "tests").is_symlink()
+    assert ((outside / "run.sh").read_text(), (outside / "run.sh").stat().st_mtime) == ("untouched", 5)
+
+
+def test_cargos_build_outlives_a_reset_and_no_source_looks_older_than_it(tree):
+    leave(
+        tree, "mkdir target; touch target/built; echo new > greeting.txt; touch -t 200001010000 greeting.txt"
+    )
+    assert added(tree) == set()
+    tree.reset(tree.head, tree.snapshot())
+    assert (tree.path / "greeting.txt").stat().st_mtime >= (tree.path / "target/built").stat().st_mtime
