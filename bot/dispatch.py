@@ -28,7 +28,9 @@ def dispatch(runner: Runner, wake: Wake, sweeper: Sweeper) -> Dispatched:
         threads = after_push(runner, wake.branch, wake.before)
     elif wake.commit:
         threads = {
-            state.thread for state in open_items(runner.store) if state.thread and state.head == wake.commit
+            state.thread
+            for state in open_items(runner.store)
+            if state.thread and state.branch.head == wake.commit
         }
     else:
         threads = sweeper.sweep(runner)

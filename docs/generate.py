@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
-from gitbeat.bot.cli.main import COMMANDS, main
+from gitbeat.bot.cli.main import main
 from gitbeat.bot.settings import Settings
 from gitbeat.core.config import Config
 from gitbeat.core.gate.run import CHECKS
-from gitbeat.core.heartbeat.commands.parse import VERBS
+from gitbeat.core.heartbeat.commands.verbs import SECTIONS, THREAD
 from gitbeat.core.heartbeat.decide import TABLE
 from gitbeat.core.plan.model import Plan
 
@@ -58,8 +58,8 @@ def usage(command, context):
 
 def terminal():
     root, text = click.Context(main, info_name="gitbeat"), ""
-    for section, names in COMMANDS.items():
-        commands = {name: main.get_command(root, name) for name in names}
+    for section, verbs in SECTIONS.items():
+        commands = {verb.name: main.get_command(root, verb.name) for verb in verbs}
         rows = [
             row
             for name, command in commands.items()
@@ -73,7 +73,7 @@ PARTS = {
     "terminal": terminal,
     "thread": lambda: table(
         ["Command", "Does"],
-        ([f"`{f'/beat {verb} {given}'.strip()}`", does] for verb, (given, does) in VERBS.items()),
+        ([f"`{f'/beat {name} {verb.thread}'.strip()}`", verb.does] for name, verb in THREAD.items()),
     ),
     "config": lambda: table(["Key", "Default", "Meaning"], keys(Config)),
     "plan": lambda: table(

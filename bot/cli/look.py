@@ -10,7 +10,7 @@ from gitbeat.bot.terminal import say
 from gitbeat.core.agents.entries import Entry, as_turns
 from gitbeat.core.agents.view import planner_entries
 from gitbeat.core.errors import UsageError
-from gitbeat.core.heartbeat.decide import decide
+from gitbeat.core.heartbeat.decide import Row, decide
 from gitbeat.core.heartbeat.report.wording import headline, standing
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.facts import fact
@@ -34,7 +34,9 @@ def status(item: str | None, as_json: bool) -> None:
     locator = ItemLocator()
     if item:
         state = fold(locator.events(item))
-        return click.echo(json.dumps(_described(state), indent=2)) if as_json else say(standing(state))
+        if as_json:
+            return click.echo(json.dumps(_described(state), indent=2))
+        return say(f"{standing(state)}\n{_reason(decide(state))}")
     states = list(_all_states(locator))
     if as_json:
         return click.echo(json.dumps([_described(state) for state in states], indent=2))
@@ -93,7 +95,14 @@ def show(item: str, package: str) -> None:
 
 
 def _described(state: State) -> dict[str, object]:
-    return {**summary(state), "next_action": decide(state)}
+    row = decide(state)
+    return {**summary(state), "next_action": row.action, "reason": _reason(row)}
+
+
+def _reason(row: Row) -> str:
+    return (
+        f"{f'The next action is `{row.action}`' if row.action else 'No action is due'}, because {row.when}."
+    )
 
 
 def _all_states(locator: ItemLocator) -> Iterator[State]:

@@ -15,6 +15,7 @@ from gitbeat.bot.locator import THREAD_ITEM, ItemLocator
 from gitbeat.core.errors import UsageError
 from gitbeat.core.heartbeat.commands.handler import Command
 from gitbeat.core.heartbeat.commands.parse import dollars_in
+from gitbeat.core.heartbeat.commands.verbs import Verb
 from gitbeat.core.heartbeat.items import wake_thread
 from gitbeat.core.heartbeat.loop import wake
 from gitbeat.core.log.events import Opened
@@ -85,11 +86,17 @@ def plan(text: str, name: str | None, item: str | None, base: str | None, budget
     _start(locator, Command("plan", locator.person, text.strip(), budget=budget, base=base), name, item)
 
 
-@click.command()
-@click.argument("item")
-def approve(item: str) -> None:
-    """Go ahead with the plan that waits."""
-    _give(item, "approve")
+def item_command(verb: Verb) -> click.Command:
+    """For a verb that takes an item and then what it takes on a thread: some text, and perhaps a budget."""
+
+    def give(item: str, budget: float | None = None, **text: str) -> None:
+        _give(item, verb.name, "".join(text.values()), budget=budget)
+
+    params: list[click.Parameter] = [click.Argument(["item"])]
+    if text := re.match(r"(\[?)(\w+)", verb.thread or ""):
+        params.append(click.Argument([text[2]], default="") if text[1] else click.Argument([text[2]]))
+    command = click.Command(verb.name, callback=give, params=params, help=verb.does)
+    return budget_option(command) if "--budget" in (verb.thread or "") else command
 
 
 @click.command()
@@ -98,22 +105,6 @@ def approve(item: str) -> None:
 def reply(item: str, text: str) -> None:
     """Answer the planner's question."""
     _give(item, "reply", text)
-
-
-@click.command()
-@click.argument("item")
-def stop(item: str) -> None:
-    """End an item, keeping what is committed."""
-    _give(item, "stop")
-
-
-@click.command()
-@click.argument("item")
-@click.argument("hint", default="")
-@budget_option
-def retry(item: str, hint: str, budget: float | None) -> None:
-    """Go on after a stop. A hint goes into the next packet."""
-    _give(item, "retry", hint, budget=budget)
 
 
 @click.command()
@@ -136,50 +127,6 @@ def ask(item: str, text: str | None) -> None:
     if is_item_name(item) and (THREAD_ITEM.fullmatch(item) or locator.is_local(item)):
         raise UsageError(f'The question is missing. Type: gitbeat ask {item} "your question"')
     _start(locator, Command("ask", locator.person, item.strip()), None, None)
-
-
-@click.command()
-@click.argument("item")
-@click.argument("text", default="")
-def review(item: str, text: str) -> None:
-    """Have the planner review an item's work. Changes nothing."""
-    _give(item, "review", text)
-
-
-@click.command()
-@click.argument("item")
-@click.argument("text", default="")
-def fix(item: str, text: str) -> None:
-    """Add a repair package for the text or, with none, for the pull request's open review comments."""
-    _give(item, "fix", text)
-
-
-@click.command()
-@click.argument("item")
-def sync(item: str) -> None:
-    """Merge the base into an item's branch."""
-    _give(item, "sync")
-
-
-@click.command("next")
-@click.argument("item")
-def next_(item: str) -> None:
-    """Do one package, then pause."""
-    _give(item, "next")
-
-
-@click.command()
-@click.argument("item")
-def pause(item: str) -> None:
-    """Stop working on an item for now, whichever runner has it."""
-    _give(item, "pause")
-
-
-@click.command()
-@click.argument("item")
-def resume(item: str) -> None:
-    """Go on after a pause."""
-    _give(item, "resume")
 
 
 @click.command()

@@ -38,7 +38,8 @@ def report(job: Job) -> None:
 
 def _untested(state: State) -> str | None:
     # The release gate's word is the later one: the command may have been set since the base was tried.
-    results = state.released.checks if state.released else [state.baseline.result] if state.baseline else []
+    released, baseline = state.branch.released, state.branch.baseline
+    results = released.checks if released else [baseline.result] if baseline else []
     return _NO_TESTS if any(each.check == "test" and each.outcome == "skipped" for each in results) else None
 
 

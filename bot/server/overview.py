@@ -137,7 +137,7 @@ def _item(store: Store, head: str) -> Item:
         if isinstance(event, ev.Beat):
             step.beat = event
     state = fold(events)
-    return Item(state, decide(state), [step for step in steps if step.beat or step.facts])
+    return Item(state, decide(state).action, [step for step in steps if step.beat or step.facts])
 
 
 def _is_failure(event: ev.Event) -> bool:

@@ -13,6 +13,7 @@ from gitbeat.core.heartbeat.actions.answer import unanswered
 from gitbeat.core.heartbeat.actions.escalate import out_of_budget
 from gitbeat.core.heartbeat.claim import Claim
 from gitbeat.core.heartbeat.context import Context, Outcome
+from gitbeat.core.heartbeat.decide import Row
 from gitbeat.core.heartbeat.heads import branch_ref
 from gitbeat.core.heartbeat.observe.observer import Observer
 from gitbeat.core.heartbeat.runner import Runner
@@ -46,17 +47,17 @@ def _performer(action: str) -> Callable[[Context], Outcome]:
 
 
 class Beat:
-    def __init__(
-        self, action: str, runner: Runner, journal: Journal, observer: Observer, claim: Claim
-    ) -> None:
-        self._action = action
+    def __init__(self, row: Row, runner: Runner, journal: Journal, observer: Observer, claim: Claim) -> None:
+        assert row.action
+        self._row, self._action = row, row.action
         self._runner = runner
         self._journal = journal
         self._observer = observer
         self._claim = claim
         self._state = state = journal.state
         ceiling = math.inf if runner.max_usd is None else runner.max_usd
-        self._meter = Meter(min(state.budget.usd if state.budget else 0, ceiling) - state.spent.usd)
+        budget, spent = state.accounting.budget, state.accounting.spent
+        self._meter = Meter(min(budget.usd if budget else 0, ceiling) - spent.usd)
         self._kept: list[Outcome] = []
         self._started = time.monotonic()
 
@@ -99,14 +100,15 @@ class Beat:
         heads, state = self._observer.heads, self._state
         if self._action in LONG:
             # Loaded here, since the action's thread may not ask the forge.
-            config, base = heads.config(), heads.base(state.base or self._runner.default_branch())
+            config, base = heads.config(), heads.base(state.branch.base or self._runner.default_branch())
             load_config, base_head = lambda: config, lambda: base
         else:
-            load_config, base_head = heads.config, lambda: heads.base(state.base)
+            load_config, base_head = heads.config, lambda: heads.base(state.branch.base)
         events = list(self._journal.events)
         return Context(
             self._runner,
             state,
+            self._row,
             events,
             self._journal.read,
             load_config,
@@ -137,7 +139,7 @@ class Beat:
         return renewed and not state.ended and (self._action == "answer" or not state.paused)
 
     def _record(self, outcome: Outcome) -> None:
-        parts, state = [*self._kept, outcome], self._state
+        parts, branch = [*self._kept, outcome], self._state.branch
         events = [*(event for part in parts for event in part.events), *self._costs()]
         files = {path: text for part in parts for path, text in part.files.items()}
         if not outcome.landing:
@@ -146,14 +148,14 @@ class Beat:
                 self._journal.publish(self._action)
             return
         ref, commit = outcome.landing.ref, outcome.landing.commit
-        moves = {ref: Move(None, commit)} if ref else {branch_ref(state.branch): Move(state.head, commit)}
+        moves = {ref or branch_ref(branch.name): Move(None if ref else branch.head, commit)}
         try:
             self._journal.publish(self._action, [*events, *outcome.landing.events], files, moves)
         except BaseException:
             self._journal.record(self._action, events, files)
             raise
         if not ref:
-            self._observer.heads.moved(state.branch, commit)
+            self._observer.heads.moved(branch.name, commit)
 
     def _costs(self) -> list[ev.Event]:
         return [

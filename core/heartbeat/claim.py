@@ -21,12 +21,12 @@ class Claim:
 
     @property
     def held(self) -> bool:
-        claim = self._journal.state.claim
+        claim = self._journal.state.accounting.claim
         return claim is not None and claim.token == self._token
 
     @property
     def held_by_another(self) -> bool:
-        claim = self._journal.state.claim
+        claim = self._journal.state.accounting.claim
         if not self._alone:
             return True
         if not claim or self.held or claim.expires <= datetime.now(UTC):
@@ -37,7 +37,7 @@ class Claim:
         """Take the claim, or renew it once half of its term has passed."""
         if self.held_by_another:
             return False
-        claim, now = self._journal.state.claim, datetime.now(UTC)
+        claim, now = self._journal.state.accounting.claim, datetime.now(UTC)
         if not claim or not self.held or claim.expires - now < TERM / 2:
             self._journal.publish(
                 "claim", [Claimed(token=self._token, holder=self._runner.holder, expires=now + TERM)]

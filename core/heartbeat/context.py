@@ -11,6 +11,7 @@ from gitbeat.core.agents.planner import Planner
 from gitbeat.core.agents.tools import READING, Toolbox
 from gitbeat.core.config import Config
 from gitbeat.core.gate.input import GateInput
+from gitbeat.core.heartbeat.decide import Row
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log.events import Event
 from gitbeat.core.log.shapes import Actor
@@ -43,6 +44,7 @@ class Outcome:
 class Context:
     runner: Runner
     state: State
+    row: Row  # of the decision table, which chose this action
     events: Sequence[Event]
     read: Callable[[str], bytes | None]  # a file of the log
     load_config: Callable[[], Config]
@@ -62,7 +64,7 @@ class Context:
     @property
     def tip(self) -> str:
         """The branch's head or, until it has one, the base's."""
-        return self.state.head or self.base_head()
+        return self.state.branch.head or self.base_head()
 
     def start_of(self, task: Task) -> str:
         """The commit that an attempt starts from. For a merge it is git's own result, conflict markers and all."""
@@ -93,7 +95,7 @@ class Context:
         """`pushed` says that the tree is a person's. A waiver of their push never covers an executor."""
         waived = {
             waiver.check
-            for waiver in self.state.waivers
+            for waiver in self.state.conversation.waivers
             if waiver.check in ITEM_WIDE or (task and waiver.task == task.id) or (pushed and not waiver.task)
         }
         return GateInput(

@@ -1,7 +1,8 @@
-"""What to do next. Pure: the first row that matches wins, and none means idle."""
+"""What to do next. Pure: the first row that matches wins. A row with no action means idle."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.log.state import ASKED, MAX_DEAD_CLAIMS, MAX_UNASKED_FIXES, State
@@ -9,87 +10,76 @@ from gitbeat.core.log.state import ASKED, MAX_DEAD_CLAIMS, MAX_UNASKED_FIXES, St
 # These always call a model. Others may, and then the meter refuses the call that is not covered.
 PAID = frozenset({"plan", "elaborate_phase", "replan_task", "implement_task"})
 
+Stop = Literal["crashes", "stubs", "repairs", "release", "stuck", "budget"]
+
 
 @dataclass(frozen=True)
 class Row:
-    when: str
+    when: str  # reads on from "because"
     action: str | None
     holds: Callable[[State], object]
+    stop: Stop | None = None  # which of its stops `escalate` makes
+
+
+def _stop(when: str, stop: Stop, holds: Callable[[State], object]) -> Row:
+    return Row(when, "escalate", holds, stop)
 
 
 TABLE = (
-    Row("it is closed", None, lambda s: s.closed),
-    Row("merged, closed or stopped", "close", lambda s: s.ended),
-    Row(
-        "three claims in a row died without progress", "escalate", lambda s: s.dead_claims >= MAX_DEAD_CLAIMS
+    Row("the item is closed", None, lambda s: s.closed),
+    Row("the work was merged, closed or stopped", "close", lambda s: s.ended),
+    _stop("three runners in a row died", "crashes", lambda s: s.accounting.dead_claims >= MAX_DEAD_CLAIMS),
+    Row("a question or a review was asked for", "answer", lambda s: s.conversation.asks),
+    Row("no work has been requested", None, lambda s: not s.active),
+    Row("the work is paused", None, lambda s: s.paused),
+    Row("the item waits for a person", None, lambda s: s.waiting),
+    Row("the outline has a phase left, or a stub to retry", "elaborate_phase", lambda s: _elaborating(s)),
+    _stop("a stub failed its retry", "stubs", lambda s: s.planning.draft and not s.conversation.has_message),
+    Row("there is no plan, or an operator has written about it", "plan", lambda s: s.needs_plan),
+    Row("the plan needs approval", "request_approval", lambda s: s.planning.approval_reason),
+    Row("a person's push has not been gated", "sync", lambda s: s.branch.ungated_push),
+    Row("the base has to be merged in", "sync", lambda s: s.branch.wants_merge),
+    _stop("a fourth repair would come unasked", "repairs", lambda s: _too_many_repairs(s)),
+    Row("CI, a review, a merge or `/beat fix` calls for a repair", "add_fix", lambda s: s.repairs.requests),
+    _stop(
+        "the release gate fails after three repairs, or as the base did", "release", lambda s: _hopeless(s)
     ),
-    Row("a question or a review was asked for", "answer", lambda s: s.asks),
-    Row(
-        "no work was requested, or it is paused, or it waits for a person",
-        None,
-        lambda s: not s.active or s.waiting,
-    ),
-    Row(
-        "an outline has a phase left, or a stub to retry",
-        "elaborate_phase",
-        lambda s: s.draft and not s.draft.blocked,
-    ),
-    Row("a stub failed its retry", "escalate", lambda s: s.draft and not s.has_message),
-    Row("no plan, or an operator's message about it", "plan", lambda s: s.needs_plan),
-    Row("the plan needs approval", "request_approval", lambda s: s.approval_reason),
-    Row(
-        "the branch or its base moved in a way that matters",
-        "sync",
-        lambda s: s.ungated_push or s.wants_merge,
-    ),
-    Row(
-        "a fourth repair would come unasked, or the base fails in the same way",
-        "escalate",
-        lambda s: beyond_repair(s),
-    ),
-    Row(
-        "the release gate or CI failed, a review asks for changes, or `/beat fix`",
-        "add_fix",
-        lambda s: s.fix_requests or _release_failure(s),
-    ),
-    Row("stuck, and already replanned", "escalate", lambda s: s.task and s.task.stuck and s.task.replanned),
-    Row("stuck", "replan_task", lambda s: s.task and s.task.stuck),
-    Row("an attempt has no packet", "generate_task", lambda s: s.task and not s.task.packet),
+    Row("the release gate failed", "add_fix", lambda s: _release_failure(s)),
+    _stop("a replanned package is stuck", "stuck", lambda s: s.task and s.task.stuck and s.task.replanned),
+    Row("a package is stuck", "replan_task", lambda s: s.task and s.task.stuck),
+    Row("the next attempt has no packet", "generate_task", lambda s: s.task and not s.task.packet),
     Row("a packet has no result", "implement_task", lambda s: s.task and not s.task.result),
-    Row("a result has no gate outcome on this head", "verify", lambda s: s.task and not _gated(s)),
+    Row("a result has not been gated on this head", "verify", lambda s: s.task and not _gated(s)),
     Row("the gate passed", "commit", lambda s: s.task),
-    Row(
-        "all is committed, and the release gate has not run on this head",
-        "verify_release",
-        lambda s: s.needs_release,
-    ),
-    Row(
-        "it passed, the item is on GitHub, and has no pull request",
-        "open_pr",
-        lambda s: s.thread and not s.pull_number,
-    ),
+    Row("the release gate has not run on this head", "verify_release", lambda s: s.branch.needs_release),
+    Row("the finished work has no pull request", "open_pr", lambda s: s.thread and not s.pull_number),
+    Row("nothing is left to do", None, lambda s: True),
 )
+OUT_OF_BUDGET = _stop("the budget is spent", "budget", lambda s: s.accounting.exhausted)
 
 
-def decide(state: State) -> str | None:
-    action = next((row.action for row in TABLE if row.holds(state)), None)
-    return "escalate" if action in PAID and state.exhausted else action
+def decide(state: State) -> Row:
+    row = next(row for row in TABLE if row.holds(state))
+    return OUT_OF_BUDGET if row.action in PAID and OUT_OF_BUDGET.holds(state) else row
+
+
+def _elaborating(state: State) -> bool:
+    return bool(state.planning.draft and not state.planning.draft.blocked)
 
 
 def _gated(state: State) -> bool:
-    return bool(state.task and state.task.verdict and state.task.verdict.base == state.tip)
+    return bool(state.task and state.task.verdict and state.task.verdict.base == state.branch.tip)
 
 
 def _release_failure(state: State) -> CheckResult | None:
-    return state.released.failure if state.released and not state.task else None
+    return state.branch.released.failure if state.branch.released and not state.task else None
 
 
-def beyond_repair(state: State) -> bool:
-    if state.fix_requests:
-        return state.unasked_fixes >= MAX_UNASKED_FIXES and all(
-            each.cause not in ASKED for each in state.fix_requests
-        )
-    failure = _release_failure(state)
-    return bool(
-        failure and (state.unasked_fixes >= MAX_UNASKED_FIXES or state.fails_as_the_base_did(failure))
-    )
+def _too_many_repairs(state: State) -> bool:
+    causes = {each.cause for each in state.repairs.requests}
+    return bool(causes) and causes.isdisjoint(ASKED) and state.repairs.unasked >= MAX_UNASKED_FIXES
+
+
+def _hopeless(state: State) -> bool:
+    failure, used_up = _release_failure(state), state.repairs.unasked >= MAX_UNASKED_FIXES
+    return bool(failure and (used_up or state.branch.fails_as_the_base_did(failure)))

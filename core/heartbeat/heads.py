@@ -27,7 +27,7 @@ class Heads:
 
     def _own(self) -> list[str]:
         state = self._journal.state
-        return [state.base, state.branch] if state.branch else []
+        return [state.branch.base, state.branch.name] if state.branch.name else []
 
     def _fetch(self, names: list[str]) -> None:
         found = self._runner.store.fetch(self._journal.ref, *map(branch_ref, names))

@@ -24,7 +24,7 @@ class ThreadItem:
     opening: Opened
 
     def successor(self, ended: State) -> "ThreadItem":
-        update = {"item": f"{self.stem}-{self.run + 1}", "handled": sorted(ended.sources)}
+        update = {"item": f"{self.stem}-{self.run + 1}", "handled": sorted(ended.conversation.sources)}
         return ThreadItem(self.stem, self.run + 1, self.opening.model_copy(update=update))
 
 
@@ -48,14 +48,14 @@ def find_item(runner: Runner, number: int) -> ThreadItem:
         ours = (
             state
             for state in open_items(runner.store)
-            if state.branch == thread.pull.branch and not state.adopted
+            if state.branch.name == thread.pull.branch and not state.branch.adopted
         )
         item = (owner := next(ours, owner)).item
-    if owner.thread and owner.pull_number in (number, None) and owner.branch == thread.pull.branch:
+    if owner.thread and owner.pull_number in (number, None) and owner.branch.name == thread.pull.branch:
         found = find_item(runner, owner.thread)
         if found.opening.item == item and (not owner.closed or _was_reopened(owner, thread)):
             return found
-    return _latest(runner, f"pr-{number}", number, handled=sorted(owner.sources))
+    return _latest(runner, f"pr-{number}", number, handled=sorted(owner.conversation.sources))
 
 
 def wake_item(runner: Runner, found: ThreadItem, command: Command | None = None) -> Woken:

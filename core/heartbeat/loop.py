@@ -100,20 +100,18 @@ class _Wake:
 
     def _beat_until_idle(self) -> None:
         observed = True
-        while (
-            self._beats_left
-            and not self._runner.shutdown.is_set()
-            and (action := decide(self._journal.state))
-        ):
-            if not observed and action in PAID | OUTWARD:
+        while self._beats_left and not self._runner.shutdown.is_set():
+            if not (row := decide(self._journal.state)).action:
+                return
+            if not observed and row.action in PAID | OUTWARD:
                 self._observer.observe()
                 observed = True
             elif not self._claim.take():
                 return
-            elif action == decide(self._journal.state):  # taking over a dead claim can change the answer
-                if action not in UNANNOUNCED or has_untold(self._journal.state):
+            elif row is decide(self._journal.state):  # taking over a dead claim can change the answer
+                if row.action not in UNANNOUNCED or has_untold(self._journal.state):
                     self._tell()
-                Beat(action, self._runner, self._journal, self._observer, self._claim).run()
+                Beat(row, self._runner, self._journal, self._observer, self._claim).run()
                 self._beats_left -= 1
                 observed, self._outages = False, 0
 
@@ -125,7 +123,7 @@ class _Wake:
                 break
             time.sleep(pause)
         if (
-            self._journal.state.claim and not busy
+            self._journal.state.accounting.claim and not busy
         ):  # ours, or that of a runner that died with nothing left to do
             self._claim.release()
         elif self._journal.unpushed:

@@ -34,8 +34,9 @@ def after_push(runner: Runner, branch: str, before: str | None) -> set[int]:
     heads = runner.store.fetch(branch_ref(branch), branch_ref(default))
     head, default_head = heads.get(branch_ref(branch)), heads.get(branch_ref(default))
     items = open_items(runner.store)
-    threads = {state.thread for state in items if state.head and state.base == branch and not state.adopted}
-    threads |= {state.thread for state in items if state.branch == branch and state.head != head}
+    started = [state for state in items if state.branch.head and not state.branch.adopted]
+    threads = {state.thread for state in started if state.branch.base == branch}
+    threads |= {state.thread for state in items if state.branch.name == branch and state.branch.head != head}
     if head and default_head:
         # One at a time: these share a worktree, and a tracking issue must be opened once.
         with locked(runner.store.root / "locks" / "pushes"):

@@ -37,7 +37,7 @@ class Sweeper:
         threads = {state.thread for state in items if _is_due(state, now)}
 
         homes = {number: state.thread for state in items for number in (state.thread, state.pull_number)}
-        answered = {source for state in items for source in state.sources}
+        answered = {source for state in items for source in state.conversation.sources}
         updated = forge.issues_since(since)
         threads |= {homes[each.number] for each in updated if each.number in homes}
         # A command in a review's body is in no repository-wide list.
@@ -51,13 +51,11 @@ class Sweeper:
             if remark.source not in answered and not is_marked(remark.body) and split(remark.body).commands:
                 threads.add(homes.get(remark.thread, remark.thread))
 
-        names = {
-            runner.default_branch(),
-            *(name for state in items for name in (state.base, state.branch) if name),
-        }
+        branches = [state.branch for state in items]
+        names = {runner.default_branch(), *(name for b in branches for name in (b.base, b.name) if name)}
         found = runner.store.fetch(*map(branch_ref, names))
         heads = {name: found.get(branch_ref(name)) for name in names}
-        ours = {(state.branch, state.head) for state in items if state.head_is_ours or not state.head}
+        ours = {(branch.name, branch.head) for branch in branches if branch.head_is_ours or not branch.head}
         for name, head in heads.items():
             if (name, head) not in ours and (name not in self.heads or head != self.heads[name]):
                 threads |= after_push(runner, name, self.heads.get(name))
@@ -67,8 +65,8 @@ class Sweeper:
 
 
 def _is_due(state: State, now: datetime) -> bool:
-    ci_passed = state.ci and state.ci.head == state.head and state.ci.outcome != "rerun"
-    awaits_ci = (
-        state.pull and state.phase == "done" and not ci_passed and state.at and now - state.at < CI_PATIENCE
-    )
-    return bool(decide(state) or state.claim or has_untold(state) or orphans(state) or awaits_ci)
+    if decide(state).action or state.accounting.claim or has_untold(state) or orphans(state):
+        return True
+    branch, recent = state.branch, state.at and now - state.at < CI_PATIENCE
+    ci_settled = branch.ci and branch.ci.head == branch.head and branch.ci.outcome != "rerun"
+    return bool(branch.pull and state.phase == "done" and recent and not ci_settled)

@@ -154,12 +154,14 @@ def check_line(result: CheckResult) -> str:
 
 
 def cost(state: State) -> str:
-    runs = state.spent.runs
+    runs = state.accounting.spent.runs
     if runs and all(run.usd is None for run in runs):
         return "unknown (`command:` agents report none)"
-    line = dollars(state.spent.usd) + (f" of {dollars(state.budget.usd)}" if state.budget else "")
+    line = dollars(state.accounting.spent.usd) + (
+        f" of {dollars(state.accounting.budget.usd)}" if state.accounting.budget else ""
+    )
     if runs:
-        line += f" ({', '.join(f'{role} {dollars(usd)}' for role, usd in state.spent.by_role.items())})"
+        line += f" ({', '.join(f'{role} {dollars(usd)}' for role, usd in state.accounting.spent.by_role.items())})"
     if unpriced := sorted({run.model for run in runs if not run.priced}):
         line += f"; {', '.join(unpriced)} has no known price and is charged at a high rate"
     return line

@@ -15,7 +15,7 @@ class IncompleteDebrief(ValueError):
 
 def require_debriefs(state: State, events: Iterable[ev.Event]) -> None:
     """Only the writer asks this. The reader takes a finish with no debrief."""
-    started = dict(state.ops)
+    started = dict(state.accounting.ops)
     for event in events:
         if isinstance(event, ev.OpStarted):
             started[event.op] = event
@@ -32,7 +32,7 @@ def abandon(state: State, keep: Collection[str] = ()) -> list[ev.Event]:
     """Finish the open ops of packages, but for those named."""
     return [
         ev.OpFinished(op=op.op, task=op.task, outcome="abandoned", debrief=Debrief(intent=op.intent))
-        for op in state.ops.values()
+        for op in state.accounting.ops.values()
         if op.task and op.task not in keep
     ]
 
@@ -40,7 +40,9 @@ def abandon(state: State, keep: Collection[str] = ()) -> list[ev.Event]:
 def orphans(state: State) -> list[ev.Event]:
     """Finish the ops that nothing will ever finish, inventing nothing about them."""
     living = (
-        set() if state.closed else {*(asked.op for asked in state.asks), *(state.tasks.keys() - state.done)}
+        set()
+        if state.closed
+        else {*(asked.op for asked in state.conversation.asks), *(state.tasks.keys() - state.done)}
     )
     return [
         ev.OpFinished(
@@ -50,6 +52,6 @@ def orphans(state: State) -> list[ev.Event]:
             closed_by="doctor_sweep",
             debrief=Debrief(intent="not recorded"),
         )
-        for op in state.ops.values()
+        for op in state.accounting.ops.values()
         if (op.task or op.op) not in living
     ]

@@ -29,20 +29,12 @@ class Spend:
 
 
 @dataclass
-class State:
-    item: str = ""
-    title: str = ""
-    base: str = ""
-    branch: str = ""
-    thread: int | None = None
-    plan_folder: str | None = None
-    adopted: bool = False  # a person's own pull request
-    seq: int = 0
-    at: datetime | None = None
-    sources: set[str] = field(default_factory=set)
+class Conversation:
+    """What people have said, and what they have been told."""
+
+    sources: set[str] = field(default_factory=set)  # the comments and other remarks that are answered
     notices: list[ev.Event] = field(default_factory=list)
     told: set[str] = field(default_factory=set)
-
     request: ev.Requested | None = None  # the first
     last_message: int = 0  # the seq of an operator's last words about the plan
     last_heard: int = 0  # the last seq that the planner has answered
@@ -52,9 +44,14 @@ class State:
     listening: ev.Questioned | None = None  # replies count until the planner has spoken again
     asks: list[ev.Asked] = field(default_factory=list)
     waivers: list[ev.Waived] = field(default_factory=list)
-    paused: bool = False
-    pause_after_commit: bool = False
 
+    @property
+    def has_message(self) -> bool:
+        return self.last_message > self.last_heard
+
+
+@dataclass
+class Planning:
     draft: Draft | None = None
     planned: ev.Planned | None = None
     persons_plan: str | None = None  # the hash of the last plan that a person wrote
@@ -63,84 +60,9 @@ class State:
     approval_requested: bool = False
     approved: str | None = None
 
-    tasks: dict[str, Task] = field(default_factory=dict)  # in the order that they run
-    packets: int = 0
-    ops: dict[str, ev.OpStarted] = field(default_factory=dict)  # those that are open
-    baseline: ev.BaseChecked | None = None
-    fixes: int = 0
-    unasked_fixes: int = 0
-    fix_requests: list[ev.FixRequested] = field(default_factory=list)
-    notes_taken: set[int] = field(default_factory=set)
-    declined: list[Task] = field(default_factory=list)
-    start: str | None = None  # the base's commit that the branch grows from
-    head: str | None = None  # the branch's
-    head_is_ours: bool = False
-    ungated_push: bool = False
-    wants_merge: bool = False
-    ci: ev.CiChecked | None = None
-    release: ev.ReleaseGated | None = None
-    pull: ev.PullOpened | None = None
-
-    escalation: ev.Escalated | None = None
-    ended: ev.Ended | None = None
-    closed: bool = False
-
-    claim: ev.Claimed | None = None
-    dead_claims: int = 0
-    budget: ev.Budgeted | None = None
-    spent: Spend = field(default_factory=Spend)
-
-    @property
-    def active(self) -> bool:
-        """Work has been requested."""
-        return bool(self.request or self.adopted)
-
-    @property
-    def plan_name(self) -> str:
-        return self.plan_folder or self.item
-
-    @property
-    def pull_number(self) -> int | None:
-        return self.thread if self.adopted else self.pull.number if self.pull else None
-
-    @property
-    def needs_release(self) -> bool:
-        """On a person's own pull request, only our commits are ours to check."""
-        return not self.released and (self.head_is_ours or not self.adopted)
-
     @property
     def plan(self) -> Plan | None:
         return self.planned.plan if self.planned else None
-
-    @property
-    def tip(self) -> str | None:
-        """The commit that the next one goes on."""
-        return self.head or self.start
-
-    @property
-    def task(self) -> Task | None:
-        """The first that is not committed."""
-        return next((task for task in self.tasks.values() if not task.commit), None)
-
-    @property
-    def done(self) -> set[str]:
-        return {name for name, task in self.tasks.items() if task.commit}
-
-    def op_of(self, task: Task) -> ev.OpStarted | None:
-        return next((op for op in self.ops.values() if op.task == task.id), None)
-
-    def fails_as_the_base_did(self, failure: CheckResult) -> bool:
-        return bool(
-            self.baseline and failure.signature and self.baseline.result.signature == failure.signature
-        )
-
-    @property
-    def has_message(self) -> bool:
-        return self.last_message > self.last_heard
-
-    @property
-    def needs_plan(self) -> bool:
-        return not self.adopted and (not self.planned or bool(self.draft) or self.has_message)
 
     @property
     def approval_reason(self) -> str | None:
@@ -149,20 +71,62 @@ class State:
             return None
         return self.planned.needs_approval or ("you asked to see the plan first" if self.hold else None)
 
+
+@dataclass
+class Branch:
+    """The work branch, its base and its pull request."""
+
+    name: str = ""
+    base: str = ""
+    adopted: bool = False  # it is that of a person's own pull request
+    start: str | None = None  # the base's commit that it grows from
+    head: str | None = None
+    head_is_ours: bool = False
+    ungated_push: bool = False
+    wants_merge: bool = False
+    baseline: ev.BaseChecked | None = None
+    release: ev.ReleaseGated | None = None
+    ci: ev.CiChecked | None = None
+    pull: ev.PullOpened | None = None
+
     @property
-    def waiting(self) -> bool:
-        """It is paused, or has asked a person for something and has not heard back."""
-        return bool(
-            self.paused
-            or self.question
-            or self.escalation
-            or (self.approval_requested and not self.needs_plan)
-        )
+    def tip(self) -> str | None:
+        """The commit that the next one goes on."""
+        return self.head or self.start
 
     @property
     def released(self) -> Verdict | None:
         """The release gate's verdict on the current head."""
         return self.release.verdict if self.release and self.release.head == self.head else None
+
+    @property
+    def needs_release(self) -> bool:
+        """On a person's own pull request, only our commits are ours to check."""
+        return not self.released and (self.head_is_ours or not self.adopted)
+
+    def fails_as_the_base_did(self, failure: CheckResult) -> bool:
+        return bool(
+            self.baseline and failure.signature and self.baseline.result.signature == failure.signature
+        )
+
+
+@dataclass
+class Repairs:
+    added: int = 0
+    unasked: int = 0  # how many no person asked for, since the last stop
+    requests: list[ev.FixRequested] = field(default_factory=list)  # those that have no package yet
+    notes_taken: set[int] = field(default_factory=set)
+    declined: list[Task] = field(default_factory=list)
+
+
+@dataclass
+class Accounting:
+    claim: ev.Claimed | None = None
+    dead_claims: int = 0
+    budget: ev.Budgeted | None = None
+    spent: Spend = field(default_factory=Spend)
+    packets: int = 0
+    ops: dict[str, ev.OpStarted] = field(default_factory=dict)  # those that are open
 
     @property
     def exhausted(self) -> str | None:
@@ -179,6 +143,64 @@ class State:
             (part for part in parts if getattr(self.spent, part) >= share * getattr(self.budget, part)), None
         )
 
+    def op_of(self, task: Task) -> ev.OpStarted | None:
+        return next((op for op in self.ops.values() if op.task == task.id), None)
+
+
+@dataclass
+class State:
+    item: str = ""
+    title: str = ""
+    thread: int | None = None
+    plan_folder: str | None = None
+    seq: int = 0
+    at: datetime | None = None
+    paused: bool = False
+    pause_after_commit: bool = False
+    escalation: ev.Escalated | None = None
+    ended: ev.Ended | None = None
+    closed: bool = False
+    tasks: dict[str, Task] = field(default_factory=dict)  # in the order that they run
+    conversation: Conversation = field(default_factory=Conversation)
+    planning: Planning = field(default_factory=Planning)
+    branch: Branch = field(default_factory=Branch)
+    repairs: Repairs = field(default_factory=Repairs)
+    accounting: Accounting = field(default_factory=Accounting)
+
+    @property
+    def active(self) -> bool:
+        """Work has been requested."""
+        return bool(self.conversation.request or self.branch.adopted)
+
+    @property
+    def plan_name(self) -> str:
+        return self.plan_folder or self.item
+
+    @property
+    def pull_number(self) -> int | None:
+        return self.thread if self.branch.adopted else self.branch.pull.number if self.branch.pull else None
+
+    @property
+    def task(self) -> Task | None:
+        """The first that is not committed."""
+        return next((task for task in self.tasks.values() if not task.commit), None)
+
+    @property
+    def done(self) -> set[str]:
+        return {name for name, task in self.tasks.items() if task.commit}
+
+    @property
+    def needs_plan(self) -> bool:
+        return not self.branch.adopted and (
+            not self.planning.planned or bool(self.planning.draft) or self.conversation.has_message
+        )
+
+    @property
+    def waiting(self) -> bool:
+        """It is paused, or has asked a person for something and has not heard back."""
+        unapproved = self.planning.approval_requested and not self.needs_plan
+        return bool(self.paused or self.conversation.question or self.escalation or unapproved)
+
     @property
     def phase(self) -> str:
         if self.closed:
@@ -189,14 +211,14 @@ class State:
             return "escalated"
         if self.paused:
             return "paused"
-        if self.question:
+        if self.conversation.question:
             return "awaiting_answer"
         if self.needs_plan:
             return "planning"
-        if self.approval_reason:
+        if self.planning.approval_reason:
             return "awaiting_approval"
-        unfinished = (
-            self.task or self.fix_requests or self.wants_merge or self.ungated_push or self.needs_release
-        )
-        failed = self.released and not self.released.passed
-        return "working" if unfinished or failed or (self.thread and not self.pull_number) else "done"
+        branch = self.branch
+        unchecked = branch.wants_merge or branch.ungated_push or branch.needs_release
+        failed = branch.released and not branch.released.passed
+        unopened = self.thread and not self.pull_number
+        return "working" if self.task or self.repairs.requests or unchecked or failed or unopened else "done"

@@ -4,11 +4,11 @@ from gitbeat.core.log.state import State
 
 
 def summary(state: State) -> dict[str, object]:
-    planned, spent = state.planned, state.spent
+    planned, spent = state.planning.planned, state.accounting.spent
     return {
         "item": state.item,
         "phase": state.phase,
-        "branch": state.branch,
+        "branch": state.branch.name,
         "plan_hash": planned.plan_hash if planned else None,
         "plan_base_commit": planned.plan_base_commit if planned else None,
         "pull_request": state.pull_number,

@@ -90,7 +90,9 @@ class Installed:
         return fold(self.events(item))
 
     def at_rest(self, phase, item="issue-1"):
-        return until(lambda: (state := self.state(item)).phase == phase and not state.claim and state)
+        return until(
+            lambda: (state := self.state(item)).phase == phase and not state.accounting.claim and state
+        )
 
     def writes(self):
         return [exchange for exchange in self.hub.traffic if exchange.method != "GET"]

@@ -25,14 +25,14 @@ _OBJECTIVES = {
 
 def perform(context: Context) -> Outcome:
     state = context.state
-    taken = _alike(state.fix_requests)
+    taken = _alike(state.repairs.requests)
     requests = taken or [_from_release_gate(state)]
     first, notes = requests[0], [note for request in requests for note in request.notes]
     words = "\n".join(filter(None, (request.text for request in requests)))
     owned, new = _scope(context, requests)
     package = WorkPackage(
-        id=f"FIX{state.fixes + 1:02}",
-        title=f"Merge {state.base}"
+        id=f"FIX{state.repairs.added + 1:02}",
+        title=f"Merge {state.branch.base}"
         if first.merge
         else _TITLES.get(first.cause) or one_line(words, 70) or _TITLES["review"],
         owned_files=owned + new,
@@ -64,8 +64,8 @@ def _alike(waiting: Sequence[FixRequested]) -> list[FixRequested]:
 
 
 def _from_release_gate(state: State) -> FixRequested:
-    assert state.released and state.released.failure
-    failure = state.released.failure
+    assert state.branch.released and state.branch.released.failure
+    failure = state.branch.released.failure
     return FixRequested(
         cause="release", text=f"The release gate failed at {check_line(failure)}.", output=failure.output
     )
@@ -76,7 +76,7 @@ def _scope(context: Context, requests: Sequence[FixRequested]) -> tuple[list[str
     state, store = context.state, context.store
     existing = set(store.files(context.tip))
     folders = with_folders(existing) - existing
-    changed = [change.path for change in store.changes(state.start or context.tip, context.tip)]
+    changed = [change.path for change in store.changes(state.branch.start or context.tip, context.tip)]
     pointed = [
         path for request in requests for path in (*request.paths, *(note.path for note in request.notes))
     ]

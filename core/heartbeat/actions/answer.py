@@ -8,7 +8,7 @@ from gitbeat.core.log.state import State
 
 def perform(context: Context) -> Outcome:
     state = context.state
-    asked, store, commit, diff = state.asks[0], context.store, context.tip, b""
+    asked, store, commit, diff = state.conversation.asks[0], context.store, context.tip, b""
     if asked.pull_base and asked.pull_head:
         if not store.has(asked.pull_head):
             store.fetch(f"refs/pull/{state.thread}/head")
@@ -17,8 +17,8 @@ def perform(context: Context) -> Outcome:
         )
         # A fork's files are never checked out: an agent's CLI would obey the settings among them.
         commit = commit if asked.from_fork else asked.pull_head
-    elif asked.mode == "advisory" and state.start and state.head:
-        diff = store.patch(state.start, state.head)
+    elif asked.mode == "advisory" and state.branch.start and state.branch.head:
+        diff = store.patch(state.branch.start, state.branch.head)
     text = context.planner(commit).answer(asked, diff.decode(errors="replace"))
     answered = ev.Answered(actor=context.the_planner, op=asked.op, text=text, where=asked.where)
     return Outcome([answered, _finished(asked, "done")])
@@ -26,7 +26,7 @@ def perform(context: Context) -> Outcome:
 
 def unanswered(state: State, reason: str) -> Outcome:
     """A question that cannot be answered does not stop the work."""
-    asked = state.asks[0]
+    asked = state.conversation.asks[0]
     return Outcome([ev.Answered(op=asked.op, text=reason, where=asked.where), _finished(asked, "failed")])
 
 

@@ -7,7 +7,7 @@ from gitbeat.core.log.events import BaseChecked, Event
 
 
 def check_base(context: Context) -> list[Event]:
-    if context.state.baseline:
+    if context.state.branch.baseline:
         return []
     commit = context.tip
     gate = context.gate_input(commit, context.store.tree_of(commit))

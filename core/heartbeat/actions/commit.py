@@ -12,7 +12,7 @@ from gitbeat.core.workspace.repository import touched
 def perform(context: Context) -> Outcome:
     state, task, store = context.state, context.state.task, context.store
     assert task and task.packet and task.result and task.verdict
-    assert task.verdict.passed and task.verdict.base == state.tip
+    assert task.verdict.passed and task.verdict.base == state.branch.tip
     base, tree, report, executor = (
         task.verdict.base,
         task.verdict.tree,
@@ -29,7 +29,7 @@ def perform(context: Context) -> Outcome:
         tree, [base, task.fix.merge] if task.fix and task.fix.merge else [base], message + "\n"
     )
     events: list[ev.Event] = [ev.Committed(task=task.id, commit=commit, tree=tree, executor=executor)]
-    if op := state.op_of(task):
+    if op := state.accounting.op_of(task):
         debrief = Debrief(
             intent=op.intent,
             change_surface=touched(store.changes(base, tree)) or ["(no file)"],

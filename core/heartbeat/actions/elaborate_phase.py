@@ -19,7 +19,7 @@ from gitbeat.core.text import one_line
 
 
 def perform(context: Context) -> Outcome:
-    draft = context.state.draft
+    draft = context.state.planning.draft
     assert draft
     outline, phase, results = draft.outline, draft.next_phase, dict(draft.results)
     if wanted := draft.to_elaborate:
@@ -47,7 +47,7 @@ def _run_leaves(
     wanted: list[tuple[Phase, Assignment]],
     results: dict[str, Elaboration],
 ) -> None:
-    store, tip, draft = context.store, context.tip, context.state.draft
+    store, tip, draft = context.store, context.tip, context.state.planning.draft
     assert draft
     references = {
         "request.md": "\n".join(map(str, request_entries(context.events))),

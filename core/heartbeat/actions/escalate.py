@@ -3,7 +3,6 @@
 from gitbeat.core.gate.secrets import added_secrets
 from gitbeat.core.heartbeat.actions.attempts import candidate
 from gitbeat.core.heartbeat.context import Context, Landing, Outcome
-from gitbeat.core.heartbeat.decide import beyond_repair
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.facts import check_line, dollars
 from gitbeat.core.log.shapes import CheckResult, Debrief
@@ -14,41 +13,39 @@ from gitbeat.core.workspace.repository import touched
 
 
 def perform(context: Context) -> Outcome:
-    state, task = context.state, context.state.task
-    if state.dead_claims >= MAX_DEAD_CLAIMS:
-        reason = (
-            f"{MAX_DEAD_CLAIMS} runners in a row died before finishing a step. Their own logs may say why."
-        )
-        return Outcome([ev.Escalated(cause="crashes", reason=reason)])
-    if state.draft and state.draft.blocked and not state.has_message:
-        reason = f"{listed(state.draft.stubs)} could not be planned, so there is no plan to approve yet."
-        detail = "\n".join(f"{name}: {why}" for name, why in state.draft.stubs.items())
-        return Outcome([ev.Escalated(cause="stubs", reason=reason, detail=detail)])
-    if not state.needs_plan and state.fix_requests and beyond_repair(state):
-        request = state.fix_requests[0]
-        reason = f"{request.text} {MAX_UNASKED_FIXES} repair packages have already come unasked."
-        return Outcome([ev.Escalated(cause="stuck", reason=reason, detail=request.output)])
-    if not state.needs_plan and task and task.stuck and task.replanned:
-        return _stuck(context, task)
-    if (
-        not state.needs_plan
-        and beyond_repair(state)
-        and state.released
-        and (failure := state.released.failure)
-    ):
-        reason = f"The release gate failed at {check_line(failure)}."
-        if state.unasked_fixes >= MAX_UNASKED_FIXES:
-            reason += f" {MAX_UNASKED_FIXES} repair packages have not mended it."
-        return Outcome([_failed(state, reason, failure)])
-    return Outcome([out_of_budget(state, state.exhausted or "usd", context.runner.max_usd)])
+    state = context.state
+    match context.row.stop:
+        case "crashes":
+            reason = f"{MAX_DEAD_CLAIMS} runners in a row died before finishing a step."
+            return Outcome([ev.Escalated(cause="crashes", reason=f"{reason} Their own logs may say why.")])
+        case "stubs":
+            assert state.planning.draft
+            stubs = state.planning.draft.stubs
+            reason = f"{listed(stubs)} could not be planned, so there is no plan to approve yet."
+            detail = "\n".join(f"{name}: {why}" for name, why in stubs.items())
+            return Outcome([ev.Escalated(cause="stubs", reason=reason, detail=detail)])
+        case "repairs":
+            request = state.repairs.requests[0]
+            reason = f"{request.text} {MAX_UNASKED_FIXES} repair packages have already come unasked."
+            return Outcome([ev.Escalated(cause="stuck", reason=reason, detail=request.output)])
+        case "release":
+            assert state.branch.released and state.branch.released.failure
+            reason = f"The release gate failed at {check_line(state.branch.released.failure)}."
+            if state.repairs.unasked >= MAX_UNASKED_FIXES:
+                reason += f" {MAX_UNASKED_FIXES} repair packages have not mended it."
+            return Outcome([_failed(state, reason, state.branch.released.failure)])
+        case "stuck":
+            assert state.task
+            return _stuck(context, state.task)
+    return Outcome([out_of_budget(state, state.accounting.exhausted or "usd", context.runner.max_usd)])
 
 
 def out_of_budget(state: State, part: str, ceiling: float | None) -> ev.Escalated:
-    assert state.budget
-    if part == "usd" and ceiling is not None and state.budget.usd >= ceiling:
+    assert state.accounting.budget
+    if part == "usd" and ceiling is not None and state.accounting.budget.usd >= ceiling:
         reason = f"The operator's ceiling of {dollars(ceiling)} is reached, so GITBEAT_MAX_USD must be raised first."
     else:
-        budget = state.budget
+        budget = state.accounting.budget
         limits = {
             "usd": dollars(budget.usd),
             "beats": f"{budget.beats} beats",
@@ -64,7 +61,7 @@ def _stuck(context: Context, task: Task) -> Outcome:
     reason = f"{task.id} is stuck after {count(task.attempts, 'attempt')}: {task.stuck}."
     reason += f" The last failed at {check_line(failure)}."
     events: list[ev.Event] = [_failed(state, reason, failure)]
-    if op := state.op_of(task):
+    if op := state.accounting.op_of(task):
         events.append(
             ev.OpFinished(op=op.op, task=task.id, outcome="failed", debrief=Debrief(intent=op.intent))
         )
@@ -72,7 +69,7 @@ def _stuck(context: Context, task: Task) -> Outcome:
 
 
 def _failed(state: State, reason: str, failure: CheckResult) -> ev.Escalated:
-    if state.fails_as_the_base_did(failure):
+    if state.branch.fails_as_the_base_did(failure):
         reason += " It failed in the same way before any change."
     return ev.Escalated(cause="stuck", reason=reason, detail=failure.output, check=failure.check)
 

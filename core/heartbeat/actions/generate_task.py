@@ -17,7 +17,9 @@ ADVICE_FROM_FAILURE = 2
 
 def perform(context: Context) -> Outcome:
     check_base(context)
-    for number, task in enumerate(to_open(context.state, context.runner.parallel), context.state.packets + 1):
+    for number, task in enumerate(
+        to_open(context.state, context.runner.parallel), context.state.accounting.packets + 1
+    ):
         context.keep(_open_attempt(context, task, number))
     return Outcome()
 
@@ -31,7 +33,7 @@ def _open_attempt(context: Context, task: Task, number: int) -> Outcome:
         if isinstance(rebound, ev.Rebound):
             binding = _bind(context, task, task.rebound | rebound.paths)
             packet = _packet(context, task, binding, [*task.advice, rebound.guidance])
-    if not context.state.op_of(task):
+    if not context.state.accounting.op_of(task):
         mode = "task_execution" if task.fix else "mission_step"
         op = f"{task.id}-{task.attempts + 1}"
         events.append(

@@ -11,17 +11,19 @@ from gitbeat.core.log.events import PullOpened
 
 def perform(context: Context) -> Outcome:
     state, forge, store = context.state, context.runner.forge, context.store
-    assert forge and state.plan and state.request
-    if not (pull := forge.find_pull(state.branch)):
+    assert forge and state.planning.plan and state.conversation.request
+    if not (pull := forge.find_pull(state.branch.name)):
         base = context.base_head()
         named = [path for path in store.files(base) if path.lower() in TEMPLATES]
         template = next(iter(store.read_many(base, named).values()), b"").decode(
             "utf-8-sig", errors="replace"
         )
-        title = subject(state.plan.title or state.title or state.plan.headline, context.config)
-        pull = forge.open_pull(state.branch, state.base, title, new_body(state, template))
+        title = subject(
+            state.planning.plan.title or state.title or state.planning.plan.headline, context.config
+        )
+        pull = forge.open_pull(state.branch.name, state.branch.base, title, new_body(state, template))
     # Only a thread gives a login. GitHub refuses when that is the bot's own.
-    if state.request.source and state.request.actor.name:
+    if state.conversation.request.source and state.conversation.request.actor.name:
         with contextlib.suppress(Refused):
-            forge.request_review(pull.number, state.request.actor.name)
+            forge.request_review(pull.number, state.conversation.request.actor.name)
     return Outcome([PullOpened(number=pull.number, url=pull.url)])

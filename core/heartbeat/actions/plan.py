@@ -15,7 +15,7 @@ from gitbeat.core.plan.outline import Outline
 def perform(context: Context) -> Outcome:
     state = context.state
     check_model(context.runner.planner)
-    if not state.hold:
+    if not state.planning.hold:
         check_model(context.runner.executor)  # before a plan is paid for that could not be carried out
     planner = context.planner(context.tip, since=check_base(context))
     result = planner.plan(partial(objections, state, context.config, planner.files))

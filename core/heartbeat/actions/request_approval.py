@@ -6,5 +6,7 @@ from gitbeat.core.log.events import ApprovalRequested
 
 def perform(context: Context) -> Outcome:
     state = context.state
-    assert state.planned and state.approval_reason
-    return Outcome([ApprovalRequested(plan_hash=state.planned.plan_hash, reason=state.approval_reason)])
+    assert state.planning.planned and state.planning.approval_reason
+    return Outcome(
+        [ApprovalRequested(plan_hash=state.planning.planned.plan_hash, reason=state.planning.approval_reason)]
+    )

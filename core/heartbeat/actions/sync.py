@@ -16,12 +16,12 @@ from gitbeat.core.workspace.version import InGit
 
 
 def perform(context: Context) -> Outcome:
-    head = context.state.head
+    head = context.state.branch.head
     if not head:
         return Outcome([ev.Synced(merged=context.base_head())])
     return (
         (_render(context, head) or _gate_push(context, head))
-        if context.state.ungated_push
+        if context.state.branch.ungated_push
         else _merge(context, head)
     )
 
@@ -29,22 +29,24 @@ def perform(context: Context) -> Outcome:
 def _render(context: Context, head: str) -> Outcome | None:
     """Whoever edits a plan in a browser has no hooks to keep its derived files fresh."""
     state, store = context.state, context.store
-    if not (state.planned and hash_at(store, head, state.plan_name) == state.planned.plan_hash):
+    if not (
+        state.planning.planned and hash_at(store, head, state.plan_name) == state.planning.planned.plan_hash
+    ):
         return None
-    tree = store.with_files(head, rendered(store, head, state.plan_name, state.planned.plan))
+    tree = store.with_files(head, rendered(store, head, state.plan_name, state.planning.planned.plan))
     if tree == store.tree_of(head) or not guard_plan(InGit(store, head), f"{PLANS}/{state.plan_name}"):
         return None
     commit = store.commit(tree, [head], subject("Render the edited plan", context.config) + "\n")
     return Outcome(
         landing=Landing(
-            commit, [ev.PlanCommitted(commit=commit, parent=head, plan_hash=state.planned.plan_hash)]
+            commit, [ev.PlanCommitted(commit=commit, parent=head, plan_hash=state.planning.planned.plan_hash)]
         )
     )
 
 
 def _gate_push(context: Context, head: str) -> Outcome:
     """A red linter or suite is only a fact here. If it is still red at the release gate, it is repaired."""
-    gate = context.gate_input(context.state.start or head, context.store.tree_of(head), pushed=True)
+    gate = context.gate_input(context.state.branch.start or head, context.store.tree_of(head), pushed=True)
     verdict = run_gate(gate, PERSON)
     events: list[ev.Event] = [ev.PushGated(head=head, verdict=verdict)]
     if (failure := verdict.failure) and failure.check in FOR_A_PERSON:
@@ -54,7 +56,7 @@ def _gate_push(context: Context, head: str) -> Outcome:
 
 
 def _merge(context: Context, head: str) -> Outcome:
-    store, base, name = context.store, context.base_head(), context.state.base
+    store, base, name = context.store, context.base_head(), context.state.branch.base
     if store.is_ancestor(base, head):
         return Outcome([ev.Synced(merged=base)])
     tree, conflicts = store.merge(head, base)
@@ -65,7 +67,7 @@ def _merge(context: Context, head: str) -> Outcome:
         text = f"{code(name)} conflicts with the branch in {listed(map(code, conflicts))}."
         return Outcome([ev.FixRequested(cause="conflict", text=text, paths=conflicts, merge=base)])
     verdict, events = run_gate(context.gate_input(head, tree), RELEASE), []
-    if (failure := verdict.failure) and not context.state.fails_as_the_base_did(failure):
+    if (failure := verdict.failure) and not context.state.branch.fails_as_the_base_did(failure):
         on_base = run_gate(context.gate_input(base, store.tree_of(base)), BASE).failure
         if not on_base or on_base.signature != failure.signature:
             text = f"With {code(name)} merged in, the branch fails {check_line(failure)}."

@@ -15,7 +15,7 @@ from gitbeat.core.workspace.repository import touched
 
 
 def perform(context: Context) -> Outcome:
-    task, base, store = context.state.task, context.state.tip, context.store
+    task, base, store = context.state.task, context.state.branch.tip, context.store
     assert task and task.packet and task.result and base
     if not (tree := candidate(context, task.packet, task.result)):
         return Outcome([Discarded(task=task.id, reason=ELSEWHERE)])
@@ -45,5 +45,5 @@ def perform(context: Context) -> Outcome:
 
     # What mends the release gate is shown by lint and the suite, which need no judge.
     gate.judge = None if task.fix and task.fix.cause == "release" else ask_the_judge
-    verdict = run_gate(gate, PACKAGE).model_copy(update={"base": context.state.tip})
+    verdict = run_gate(gate, PACKAGE).model_copy(update={"base": context.state.branch.tip})
     return Outcome([Gated(task=task.id, attempt=task.packet.attempt, verdict=verdict)])

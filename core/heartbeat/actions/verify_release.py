@@ -6,7 +6,7 @@ from gitbeat.core.log.events import ReleaseGated
 
 
 def perform(context: Context) -> Outcome:
-    head, start = context.state.head, context.state.start
+    head, start = context.state.branch.head, context.state.branch.start
     assert head and start
     return Outcome(
         [

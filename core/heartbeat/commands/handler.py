@@ -6,6 +6,7 @@ from typing import Literal
 
 from gitbeat.core.errors import GitbeatError, UsageError
 from gitbeat.core.gate.run import CHECKS
+from gitbeat.core.heartbeat.commands.verbs import THREAD
 from gitbeat.core.heartbeat.forge import Pull
 from gitbeat.core.heartbeat.heads import Heads
 from gitbeat.core.heartbeat.observe.branch import first_sight
@@ -44,7 +45,7 @@ class Command:
     @property
     def opens_item(self) -> bool:
         """It reads the thread, and needs no earlier request."""
-        return self.starts_work or self.verb in ("ask", "review", "fix", "sync")
+        return self.verb in THREAD and THREAD[self.verb].opens
 
 
 @dataclass(frozen=True)
@@ -69,11 +70,8 @@ class CommandHandler:
             return []
         if self.state.ended:
             raise UsageError(f"{self.state.item} is closed. A new run starts a new item.")
-        if (
-            not self.state.active
-            and not self.command.opens_item
-            and not (verb == "retry" and self.command.budget)
-        ):
+        raises_budget = verb == "retry" and self.command.budget
+        if not (self.state.active or self.command.opens_item or raises_budget):
             raise UsageError(f"There is nothing to {verb}: no work has been requested here.")
         handler: Callable[[], list[ev.Event]] = getattr(self, f"_{verb}")
         return handler()
@@ -83,13 +81,13 @@ class CommandHandler:
         return Actor(role="operator", name=self.command.by)
 
     def _run(self) -> list[ev.Event]:
-        return self._request(ev.Requested(actor=self._operator, mode="run"))
+        return self._request("run")
 
     def _plan(self) -> list[ev.Event]:
-        return self._request(ev.Requested(actor=self._operator, mode="plan"))
+        return self._request("plan")
 
     def _next(self) -> list[ev.Event]:
-        return self._request(ev.Requested(actor=self._operator, mode="next"))
+        return self._request("next")
 
     def _ask(self) -> list[ev.Event]:
         if not self.command.text:
@@ -116,7 +114,7 @@ class CommandHandler:
     def _adopt(self) -> list[ev.Event]:
         """On a person's pull request, the first command that pushes makes their branch the work branch."""
         pull = self.own_pull
-        if self.state.head:
+        if self.state.branch.head:
             return []
         if not pull:
             raise UsageError(f"There is no branch to {self.command.verb} yet.")
@@ -145,8 +143,8 @@ class CommandHandler:
             )
         if not self.command.text:
             raise UsageError(f"Give the reason after `{check}`. It shows in the pull request.")
-        scope = task.id if task and check not in ITEM_WIDE and not self.state.ungated_push else None
-        if not (scope or check in ITEM_WIDE or self.state.ungated_push):
+        scope = task.id if task and check not in ITEM_WIDE and not self.state.branch.ungated_push else None
+        if not (scope or check in ITEM_WIDE or self.state.branch.ungated_push):
             raise UsageError(f"A waiver of `{check}` is for the package at hand, and there is none.")
         return [ev.Waived(actor=self._operator, check=check, reason=self.command.text, task=scope)]
 
@@ -159,9 +157,9 @@ class CommandHandler:
 
     def _approve(self) -> list[ev.Event]:
         # An approval binds to a plan that was shown or that a person wrote, never to one still being written.
-        accepted, state = self.state.planned, self.state
-        seen = state.approval_requested or (accepted and accepted.actor.role == "operator")
-        if not accepted or state.needs_plan or state.escalation or not state.approval_reason or not seen:
+        state, planning, accepted = self.state, self.state.planning, self.state.planning.planned
+        seen = planning.approval_requested or (accepted and accepted.actor.role == "operator")
+        if not accepted or state.needs_plan or state.escalation or not planning.approval_reason or not seen:
             raise UsageError("No plan is waiting for approval.")
         return [ev.Approved(actor=self._operator, plan_hash=accepted.plan_hash)]
 
@@ -189,26 +187,25 @@ class CommandHandler:
         )
         return [*self._budget(), asked, ev.OpStarted(op=op, mode_of_work=mode, intent=asked.intent)]
 
-    def _request(self, request: ev.Requested) -> list[ev.Event]:
-        state, command = self.state, self.command
+    def _request(self, mode: Literal["run", "plan", "next"]) -> list[ev.Event]:
+        state, command, first = self.state, self.command, self.state.conversation.request
         if self.own_pull:
             raise UsageError("On a person's pull request, use `/beat fix`, `sync`, `ask` or `review`.")
-        if state.plan_folder and not state.request and not command.plan:
-            return replace(
-                self, command=replace(command, plan=self._tracked_plan(state.plan_folder))
-            )._request(request)
-        if state.request and command.base not in (None, state.base):
+        if state.plan_folder and not first and not command.plan:
+            tracked = replace(command, plan=self._tracked_plan(state.plan_folder))
+            return replace(self, command=tracked)._request(mode)
+        if first and command.base not in (None, state.branch.base):
             raise UsageError(
-                f"{state.item} already builds on `{state.base}`. Stop it and run again to change that."
+                f"{state.item} already builds on `{state.branch.base}`. Stop it and run again to change that."
             )
-        located = [] if state.request else [self._locate()]
+        located = [] if first else [self._locate()]
         # Typing the first command again resumes it.
-        text = "" if state.request and command.text == state.request.text else command.text
-        plan = self._own_plan(located[0].base if located else state.base)
+        text = "" if first and command.text == first.text else command.text
+        plan = self._own_plan(located[0].base if located else state.branch.base)
         stopped = state.escalation or state.paused or state.pause_after_commit
-        if state.request and request.mode == "run" and not (text or plan or stopped or command.budget):
+        if first and mode == "run" and not (text or plan or stopped or command.budget):
             return []
-        request = request.model_copy(update={"text": text, "quotes": list(command.quotes)})
+        request = ev.Requested(actor=self._operator, mode=mode, text=text, quotes=list(command.quotes))
         return [*located, *self._budget(), request, *plan]
 
     def _tracked_plan(self, name: str) -> PlanSource:
@@ -234,13 +231,12 @@ class CommandHandler:
         return ev.Located(base=base, branch=branch)
 
     def _own_plan(self, base: str) -> list[ev.Event]:
-        source, state = self.command.plan, self.state
-        if not source or source.plan.hash() in (
-            state.persons_plan,
-            state.planned and state.planned.plan_hash,
-        ):
+        source, state, planning = self.command.plan, self.state, self.state.planning
+        known = (planning.persons_plan, planning.planned and planning.planned.plan_hash)
+        if not source or source.plan.hash() in known:
             return []
-        store, config, tip = self.runner.store, self.heads.config(), state.head or self.heads.base(base)
+        store, config = self.runner.store, self.heads.config()
+        tip = state.branch.head or self.heads.base(base)
         commit = plan_base_commit(store, tip, source.name, source.plan.hash())
         source.require(readiness(source.plan, [*store.files(commit), *store.files(tip)], config, state.done))
         source.require(rewrites(state, source.plan))
@@ -249,16 +245,12 @@ class CommandHandler:
 
     def _budget(self) -> list[ev.Event]:
         """Going on after a stop grants beats and hours anew. Dollars rise only when a person says so."""
-        limits, state = self.heads.config().budget, self.state
-        if state.budget and self.command.budget is None and not state.exhausted:
+        limits, accounts, usd = self.heads.config().budget, self.state.accounting, self.command.budget
+        if accounts.budget and usd is None and not accounts.exhausted:
             return []
-        usd = self.command.budget
         if usd is None:
-            usd = max(limits.usd, state.budget.usd if state.budget else 0)
+            usd = max(limits.usd, accounts.budget.usd if accounts.budget else 0)
         if self.runner.max_usd is not None:
             usd = min(usd, self.runner.max_usd)
-        return [
-            ev.Budgeted(
-                usd=usd, beats=state.spent.beats + limits.beats, hours=state.spent.hours + limits.hours
-            )
-        ]
+        spent = accounts.spent
+        return [ev.Budgeted(usd=usd, beats=spent.beats + limits.beats, hours=spent.hours + limits.hours)]

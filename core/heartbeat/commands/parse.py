@@ -7,26 +7,9 @@ from markdown_it import MarkdownIt
 
 from gitbeat.core.errors import UsageError
 from gitbeat.core.heartbeat.commands.handler import Command
+from gitbeat.core.heartbeat.commands.verbs import THREAD
 from gitbeat.core.markdown import code
 from gitbeat.core.text import nearest, one_line
-
-VERBS = {
-    "run": ("[text] [--budget USD] [--base BRANCH]", "plan, implement, and open the pull request"),
-    "plan": ("[text]", "plan, or revise the plan, and wait"),
-    "approve": ("", "go ahead with the plan that waits"),
-    "next": ("", "do one package, then pause"),
-    "ask": ("text", "answer a question, changing nothing"),
-    "review": ("[text]", "review the work, changing nothing"),
-    "fix": ("[text]", "on a pull request: address the text, or the open review comments"),
-    "sync": ("", "merge the base in"),
-    "retry": ("[hint] [--budget USD]", "go on after a stop"),
-    "waive": ("CHECK reason", "let a check fail, and say so in the pull request"),
-    "pause": ("", "stop working for now"),
-    "resume": ("", "go on after a pause"),
-    "stop": ("", "end the work, keeping what is committed"),
-    "status": ("", "say where the work stands"),
-    "help": ("", "list the commands"),
-}
 
 _START = re.compile(r" {0,3}/beat(?=\s|$)", re.IGNORECASE)
 # Phones turn two hyphens into a dash.
@@ -54,12 +37,12 @@ def parse(typed: str, by: str) -> Command:
     first, _, below = typed.partition("\n")
     word, *rest = first.split(maxsplit=1) or ["help"]
     verb = word.lower().rstrip(".,:;!")
-    if verb not in VERBS:
+    if verb not in THREAD:
         raise UsageError(
-            f"{code('/beat ' + one_line(word, 40))} is not a command. Did you mean `/beat {nearest(verb, VERBS)}`? "
+            f"{code('/beat ' + one_line(word, 40))} is not a command. Did you mean `/beat {nearest(verb, THREAD)}`? "
             "`/beat help` lists them all."
         )
-    allowed = re.findall(r"--(\w+)", VERBS["run" if verb == "plan" else verb][0])
+    allowed = re.findall(r"--(\w+)", THREAD[verb].thread or "")
     options: dict[str, str] = {}
 
     def take(match: re.Match[str]) -> str:

@@ -18,19 +18,20 @@ from gitbeat.core.yamlfile import Invalid
 
 
 def branch_moves(state: State, store: Store, heads: Heads) -> list[ev.Event]:
-    if not state.branch or (head := heads.branch(state.branch)) == state.head:
+    branch = state.branch
+    if not branch.name or (head := heads.branch(branch.name)) == branch.head:
         return []
-    base = heads.branch(state.base)
+    base = heads.branch(branch.base)
     if not head:
         # With no pull request to say so, a branch that is gone and whose head the base holds was merged.
-        merged = base and state.head and not state.thread and store.is_ancestor(state.head, base)
+        merged = base and branch.head and not state.thread and store.is_ancestor(branch.head, base)
         return [ev.Ended(how="merged") if merged else ev.Rewound()]
-    start = (base and store.merge_base(head, base)) or state.start or head
-    if state.head and not store.is_ancestor(state.head, head):
+    start = (base and store.merge_base(head, base)) or branch.start or head
+    if branch.head and not store.is_ancestor(branch.head, head):
         return [ev.Rewound(commit=head, start=start, kept=_still_held(state, store, start, head))]
     return [
-        _pushed(store, state.head or start, head, start),
-        *_edited_plan(state, store, heads, state.head or start, head),
+        _pushed(store, branch.head or start, head, start),
+        *_edited_plan(state, store, heads, branch.head or start, head),
     ]
 
 
@@ -47,7 +48,8 @@ def _pushed(store: Store, old: str, head: str, start: str) -> ev.Pushed:
 
 def _still_held(state: State, store: Store, start: str, head: str) -> dict[str, str]:
     """A rebase keeps our trailers, and a squash keeps the tree."""
-    squashed = state.head and store.has(state.head) and store.tree_of(state.head) == store.tree_of(head)
+    ours = state.branch.head
+    squashed = ours and store.has(ours) and store.tree_of(ours) == store.tree_of(head)
     kept = dict.fromkeys(state.done, head) if squashed else {}
     for record in store.git.records("log", "-z", "--reverse", "--format=%H%n%B", f"{start}..{head}"):
         for name in re.findall(rf"Gitbeat-Task: {re.escape(state.item)} (\S+)", record):
@@ -56,9 +58,10 @@ def _still_held(state: State, store: Store, start: str, head: str) -> dict[str, 
 
 
 def _edited_plan(state: State, store: Store, heads: Heads, old: str, head: str) -> list[ev.Event]:
+    planning = state.planning
     path = plan_path(state.plan_name)
     content = store.read(head, path)
-    if state.adopted or content is None or content == store.read(old, path):
+    if state.branch.adopted or content is None or content == store.read(old, path):
         return []
     files = store.files(head)
     try:
@@ -72,10 +75,7 @@ def _edited_plan(state: State, store: Store, heads: Heads, old: str, head: str) 
     base = plan_base_commit(store, head, state.plan_name, source.plan.hash())
     event = planned(source.plan, Actor(role="operator"), base, files, state, config)
     # Editing a plan that waits is not approving it.
-    waits = (
-        event.needs_approval
-        or (state.planned and state.approval_reason and state.planned.needs_approval)
-        or None
-    )
-    event = event.model_copy(update={"needs_approval": waits, "seen": state.last_heard})
+    waited = planning.planned.needs_approval if planning.planned and planning.approval_reason else None
+    waits = event.needs_approval or waited
+    event = event.model_copy(update={"needs_approval": waits, "seen": state.conversation.last_heard})
     return [*abandon(state, [package.id for package in source.plan.work_packages]), event]

@@ -16,9 +16,10 @@ logger = logging.getLogger(__name__)
 
 
 def ci_results(state: State, forge: Forge, heads: Heads) -> list[ev.Event]:
-    head = state.head
-    before = state.ci if state.ci and state.ci.head == head else None
-    if not (head and state.pull and state.head_is_ours and state.phase == "done"):
+    branch = state.branch
+    head = branch.head
+    before = branch.ci if branch.ci and branch.ci.head == head else None
+    if not (head and branch.pull and branch.head_is_ours and state.phase == "done"):
         return []
     if before and before.outcome in ("base_red", "failed"):
         return []
@@ -39,7 +40,7 @@ def ci_results(state: State, forge: Forge, heads: Heads) -> list[ev.Event]:
         return []  # the rerun has not started
     if not was_rerun and _rerun(forge, failed):
         return [ev.CiChecked(head=head, outcome="rerun", checks=names)]
-    red_on_base = {check.name for check in forge.checks(heads.base(state.base)) if check.state == "failed"}
+    red_on_base = {check.name for check in forge.checks(heads.base(branch.base)) if check.state == "failed"}
     ours = [check for check in failed if check.name not in red_on_base]
     if not ours:
         return [ev.CiChecked(head=head, outcome="base_red", checks=names)]

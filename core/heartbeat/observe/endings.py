@@ -11,16 +11,14 @@ def endings(state: State, threads: Sequence[Thread]) -> list[ev.Event]:
     if not state.seq:
         return []
     if state.ended:
-        by_its_pull = state.pull and state.ended.how == "closed" and state.ended.where == state.pull.number
+        pull = state.branch.pull
+        by_its_pull = pull and state.ended.how == "closed" and state.ended.where == pull.number
         return [ev.Reopened()] if by_its_pull and all(thread.open for thread in threads) else []
     # The pull request first: merging it closes the issue too.
     for thread in reversed(threads):
         if thread.deleted:
             return [ev.Ended(how="deleted", where=thread.number)]
         if not thread.open:
-            return [
-                ev.Ended(
-                    how="merged" if thread.pull and thread.pull.merged else "closed", where=thread.number
-                )
-            ]
+            merged = thread.pull and thread.pull.merged
+            return [ev.Ended(how="merged" if merged else "closed", where=thread.number)]
     return []

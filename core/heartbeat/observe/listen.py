@@ -52,35 +52,29 @@ class Listener:
             _note(remark)
             for remark in self.thread.remarks
             if remark.position and remark.position.line is not None and not remark.position.reply_to
-            if review in (None, remark.position.review) and remark.id not in state.notes_taken
+            if review in (None, remark.position.review) and remark.id not in state.repairs.notes_taken
             if not split(remark.body).commands and self.forge.can_write(remark.author)
         ]
 
     def notes_for(self, command: Remark | None, text: str, state: State) -> list[ReviewNote]:
         """What `/beat fix` is about: the comment that it answers, its own text, or else all that is open."""
         if command and command.position:
-            top = next(
-                (
-                    each
-                    for each in self.thread.remarks
-                    if each.position and each.id == command.position.reply_to
-                ),
-                command,
-            )
-            return [_note(top)]
+            inline = {each.id: each for each in self.thread.remarks if each.position}
+            return [_note(inline.get(command.position.reply_to or 0, command))]
         if command and command.kind == "review":
             return self.open_notes(state, review=command.id) or ([] if text else self.open_notes(state))
         return [] if text else self.open_notes(state)
 
     def _is_new(self, remark: Remark, state: State) -> bool:
-        return remark.source not in state.sources and remark.at >= datetime.now(UTC) - HORIZON
+        return remark.source not in state.conversation.sources and remark.at >= datetime.now(UTC) - HORIZON
 
     def answers_question(self, remark: Remark, state: State) -> bool:
         """A writer's plain reply below the planner's question is its answer."""
-        if not state.listening or remark.kind != "comment" or remark.source in state.sources:
+        question = state.conversation.listening
+        if not question or remark.kind != "comment" or remark.source in state.conversation.sources:
             return False
-        asked = own_comments(self.thread, state.item, self.forge).get(notice_key(state, state.listening))
-        below = remark.id > asked.id if asked else remark.at > state.listening.at
+        asked = own_comments(self.thread, state.item, self.forge).get(notice_key(state, question))
+        below = remark.id > asked.id if asked else remark.at > question.at
         plain = not is_marked(remark.body) and not split(remark.body).commands
         return below and plain and not remark.by_app and self.forge.can_write(remark.author)
 
@@ -88,8 +82,8 @@ class Listener:
         """What the planner has not seen of the thread, as it stood at the command (None: now)."""
         remarks = list(self.thread.remarks)
         before = remarks[: remarks.index(command) + 1] if command else remarks
-        if state.quoted_up_to is not None:
-            heard = [n for n, remark in enumerate(before) if remark.source == state.quoted_up_to]
+        if state.conversation.quoted_up_to is not None:
+            heard = [n for n, remark in enumerate(before) if remark.source == state.conversation.quoted_up_to]
             before = before[heard[0] + 1 :] if heard else before[-1:] if command else []
         written = [remark for remark in before if remark.kind != "label" and not is_marked(remark.body)]
         written = written[:1] + written[1:][-MAX_QUOTES:]

@@ -41,7 +41,7 @@ class Observer:
     def observe(self) -> None:
         store, forge = self._runner.store, self._runner.forge
         self.heads.refresh()
-        numbers = [self._state.thread, self._state.pull and self._state.pull.number]
+        numbers = [self._state.thread, self._state.branch.pull and self._state.branch.pull.number]
         self.threads = [forge.thread(number) for number in numbers if number] if forge else []
         self._record("observe", endings(self._state, self.threads))
         if not self._state.ended:
@@ -64,7 +64,7 @@ class Observer:
             _require_open(listeners[0].thread, command)
             if command.verb == "fix":
                 command = replace(command, notes=listeners[-1].notes_for(None, command.text, self._state))
-            elif command.opens_item and self._state.quoted_up_to is None:
+            elif command.opens_item and self._state.conversation.quoted_up_to is None:
                 command = replace(command, quotes=listeners[0].quotes(None, self._state))
         if events := self._events_for(command):
             self._journal.publish(command.verb, self._opened(command.title) + events)
@@ -91,7 +91,9 @@ class Observer:
         elif listener.answers_question(remark, state):
             self._react(listener, remark)
             self._record("reply", [ev.Replied(actor=operator, text=text)], remark)
-        elif state.pull and (notes := listener.review_in(remark, state)) is not None and (text or notes):
+        elif (
+            state.branch.pull and (notes := listener.review_in(remark, state)) is not None and (text or notes)
+        ):
             self._record(
                 "review", [ev.FixRequested(actor=operator, cause="review", text=text, notes=notes)], remark
             )
@@ -102,7 +104,7 @@ class Observer:
             command = parse(typed, remark.author)
             _require_open(listener.thread, command)
             if command.opens_item and state.ended:
-                if remark.source in state.sources:
+                if remark.source in state.conversation.sources:
                     raise GitbeatError(
                         "This comment ended the item. Give the next command in a comment of its own."
                     )
@@ -110,7 +112,9 @@ class Observer:
                 return
             if command.verb == "fix":
                 command = replace(command, notes=listener.notes_for(remark, command.text, state))
-            elif command.opens_item and (command.text or not (state.request and command.starts_work)):
+            elif command.opens_item and (
+                command.text or not (state.conversation.request and command.starts_work)
+            ):
                 command = replace(command, quotes=listener.quotes(remark, state))
             events = self._events_for(command) or [ev.Acknowledged(actor=operator, reply="status")]
         except Unreachable:

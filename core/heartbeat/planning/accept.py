@@ -26,8 +26,8 @@ def accept_plan(context: Context, plan: Plan, *, is_replan: bool = False, seen: 
     if is_replan:
         event = event.model_copy(update={"needs_approval": replan_reason(plan, state)})
     events = [*abandon(state, [package.id for package in plan.work_packages]), event]
-    wanted = state.branch_plan or (config.keep_plans and len(plan.work_packages) > 1)
-    if not wanted or state.branch_plan == event.plan_hash:
+    wanted = state.planning.branch_plan or (config.keep_plans and len(plan.work_packages) > 1)
+    if not wanted or state.planning.branch_plan == event.plan_hash:
         return Outcome(events, checkpoint=True)
 
     tree = store.with_files(

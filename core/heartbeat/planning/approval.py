@@ -64,6 +64,6 @@ def _reason(plan: Plan, raised: Mapping[str, str], author: Actor, state: State, 
     if risky := [each.id for each in _pending(plan, state) if each.risk == "L2" or each.id in raised]:
         why = f": {raised[risky[0]]}" if risky[0] in raised else ""
         return f"{listed(risky)} {'is' if len(risky) == 1 else 'are'} high risk (L2{why})"
-    if author.role == "planner" and state.read_untrusted:
+    if author.role == "planner" and state.conversation.read_untrusted:
         return "the planner read text from people without write permission"
     return None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from gitbeat.core.heartbeat.commands.parse import VERBS
+from gitbeat.core.heartbeat.commands.verbs import THREAD
 from gitbeat.core.heartbeat.report.markers import marker
 from gitbeat.core.heartbeat.report.wording import Voice, headline, next_step
 from gitbeat.core.log.events import Event
@@ -31,7 +31,7 @@ def status_comment(state: State, events: Sequence[Event]) -> str:
 
 
 def notice_comment(state: State, notice: Event, key: str) -> str:
-    return _body(state, key, notice.type, event=notice, verbs=VERBS)
+    return _body(state, key, notice.type, event=notice, verbs=THREAD.values())
 
 
 def note_reply(state: State, task: Task, note: ReviewNote, key: str) -> str:

@@ -32,7 +32,7 @@ def own_comments(thread: Thread, item: str, forge: Forge) -> dict[str, Remark]:
 
 def notice_key(state: State, notice: Event) -> str:
     """The same for a runner that lost its disk and arrives at the same notice again."""
-    alike = [event for event in state.notices if event.type == notice.type]
+    alike = [event for event in state.conversation.notices if event.type == notice.type]
     content = notice.model_dump_json(exclude={"seq", "at", "seen"})
     digest = hashlib.sha256(
         f"{(notice.where and notice.source) or alike.index(notice)} {content}".encode()

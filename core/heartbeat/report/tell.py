@@ -84,10 +84,10 @@ class Reporter:
 
     def _refresh_pull(self) -> None:
         state = self._journal.state
-        assert state.pull
-        body = self._forge.thread(state.pull.number).remarks[0].body
+        assert state.branch.pull
+        body = self._forge.thread(state.branch.pull.number).remarks[0].body
         if (fresh := refreshed_body(state, body)) != body:
-            self._forge.edit_pull(state.pull.number, fresh)
+            self._forge.edit_pull(state.branch.pull.number, fresh)
 
     def _posted(self, number: int, key: str) -> Remark | None:
         """Looks again, since a post whose answer was lost may have landed."""
@@ -99,8 +99,8 @@ def has_untold(state: State) -> bool:
 
 
 def untold_notices(state: State) -> Iterator[tuple[str, ev.Event]]:
-    for notice in state.notices:
-        if _current(notice, state) and (key := notice_key(state, notice)) not in state.told:
+    for notice in state.conversation.notices:
+        if _current(notice, state) and (key := notice_key(state, notice)) not in state.conversation.told:
             yield key, notice
 
 
@@ -109,27 +109,30 @@ def untold_replies(state: State) -> Iterator[tuple[str, Task, ReviewNote]]:
     stuck = [state.task] if state.task and state.task.stuck and state.escalation else []
     settled = {
         "done": [task for task in state.tasks.values() if task.commit],
-        "declined": state.declined,
+        "declined": state.repairs.declined,
         "stuck": stuck,
     }
     for how, tasks in settled.items():
         for task in tasks:
             for note in task.fix.notes if task.fix else []:
-                if (key := f"reply-{note.id}-{task.id}-{how}") not in state.told:
+                if (key := f"reply-{note.id}-{task.id}-{how}") not in state.conversation.told:
                     yield key, task, note
 
 
 def stale_pull(state: State) -> list[str]:
-    if not (state.pull and state.release and state.release.seq > state.pull.seq and state.phase == "done"):
+    branch = state.branch
+    if not (
+        branch.pull and branch.release and branch.release.seq > branch.pull.seq and state.phase == "done"
+    ):
         return []
-    return [key] if (key := f"pull-{state.release.seq}") not in state.told else []
+    return [key] if (key := f"pull-{branch.release.seq}") not in state.conversation.told else []
 
 
 def _current(notice: ev.Event, state: State) -> bool:
     """Nobody is asked for what they have already given."""
     if isinstance(notice, ev.Questioned | ev.Escalated):
-        return notice in (state.question, state.escalation) and not state.ended
+        return notice in (state.conversation.question, state.escalation) and not state.ended
     if isinstance(notice, ev.ApprovalRequested):
-        last = [event for event in state.notices if isinstance(event, ev.ApprovalRequested)][-1]
-        return notice is last and state.approval_requested and state.phase == "awaiting_approval"
+        last = [event for event in state.conversation.notices if isinstance(event, ev.ApprovalRequested)][-1]
+        return notice is last and state.planning.approval_requested and state.phase == "awaiting_approval"
     return state.phase == "paused" if isinstance(notice, ev.Rewound) else True

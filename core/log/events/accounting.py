@@ -6,10 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from gitbeat.core.log.events.base import Event
-from gitbeat.core.log.shapes import (
-    Debrief,
-    Holder,
-)
+from gitbeat.core.log.shapes import Debrief, Holder
 
 OpOutcome = Literal["done", "failed", "abandoned"]
 

@@ -5,11 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from gitbeat.core.log.shapes import (
-    ORCHESTRATOR,
-    Actor,
-    Shape,
-)
+from gitbeat.core.log.shapes import ORCHESTRATOR, Actor, Shape
 
 # Raise it for anything that an older runner would misread: it then leaves the log alone.
 FORMAT = 1

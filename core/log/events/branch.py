@@ -5,10 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from gitbeat.core.log.events.base import Event, FixCause
-from gitbeat.core.log.shapes import (
-    ReviewNote,
-    Verdict,
-)
+from gitbeat.core.log.shapes import ReviewNote, Verdict
 
 
 class Pushed(Event):

@@ -5,9 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from gitbeat.core.log.events.base import Event
-from gitbeat.core.log.shapes import (
-    Quote,
-)
+from gitbeat.core.log.shapes import Quote
 
 
 class Requested(Event):

@@ -5,11 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from gitbeat.core.log.events.base import Event
-from gitbeat.core.log.shapes import (
-    CheckResult,
-    Report,
-    Verdict,
-)
+from gitbeat.core.log.shapes import CheckResult, Report, Verdict
 from gitbeat.core.plan.model import WorkPackage
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 from gitbeat.core.log import events as ev
-from gitbeat.core.log.fold.accounting import apply_accounting, apply_item
+from gitbeat.core.log.fold.accounting import apply_accounting
 from gitbeat.core.log.fold.branch import apply_branch
-from gitbeat.core.log.fold.people import apply_people
+from gitbeat.core.log.fold.conversation import apply_conversation
 from gitbeat.core.log.fold.planning import apply_planning
-from gitbeat.core.log.fold.work import apply_work
+from gitbeat.core.log.fold.repairs import apply_repairs
+from gitbeat.core.log.fold.tasks import apply_tasks
 from gitbeat.core.log.state import State
 
 # A claim that died after one of these did not die for nothing.
@@ -44,10 +45,29 @@ def fold(events: Iterable[ev.Event]) -> State:
 def apply(state: State, event: ev.Event) -> None:
     state.seq, state.at = event.seq, event.at
     if event.source:
-        state.sources.add(event.source)
+        state.conversation.sources.add(event.source)
     if isinstance(event, _PROGRESS):
-        state.dead_claims = -1 if state.claim else 0
+        state.accounting.dead_claims = -1 if state.accounting.claim else 0
     if isinstance(event, _NOTICES):
-        state.notices.append(event)
-    for part in (apply_item, apply_people, apply_planning, apply_work, apply_branch, apply_accounting):
+        state.conversation.notices.append(event)
+    for part in (_apply_item, apply_conversation, apply_planning, apply_tasks, apply_branch, apply_repairs):
         part(state, event)
+    apply_accounting(state.accounting, event)
+
+
+def _apply_item(state: State, event: ev.Event) -> None:
+    match event:
+        case ev.Opened():
+            state.item, state.title, state.thread = event.item, event.title, event.thread
+            state.plan_folder = event.plan_folder
+            state.conversation.sources.update(event.handled)
+        case ev.Escalated():
+            state.escalation = event
+            if event.cause == "crashes":
+                state.conversation.asks = []  # one of them may be what kills the runners
+        case ev.Ended():
+            state.ended = state.ended or event
+        case ev.Closed():
+            state.closed = True
+        case ev.Reopened():
+            state.ended, state.closed = None, False

@@ -8,34 +8,35 @@ from gitbeat.core.plan.order import in_order
 
 
 def apply_planning(state: State, event: ev.Event) -> None:
+    planning, conversation = state.planning, state.conversation
     if isinstance(event, ev.Planned | ev.Outlined):
-        state.listening = None
+        conversation.listening = None
     match event:
         case ev.Planned():
-            state.planned, state.last_heard = event, max(state.last_heard, event.seen)
-            state.question, state.approval_requested, state.draft = None, False, None
+            planning.planned, conversation.last_heard = event, max(conversation.last_heard, event.seen)
+            conversation.question, planning.approval_requested, planning.draft = None, False, None
             if event.actor.role == "operator":
-                state.persons_plan = event.plan_hash
+                planning.persons_plan = event.plan_hash
             _replace_tasks(state, event)
         case ev.Outlined():
             _start_draft(state, event)
-        case ev.Elaborated() if state.draft:
-            state.draft.tries[event.assignment] += 1
-            state.draft.stubs[event.assignment] = event.reason
+        case ev.Elaborated() if planning.draft:
+            planning.draft.tries[event.assignment] += 1
+            planning.draft.stubs[event.assignment] = event.reason
             if event.result:
-                state.draft.results[event.assignment] = event.result
-                del state.draft.stubs[event.assignment]
-        case ev.PhaseCompleted() if state.draft:
-            state.draft.completed.add(event.phase)
+                planning.draft.results[event.assignment] = event.result
+                del planning.draft.stubs[event.assignment]
+        case ev.PhaseCompleted() if planning.draft:
+            planning.draft.completed.add(event.phase)
         case ev.PlanCommitted():
-            state.start = state.start if state.head else event.parent
-            state.head, state.branch_plan = event.commit, event.plan_hash
-        case ev.Questioned() if event.seen >= state.last_message:
-            state.question = state.listening = event
+            state.branch.start = state.branch.start if state.branch.head else event.parent
+            state.branch.head, planning.branch_plan = event.commit, event.plan_hash
+        case ev.Questioned() if event.seen >= conversation.last_message:
+            conversation.question = conversation.listening = event
         case ev.Answered():
-            state.asks = [asked for asked in state.asks if asked.op != event.op]
+            conversation.asks = [asked for asked in conversation.asks if asked.op != event.op]
         case ev.ApprovalRequested():
-            state.approval_requested = True
+            planning.approval_requested = True
         case ev.Replanned():
             for task in (state.tasks[name] for name in event.into or [event.task] if name in state.tasks):
                 task.replanned, task.taken_over = True, event.how == "takeover"
@@ -45,11 +46,12 @@ def apply_planning(state: State, event: ev.Event) -> None:
 
 def _start_draft(state: State, event: ev.Outlined) -> None:
     """An assignment that a revised outline keeps is not paid for again."""
-    old, state.draft = state.draft, Draft(event.outline, event.seen)
-    state.last_heard, state.question = max(state.last_heard, event.seen), None
+    planning, conversation = state.planning, state.conversation
+    old, planning.draft = planning.draft, Draft(event.outline, event.seen)
+    conversation.last_heard, conversation.question = max(conversation.last_heard, event.seen), None
     if old:
         same = [each.id for each in old.outline.assignments if each in event.outline.assignments]
-        state.draft.results = {name: old.results[name] for name in same if name in old.results}
+        planning.draft.results = {name: old.results[name] for name in same if name in old.results}
 
 
 def _replace_tasks(state: State, event: ev.Planned) -> None:

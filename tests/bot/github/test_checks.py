@@ -11,11 +11,11 @@ from tests.support.project import EXECUTOR, PLANNER, approves_all, writes
 def test_without_checks_a_red_job_is_rerun_and_repaired(github, models, monkeypatch):
     issue, _ = github.finished(models)
     monkeypatch.setenv("GITHUB_TOKEN", github.hub.token_for(BOT, bot=True, without=["checks"]))
-    head = github.state().head
+    head = github.state().branch.head
     github.repo.set_status(head, "outside-ci", "success", "Fine.")
     ci = github.repo.start_ci(head)
     ci.finish("failure")
-    assert (github.wake(issue).ci.outcome, ci.attempts) == ("rerun", 2)
+    assert (github.wake(issue).branch.ci.outcome, ci.attempts) == ("rerun", 2)
 
     ci.finish("failure", log="FAILED test_greeting")
     models.script(EXECUTOR, *writes(word="mended"))

@@ -58,7 +58,7 @@ def test_an_issue_becomes_a_pull_request_with_outputs_and_a_summary(github, mode
     assert state.tasks["WP01"].commit[:7] in run.summary
     claims = [event for event in github.events() if isinstance(event, ev.Claimed)]
     assert {claim.holder.actions_run for claim in claims} == {run.on_github.id}
-    assert not state.claim
+    assert not state.accounting.claim
 
 
 @pytest.mark.parametrize(
@@ -170,7 +170,7 @@ def test_the_wait_is_bounded_and_a_run_that_cannot_be_read_counts_as_live(github
 
     assert "Another runner is working on #1" in run.summary
     assert "Actions: read" in run.log
-    assert github.state().claim.token == "theirs"
+    assert github.state().accounting.claim.token == "theirs"
 
 
 def test_comments_during_a_run_cancel_nothing_and_no_command_is_dropped(github, models, monkeypatch):
@@ -205,13 +205,13 @@ def test_a_cancelled_job_releases_its_claim(github, models, tmp_path, signals):
 
     with run.start() as process:
         until(lambda: started.exists() or process.poll() is not None)
-        assert github.state().claim
+        assert github.state().accounting.claim
         for number in signals:
             process.send_signal(number)
 
     assert process.returncode == 1
-    assert github.state().plan
-    assert not github.state().claim
+    assert github.state().planning.plan
+    assert not github.state().accounting.claim
     assert not github.state().escalation
     assert "was cancelled" in run.summary
 

@@ -107,7 +107,11 @@ def test_the_generated_workflow_turns_a_comment_into_a_pull_request(act, action,
 
     assert "| opened 2" in log
     assert "Set up the sandbox" not in log
-    assert (github.state().phase, github.state().claim, len(github.repo.pulls)) == ("done", None, 1)
+    assert (github.state().phase, github.state().accounting.claim, len(github.repo.pulls)) == (
+        "done",
+        None,
+        1,
+    )
 
 
 @pytest.mark.long

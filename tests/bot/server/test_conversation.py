@@ -101,8 +101,8 @@ def test_a_restart_mixes_no_items_and_forgets_nothing(github, models, end):
     assert "BETA request" in opening.text
     assert "BETA plan" in own.text
     assert f"executor ({EXECUTOR}) reports on WP01: BETA report" in since.text
-    assert f"orchestrator: WP01 committed as {state.head[:7]}" in since.text
-    assert f"orchestrator: pull request #{state.pull.number} opened" in since.text
+    assert f"orchestrator: WP01 committed as {state.branch.head[:7]}" in since.text
+    assert f"orchestrator: pull request #{state.branch.pull.number} opened" in since.text
     assert not any(turn.calls or turn.results for turn in second_look.turns)
     assert len(github.repo.pulls) == 2
     assert len(from_bot(alpha, "status")) == len(from_bot(beta, "status")) == 1
@@ -131,5 +131,5 @@ def test_stop_ends_a_running_executor(github, models, tmp_path):
         until(started.exists)
         issue.comment("maintainer", "/beat stop")
         state = github.at_rest("closed")
-    assert state.head is None
+    assert state.branch.head is None
     assert "Stopped" in status(issue)

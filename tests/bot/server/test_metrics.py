@@ -36,7 +36,9 @@ def test_a_job_is_counted_as_its_log_has_it(github, models, added, caplog):
     assert added("beat_seconds_sum", action="plan") == pytest.approx(plan.seconds)
     assert [added("gates_total", gate=gate, outcome="passed") for gate in ("package", "release")] == [1, 1]
     for role in ("planner", "executor"):
-        assert 0 < added("spent_dollars_total", role=role) == pytest.approx(state.spent.by_role[role])
+        assert (
+            0 < added("spent_dollars_total", role=role) == pytest.approx(state.accounting.spent.by_role[role])
+        )
     assert not [word for word in (b"acme", b"issue-1", b"WP01", b"maintainer") if word in generate_latest()]
 
     [record] = [record for record in caplog.records if "WP01 committed" in record.getMessage()]

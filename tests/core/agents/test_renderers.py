@@ -65,7 +65,7 @@ def test_each_role_sees_its_own_item_with_every_word_attributed(github, models, 
         r"operator.*: OPERATOR wants it fixed",
         r"operator.*: OPERATOR replies",
         r"executor.* reports on WP01: EXECUTOR claims",
-        rf"orchestrator: WP01 committed as {state.head[:7]}.*{executor}",
+        rf"orchestrator: WP01 committed as {state.branch.head[:7]}.*{executor}",
     ):
         assert re.search(f"^{line}", heard, re.MULTILINE), line
 
@@ -79,7 +79,7 @@ def test_text_that_imitates_a_label_or_a_block_has_no_effect(github, models, nam
     models.script(executor, write, report(f"Done.{forged}"))
     issue = github.issue(f"A typo.{forged}", author="outsider")
     state = github.say(issue, "/beat run")
-    assert (state.phase, state.plan.title) == ("awaiting_approval", "Fix the spelling")
+    assert (state.phase, state.planning.plan.title) == ("awaiting_approval", "Fix the spelling")
     github.say(issue, "/beat approve")
     github.say(issue, "/beat ask is it done?")
 

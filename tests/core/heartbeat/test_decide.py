@@ -38,8 +38,8 @@ class World:
             apply(self.state, self.events[-1])
 
     def beat(self):
-        if action := decide(self.state):
-            assert not (action in PAID and self.state.exhausted)
+        if action := decide(self.state).action:
+            assert not (action in PAID and self.state.accounting.exhausted)
             self.taken.append(action)
             self.add(*getattr(self, action)(self.state, self.state.task), ev.Beat(action=action, seconds=1))
             if action in PAID:
@@ -47,7 +47,7 @@ class World:
         return action
 
     def interfere(self, what):
-        hashed = self.state.planned.plan_hash if self.state.planned else ""
+        hashed = self.state.planning.planned.plan_hash if self.state.planning.planned else ""
         self.add(
             {
                 "approve": ev.Approved(plan_hash=hashed),
@@ -95,15 +95,19 @@ class World:
         ]
 
     def request_approval(self, state, task):
-        return [ev.ApprovalRequested(plan_hash=state.planned.plan_hash, reason="")]
+        return [ev.ApprovalRequested(plan_hash=state.planning.planned.plan_hash, reason="")]
 
     def generate_task(self, state, task):
         return [
-            ev.PacketGenerated(task=task.id, attempt=task.attempts + 1, base=state.head or "base", file="f")
+            ev.PacketGenerated(
+                task=task.id, attempt=task.attempts + 1, base=state.branch.head or "base", file="f"
+            )
         ]
 
     def implement_task(self, state, task):
-        assert state.approved == state.planned.plan_hash or not (state.planned.needs_approval or state.hold)
+        assert state.planning.approved == state.planning.planned.plan_hash or not (
+            state.planning.planned.needs_approval or state.planning.hold
+        )
         return [
             ev.Implemented(
                 task=task.id, attempt=task.attempts, tree=next(self.ids), report=Report(summary="")
@@ -117,19 +121,23 @@ class World:
             ev.Gated(
                 task=task.id,
                 attempt=task.attempts,
-                verdict=self.verdict(state.tip, task.result.tree, self.passed),
+                verdict=self.verdict(state.branch.tip, task.result.tree, self.passed),
             )
         ]
 
     def commit(self, state, task):
-        assert (state.tip, task.result.tree) in self.passed
+        assert (state.branch.tip, task.result.tree) in self.passed
         return [ev.Committed(task=task.id, commit=next(self.ids), tree=task.result.tree, executor="m")]
 
     def verify_release(self, state, task):
-        return [ev.ReleaseGated(head=state.head, verdict=self.verdict("base", state.head, self.released))]
+        return [
+            ev.ReleaseGated(
+                head=state.branch.head, verdict=self.verdict("base", state.branch.head, self.released)
+            )
+        ]
 
     def open_pr(self, state, task):
-        assert ("base", state.head) in self.released
+        assert ("base", state.branch.head) in self.released
         assert all(each.commit for each in state.tasks.values())
         return [ev.PullOpened(number=2, url="")]
 
@@ -138,10 +146,10 @@ class World:
 
     def add_fix(self, state, task):
         fix = WorkPackage.model_validate(package(f"FIX{state.seq}"))
-        return [ev.FixAdded(package=fix, cause="release", base=state.head)]
+        return [ev.FixAdded(package=fix, cause="release", base=state.branch.head)]
 
     def answer(self, state, task):
-        return [ev.Answered(op=state.asks[0].op, text="")]
+        return [ev.Answered(op=state.conversation.asks[0].op, text="")]
 
     def escalate(self, state, task):
         return [ev.Escalated(cause="stuck", reason="")]

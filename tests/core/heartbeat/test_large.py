@@ -87,7 +87,7 @@ def test_three_phases_of_four_with_a_failure_and_nonsense(github, models):
     assert "THE WHOLE REQUEST" in reader.text
     assert "The approach of P1-A1." in reader.text
     assert reader.tools == ["read", "search"]
-    assert "references" not in github.repo.git("ls-tree", "-r", "--name-only", state.head)
+    assert "references" not in github.repo.git("ls-tree", "-r", "--name-only", state.branch.head)
 
 
 def test_a_stub_that_fails_its_retry_blocks_approval_until_it_is_resolved(github, models):
@@ -128,7 +128,7 @@ def test_independent_packages_run_side_by_side_and_are_gated_on_the_head_as_it_s
     assert [task.attempts for task in state.tasks.values()] == [1, 1, 1]
     for text in (status(issue), github.repo.pulls[0].body):
         assert re.search(r"\(planner \$0\.\d+, executor \$0\.\d+\)", text)
-        assert re.search(rf"{state.head[:7]} · .*\$0\.\d+", text)
+        assert re.search(rf"{state.branch.head[:7]} · .*\$0\.\d+", text)
 
 
 def test_one_executors_failure_keeps_the_others_work(clone, models):

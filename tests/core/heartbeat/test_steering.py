@@ -22,7 +22,7 @@ def test_the_happy_path_is_one_planner_run_and_one_executor_run_a_package(github
     models.script(PLANNER, plans(package(), second()))
     models.script(EXECUTOR, *writes(), *writes("farewell.txt", "bye"))
     state = github.wake(github.issue("/beat run"))
-    assert [(run.role, run.task) for run in state.spent.runs] == [
+    assert [(run.role, run.task) for run in state.accounting.spent.runs] == [
         ("planner", None),
         ("executor", "WP01"),
         ("executor", "WP02"),
@@ -59,8 +59,8 @@ def test_ask_and_review_change_nothing(github, models):
     models.script(PLANNER, plans(), answers("It is fine."))
     models.script(EXECUTOR, *writes())
     github.say(issue, "/beat run")
-    head = github.say(issue, "/beat approve").head
-    assert github.say(issue, "/beat review").head == head
+    head = github.say(issue, "/beat approve").branch.head
+    assert github.say(issue, "/beat review").branch.head == head
     assert models.calls_to(PLANNER)[2].text.count("REPORT of a typo") == 1
     assert "  | +hello" in models.calls[-1].text
     finishes = [event.debrief for event in github.events() if isinstance(event, ev.OpFinished)]
@@ -123,7 +123,7 @@ def test_dollars_warn_stop_and_never_pass_the_ceiling(github, models, monkeypatc
         EXECUTOR, lambda call: told.append(status(issue)) or use("write", path="x", content="x" * 20_000)
     )
     state = github.say(issue, "/beat run --budget 50")
-    assert state.budget.usd == 0.1
+    assert state.accounting.budget.usd == 0.1
     assert "Over three quarters of the budget" in told[0]
     assert "GITBEAT_MAX_USD must be raised" in from_bot(issue, "escalated")[0]
     assert github.say(issue, "/beat retry --budget 50").phase == "escalated"
@@ -166,4 +166,4 @@ def test_the_reader_takes_a_finish_with_no_debrief(github):
     commit = write_commit(
         store, None, "old", events_file([STARTED, ev.OpFinished(seq=2, op="WP01-1", outcome="done")]), None
     )
-    assert (fold(read_events(store, commit)).seq, fold(read_events(store, commit)).ops) == (2, {})
+    assert (fold(read_events(store, commit)).seq, fold(read_events(store, commit)).accounting.ops) == (2, {})

@@ -46,7 +46,7 @@ def test_plain_git_reads_the_log(github, models):
     state = github.wake(github.issue("/beat run"))
     subjects = github.repo.git("log", "--reverse", "--format=%s", LOG).split()
     assert subjects[:7] == ["command", "claim", "plan", "generate_task", "implement_task", "verify", "commit"]
-    assert yaml.safe_load(github.repo.read(LOG, "STATE.yaml"))["tasks"][0]["commit"] == state.head
+    assert yaml.safe_load(github.repo.read(LOG, "STATE.yaml"))["tasks"][0]["commit"] == state.branch.head
     assert "greeting.txt says hello." in github.repo.read(LOG, "tasks/TASK_001.md")
     assert "+hello" in github.repo.read(LOG, "tasks/TASK_001.patch")
     assert [event.seq for event in github.events()] == list(range(1, state.seq + 1))
@@ -57,7 +57,7 @@ def test_each_beat_can_run_on_a_new_disk(github, models):
     models.script(PLANNER, plans(package(), second()))
     models.script(EXECUTOR, *writes(), *writes("farewell.txt", "bye"))
     opening = ev.Opened(item="issue-1", title="", thread=github.issue("/beat run").number)
-    while decide(state := wake(github.runner(), opening, beats=1).state):
+    while decide(state := wake(github.runner(), opening, beats=1).state).action:
         shutil.rmtree(load_settings().home)
     assert (state.phase, state.escalation) == ("done", None)
     assert github.repo.read(BRANCH, "farewell.txt").strip() == "bye"
@@ -96,8 +96,8 @@ def test_a_lost_race_keeps_the_spend_and_the_result(github, models):
     models.script(PLANNER, meanwhile)
     state = github.wake(github.issue("/beat plan"))
     assert state.phase == "awaiting_approval"
-    assert "from another runner" in state.told
-    assert github.state().spent.usd > 0
+    assert "from another runner" in state.conversation.told
+    assert github.state().accounting.spent.usd > 0
 
 
 def test_two_runners_racing_pay_once(github, models, monkeypatch, tmp_path):
@@ -152,7 +152,7 @@ def test_a_claim_is_renewed_and_losing_it_aborts_the_action(github, models, monk
     github.hub.on_request = steal_after_a_renewal
     woken = wake_thread(runner, issue.number)
     assert woken.busy
-    assert woken.state.claim.token == "thief"
+    assert woken.state.accounting.claim.token == "thief"
 
 
 def test_a_newer_log_is_left_alone(github):

@@ -126,8 +126,8 @@ def test_no_event_changes_a_hash_or_a_derived_file(luck):
     assume(accepted)
     as_written = Plan.model_validate_json(accepted[-1].plan.model_dump_json())
     state = fold(ev.any_event().validate_json(event.model_dump_json()) for event in world.events)
-    assert state.plan.hash() == accepted[-1].plan_hash
-    assert derived_files(state.plan) == derived_files(as_written)
+    assert state.planning.plan.hash() == accepted[-1].plan_hash
+    assert derived_files(state.planning.plan) == derived_files(as_written)
 
 
 def test_the_hash_is_the_same_in_every_release():

@@ -129,12 +129,12 @@ def test_an_issue_becomes_a_pull_request(emulated, github, models, tmp_path):
     assert "Hello, please." in answered.text
 
     head = github.repo.head("refs/heads/gitbeat/issue-1")
-    assert head == state.head
+    assert head == state.branch.head
     assert github.repo.read(head, "greeting.txt").strip() == "hello"
     assert github.repo.read(head, "farewell.txt").strip() == "bye"
 
     [pull] = emulated.get("/pulls?state=all")
-    assert (pull["number"], pull["title"]) == (state.pull.number, "Fix the spelling")
+    assert (pull["number"], pull["title"]) == (state.branch.pull.number, "Fix the spelling")
     assert (pull["user"]["login"], pull["head"]["ref"], pull["base"]["ref"]) == (
         BOT,
         "gitbeat/issue-1",

@@ -137,7 +137,7 @@ def test_a_released_bug_is_fixed_once_the_librarys_own_test_has_refused_a_wrong_
     assert github.repo.git("diff", "--name-only", "main", BRANCH).split() == [MODULE]
     assert accepted.passed
     assert github.repo.git("rev-parse", f"{head}^{{tree}}").strip() == accepted.tree
-    assert ("test", "passed") in [(result.check, result.outcome) for result in state.released.checks]
+    assert ("test", "passed") in [(result.check, result.outcome) for result in state.branch.released.checks]
     assert f"Closes #{issue.number}" in pull.body
     assert head[:7] in pull.body
     for criterion in PACKAGE["prompt"]["acceptance"]:

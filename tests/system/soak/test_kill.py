@@ -68,4 +68,4 @@ def test_a_kill_costs_at_most_one_package(github, models, effect, moment, disk):
     assert github.wake(issue).phase == "done"
     assert_done_once(github, issue)
     assert paid_twice(models) <= (disk == "wiped")
-    assert github.state().claim is None
+    assert github.state().accounting.claim is None

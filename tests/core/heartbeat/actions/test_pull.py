@@ -71,7 +71,7 @@ def test_fix_in_an_inline_reply_takes_that_comment(github, models):
     command = note.reply("maintainer", "/beat fix")
     models.script(EXECUTOR, *writes("README.md", "# Shop"))
     models.script(PLANNER, approves_all)
-    head = github.wake(pull).head
+    head = github.wake(pull).branch.head
     assert "A typo HERE." in models.calls_to(EXECUTOR)[-1].text
     assert command.reactions == ["eyes"]
     assert f"changed this file in {head[:7]}" in pull.review_comments[-1].body
@@ -99,7 +99,7 @@ def test_commands_on_a_persons_pull_request(github, models):
     assert (state.item, state.phase, github.repo.head("feat(x)-y")) == (
         f"pr-{pull.number}",
         "done",
-        state.head,
+        state.branch.head,
     )
 
     # Nothing comes unasked here, whatever they push.
@@ -167,7 +167,7 @@ def test_a_second_run_after_a_squash_merge(github, models):
     issue.comment("maintainer", "/beat run shorter, please")
     github.deliver()
     github.wake(pull)
-    assert github.state("issue-1-2").spent.runs[0].calls == 1
+    assert github.state("issue-1-2").accounting.spent.runs[0].calls == 1
     assert github.repo.git("rev-parse", "gitbeat/issue-1-2^") == github.repo.head("main")
     assert (len(github.repo.pulls), notices(pull)) == (2, ["acknowledged"])
 

@@ -151,7 +151,7 @@ def test_a_run_after_a_stop_is_a_new_item(github, models):
     github.say(issue, "/beat plan")
     issue.comment("maintainer", "/beat stop")
     state = github.say(issue, "/beat run")
-    assert (state.item, state.branch, state.phase) == ("issue-1-2", "gitbeat/issue-1-2", "done")
+    assert (state.item, state.branch.name, state.phase) == ("issue-1-2", "gitbeat/issue-1-2", "done")
     assert github.state("issue-1").phase == "closed"
     assert "OLD plan" not in models.calls[1].text
     assert github.wake(issue).seq == state.seq
@@ -198,7 +198,7 @@ def test_a_planner_with_no_valid_block_stops_after_two_repairs(github, models):
     assert "has no block" in models.calls[1].turns[-1].text
     assert "work_packages" in models.calls[2].turns[-1].text
     assert "Did you mean `greeting.txt`?" in status(issue)
-    assert state.spent.usd > 0
+    assert state.accounting.spent.usd > 0
     models.script(PLANNER, plans())
     github.say(issue, "/beat run")
     assert notices(issue) == ["escalated", "approval_requested"]

@@ -187,7 +187,7 @@ def test_a_branch_named_gitbeat_is_named_as_the_clash(github, models):
     assert "`branch: beat/{item}`" in from_bot(issue)[0]
     github.configure(CONFIG + "branch: beat/{item}\n")
     models.script(PLANNER, plans())
-    assert github.say(issue, "/beat plan").branch == "beat/issue-1"
+    assert github.say(issue, "/beat plan").branch.name == "beat/issue-1"
 
 
 def test_a_plan_that_owns_a_workflow_is_said_before_an_executor_is_paid(github, models):

@@ -48,7 +48,7 @@ def test_a_retargeted_pull_request_follows_its_new_base(github, models):
     moved = github.repo.commit("maintainer", "release", {"README.md": "release"}, "Release", start="main")
     pull.base = "release"
     pull.touch()
-    assert github.say(pull, "/beat sync").base == "release"
+    assert github.say(pull, "/beat sync").branch.base == "release"
     assert github.repo.git("rev-parse", f"{BRANCH}^2") == moved
 
 
@@ -87,7 +87,7 @@ def test_a_persons_push_ends_a_stuck_ci_repair(github, models, monkeypatch):
     assert github.wake(issue).phase == "escalated"
     github.repo.commit("maintainer", BRANCH, {"README.md": "mended"}, "Mend it")
     state = github.wake(issue)
-    assert (state.phase, state.ops) == ("done", {})
+    assert (state.phase, state.accounting.ops) == ("done", {})
 
 
 def test_a_run_in_the_comment_that_stopped_the_item_is_not_dropped_silently(github, models):

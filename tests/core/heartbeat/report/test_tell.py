@@ -55,7 +55,12 @@ def test_a_models_words_ping_no_one_and_close_nothing(github, models):
     issue = github.issue("/beat run")
     state = github.wake(issue)
     [pull] = github.repo.pulls
-    for text in (pull.title, pull.body, status(issue), github.repo.git("log", "--format=%B", state.head)):
+    for text in (
+        pull.title,
+        pull.body,
+        status(issue),
+        github.repo.git("log", "--format=%B", state.branch.head),
+    ):
         assert not re.search(r"@someone|#7|#8", text)
     assert "<img" not in MarkdownIt().render(pull.body + "\n\n" + status(issue))
 

@@ -6,33 +6,35 @@ from gitbeat.core.log import events as ev
 from gitbeat.core.log.state import State
 
 
-def apply_people(state: State, event: ev.Event) -> None:
+def apply_conversation(state: State, event: ev.Event) -> None:
+    planning, conversation = state.planning, state.conversation
     if isinstance(event, ev.Requested | ev.Asked) and event.quotes:
-        state.quoted_up_to = event.source or ""
-        state.read_untrusted |= any(not quote.trusted for quote in event.quotes)
+        conversation.quoted_up_to = event.source or ""
+        conversation.read_untrusted |= any(not quote.trusted for quote in event.quotes)
     match event:
         case ev.Requested():
-            state.request, state.pause_after_commit = state.request or event, event.mode == "next"
+            conversation.request = conversation.request or event
+            state.pause_after_commit = event.mode == "next"
             if event.mode == "plan":
-                state.hold, state.approved = True, None
+                planning.hold, planning.approved = True, None
             if event.text:
                 _heard(state, event)
             go_on(state)
         case ev.Replied():
             _heard(state, event)
             go_on(state)
-        case ev.Approved() if state.planned and event.plan_hash == state.planned.plan_hash:
-            state.approved, state.hold, state.approval_requested = event.plan_hash, False, False
+        case ev.Approved() if planning.planned and event.plan_hash == planning.planned.plan_hash:
+            planning.approved, planning.hold, planning.approval_requested = event.plan_hash, False, False
         case ev.Retried():
-            if event.hint and state.draft:
-                state.draft.hints.append(event.hint)
+            if event.hint and planning.draft:
+                planning.draft.hints.append(event.hint)
             elif event.hint and state.task and not state.needs_plan:
                 state.task.advice.append(event.hint)
             elif event.hint:
                 _heard(state, event)
             go_on(state)
         case ev.Waived():
-            state.waivers.append(event)
+            conversation.waivers.append(event)
             go_on(state)
             _judge_again(state, event.check)
         case ev.Paused():
@@ -41,22 +43,24 @@ def apply_people(state: State, event: ev.Event) -> None:
             state.pause_after_commit = False
             go_on(state)
         case ev.Asked():
-            state.asks.append(event)
+            conversation.asks.append(event)
+        case ev.Told():
+            conversation.told.add(event.key)
 
 
 def _heard(state: State, event: ev.Event) -> None:
-    state.last_message, state.question = event.seq, None
+    state.conversation.last_message, state.conversation.question = event.seq, None
 
 
 def go_on(state: State) -> None:
     """A person spoke after a stop, so whatever was counted towards it starts again."""
     state.paused = False
     if state.escalation:
-        state.escalation, state.dead_claims, state.unasked_fixes = None, 0, 0
-        if state.released and not state.released.passed:
-            state.release = None
-        if state.draft and state.draft.blocked and not state.has_message:
-            state.draft.tries = Counter(dict.fromkeys(state.draft.stubs, 1))
+        state.escalation, state.accounting.dead_claims, state.repairs.unasked = None, 0, 0
+        if state.branch.released and not state.branch.released.passed:
+            state.branch.release = None
+        if state.planning.draft and state.planning.draft.blocked and not state.conversation.has_message:
+            state.planning.draft.tries = Counter(dict.fromkeys(state.planning.draft.stubs, 1))
         for task in state.tasks.values():
             if task.stuck and task.replanned:
                 task.failures = []

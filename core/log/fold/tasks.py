@@ -5,11 +5,7 @@ from gitbeat.core.log.state import State
 from gitbeat.core.log.task import Failure
 
 
-def apply_work(state: State, event: ev.Event) -> None:
-    if isinstance(event, ev.ReleaseGated):
-        state.release = event
-    if isinstance(event, ev.BaseChecked):
-        state.baseline = event
+def apply_tasks(state: State, event: ev.Event) -> None:
     task = state.tasks.get(getattr(event, "task", None) or "")
     if task and isinstance(event, ev.OpFinished):
         task.debrief = event.debrief
@@ -22,9 +18,9 @@ def apply_work(state: State, event: ev.Event) -> None:
         case ev.PacketGenerated():
             task.close_attempt()
             task.packet, task.attempts = event, event.attempt
-            state.packets += 1
-            if not state.head:
-                state.start = event.base
+            state.accounting.packets += 1
+            if not state.branch.head:
+                state.branch.start = event.base
         # After a lost race a result can arrive for an attempt that is over.
         case ev.Implemented() if task.packet and task.packet.attempt == event.attempt and not task.result:
             task.result = event
@@ -38,13 +34,13 @@ def apply_work(state: State, event: ev.Event) -> None:
         case ev.Gated() if task.result:
             task.verdict = event.verdict
         case ev.Declined():
-            state.declined.append(state.tasks.pop(task.id))
+            state.repairs.declined.append(state.tasks.pop(task.id))
         case ev.Rescued():
             task.rescue = event.ref
         case ev.Committed():
-            task.commit = state.head = event.commit
-            state.head_is_ours = True
+            task.commit = state.branch.head = event.commit
+            state.branch.head_is_ours = True
             if task.fix and task.fix.merge:
-                state.start = task.fix.merge
+                state.branch.start = task.fix.merge
             state.paused |= state.pause_after_commit
             state.pause_after_commit = False

@@ -1,0 +1,38 @@
+"""What requests for a repair, and their packages, do to the state."""
+
+from gitbeat.core.log import events as ev
+from gitbeat.core.log.fold.conversation import go_on
+from gitbeat.core.log.state import ASKED, State
+from gitbeat.core.log.task import Task
+
+
+def apply_repairs(state: State, event: ev.Event) -> None:
+    repairs = state.repairs
+    match event:
+        case ev.FixRequested():
+            repairs.requests.append(event)
+            repairs.notes_taken.update(note.id for note in event.notes)
+            state.branch.wants_merge &= not event.merge
+            if event.cause == "asked":
+                # It takes the place of a repair that is stuck.
+                for task in [task for task in state.tasks.values() if task.fix and task.status == "stuck"]:
+                    del state.tasks[task.id]
+                go_on(state)
+        case ev.FixAdded():
+            added = {event.package.id: Task(event.package, event.base, fix=event)}
+            done = {name: task for name, task in state.tasks.items() if task.commit}
+            # A merge comes before all that is still to do, so that it is done on today's code.
+            state.tasks = done | added | state.tasks if event.merge else state.tasks | added
+            del repairs.requests[: event.requests]
+            repairs.added += 1
+            repairs.unasked += event.cause not in ASKED
+
+
+def drop_unasked_repairs(state: State) -> None:
+    """A person's push may have mended what they were for. If not, it is found again."""
+    moot = {t.id for t in state.tasks.values() if t.fix and t.fix.cause not in ASKED and not t.commit}
+    asked = [each for each in state.repairs.requests if each.cause in ASKED]
+    if state.escalation and (moot or asked != state.repairs.requests or state.escalation.cause == "push"):
+        state.escalation = None
+    state.tasks = {name: task for name, task in state.tasks.items() if name not in moot}
+    state.repairs.requests = asked
