@@ -3,17 +3,16 @@
 from dataclasses import dataclass, field
 
 from gitbeat.bot.github.router import Wake
-from gitbeat.core.heartbeat.items import find_item, wake_item
-from gitbeat.core.heartbeat.loop import Woken
-from gitbeat.core.heartbeat.pushes import after_push
+from gitbeat.core.heartbeat.loop import WakeResult
 from gitbeat.core.heartbeat.runner import Runner
-from gitbeat.core.heartbeat.survey import open_items
-from gitbeat.core.heartbeat.sweep import Sweeper
+from gitbeat.core.heartbeat.wakes.items import find_item, open_items, wake_item
+from gitbeat.core.heartbeat.wakes.pushes import after_push
+from gitbeat.core.heartbeat.wakes.sweep import Sweeper
 
 
 @dataclass(frozen=True)
 class Dispatched:
-    woken: Woken | None = None
+    result: WakeResult | None = None
     next: list[Wake] = field(default_factory=list)
 
 

@@ -49,11 +49,8 @@ class ItemLocator:
         """The repository that holds the item's log, and its head."""
         on_github = not self.is_local(item) and self._reaches_github
         source = self._github_store() if on_github else self.checkout
-        head = (
-            source.fetch(log_ref(item)).get(log_ref(item))
-            if isinstance(source, Store)
-            else source.resolve(log_ref(item))
-        )
+        ref = log_ref(item)
+        head = source.fetch(ref).get(ref) if isinstance(source, Store) else source.resolve(ref)
         if head:
             return source, head
         if THREAD_ITEM.fullmatch(item) and not on_github:

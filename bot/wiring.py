@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from gitbeat.bot import keys
-from gitbeat.bot.github.credential import Credential
+from gitbeat.bot.github.credential import REPO_NAME, Credential
 from gitbeat.bot.github.store import GitHubStore
 from gitbeat.bot.host import machine
 from gitbeat.bot.settings import Settings
@@ -26,8 +26,6 @@ from gitbeat.core.workspace.store import Remote, Store
 # PyGithub is slow to import, and a local run has no use for it.
 if TYPE_CHECKING:
     from gitbeat.bot.github.app import App
-
-REPO_NAME = re.compile(r"[A-Za-z0-9][\w.-]*/(?!\.\.?$)[\w.-]+", re.ASCII)
 
 
 def has_github(settings: Settings) -> bool:
@@ -86,13 +84,8 @@ def known_repos(settings: Settings) -> list[str]:
         f"{marker.parent.parent.name}/{marker.parent.name}" for marker in _stores(settings).glob("*/*/id")
     ]
     installed = [repo.lower() for repo in app.repositories()] if (app := _app(settings)) else []
-    return sorted(
-        {
-            repo
-            for repo in [*settings.repos, *seen, *installed]
-            if REPO_NAME.fullmatch(repo) and settings.serves(repo)
-        }
-    )
+    named = {*settings.repos, *seen, *installed}
+    return sorted(repo for repo in named if REPO_NAME.fullmatch(repo) and settings.serves(repo))
 
 
 def _stores(settings: Settings) -> Path:

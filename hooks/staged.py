@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,6 @@ from gitbeat.core.plan.base import bases_named, hash_at, trailer
 from gitbeat.core.plan.guard import plan_folders
 from gitbeat.core.plan.source import plan_path
 from gitbeat.core.workspace.checkout import Checkout
-from gitbeat.hooks.amend import amending
 
 
 @dataclass(frozen=True)
@@ -76,3 +76,28 @@ def _merged(own_dir: Path) -> list[str]:
         return (own_dir / "MERGE_HEAD").read_text().split()
     # That file is written only after pre-merge-commit.
     return [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
+
+
+def amending() -> bool:
+    """git tells a hook nothing about `--amend`, so this reads it from git's command line."""
+    process = os.getppid()
+    while process > 1:  # a hook manager may stand between
+        try:
+            process, words = _parent_and_words(process)
+        except (OSError, ValueError):
+            break
+        if words and Path(words[0]).name == "git":
+            return any(word in ("--am", "--ame", "--amen", "--amend") for word in words)
+    return False
+
+
+def _parent_and_words(process: int) -> tuple[int, list[str]]:
+    folder = Path("/proc", str(process))
+    if folder.is_dir():
+        parent = int((folder / "stat").read_bytes().rpartition(b")")[2].split()[1])
+        return parent, os.fsdecode((folder / "cmdline").read_bytes()).split("\0")
+    shown = subprocess.run(
+        ["ps", "-ww", "-o", "ppid=", "-o", "args=", "-p", str(process)], capture_output=True
+    )
+    first, *words = os.fsdecode(shown.stdout).split()
+    return int(first), words

@@ -5,21 +5,24 @@ import signal
 import sys
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NoReturn
+from typing import NoReturn, Self
 
 import click
+from rich.console import Console
+from rich.text import Text
 
-from gitbeat.bot.cli.progress import LiveProgress
 from gitbeat.bot.host import machine
 from gitbeat.bot.locator import ItemLocator
 from gitbeat.bot.settings import load_settings
 from gitbeat.bot.terminal import printable, say
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.heartbeat.commands.handler import Command
-from gitbeat.core.heartbeat.loop import Woken, wake
-from gitbeat.core.heartbeat.report.wording import standing
-from gitbeat.core.heartbeat.runner import Runner
+from gitbeat.core.heartbeat.loop import WakeResult, wake
+from gitbeat.core.heartbeat.report.wording import headline, standing
+from gitbeat.core.heartbeat.runner import Progress, Runner
+from gitbeat.core.log import events as ev
 from gitbeat.core.log.events import Opened
+from gitbeat.core.log.facts import fact
 from gitbeat.core.log.state import State
 
 DONE, FAILED, WAITING = 0, 1, 3
@@ -32,13 +35,13 @@ def drive_item(locator: ItemLocator, item: str, command: Command | None, beats: 
     drive(runner, lambda live: wake(live, Opened(item=item, title=""), command, beats), command)
 
 
-def drive(runner: Runner, work: Callable[[Runner], Woken], command: Command | None) -> NoReturn:
+def drive(runner: Runner, work: Callable[[Runner], WakeResult], command: Command | None) -> NoReturn:
     if warning := machine.sandbox_warning(load_settings()):
         click.echo(printable(f"Warning: {warning}"), err=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with LiveProgress() as progress:
-            woken = work(replace(runner, progress=progress))
+            result = work(replace(runner, progress=progress))
     except KeyboardInterrupt:
         raise GitbeatError(
             "Interrupted. What was finished is kept, and `gitbeat status` says how to go on."
@@ -47,13 +50,13 @@ def drive(runner: Runner, work: Callable[[Runner], Woken], command: Command | No
     if command and command.verb in ("ask", "review") and progress.answer:
         say(progress.answer.text)
         sys.exit(DONE if progress.answer.actor.role == "planner" else FAILED)
-    say(standing(woken.state))
-    if woken.busy:
+    say(standing(result.state))
+    if result.busy:
         say(
             "Another runner is working on it, and will act on this. A dead runner's claim ends within ten minutes."
         )
     halting = command is not None and command.verb in ("stop", "pause")
-    sys.exit(DONE if halting else WAITING if woken.busy else _exit_code(woken.state))
+    sys.exit(DONE if halting else WAITING if result.busy else _exit_code(result.state))
 
 
 def _exit_code(state: State) -> int:
@@ -62,3 +65,31 @@ def _exit_code(state: State) -> int:
     ):
         return FAILED
     return WAITING if state.waiting else DONE
+
+
+class LiveProgress(Progress):
+    """Prints each fact as it is recorded and, on a terminal, a spinner for the beat that runs."""
+
+    def __init__(self) -> None:
+        self._console = Console(stderr=True, highlight=False, soft_wrap=True)
+        self._spinner = self._console.status("Looking")
+        self.answer: ev.Answered | None = None
+
+    def __enter__(self) -> Self:
+        if self._console.is_terminal:
+            self._spinner.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._spinner.stop()
+
+    def starting(self, action: str, state: State) -> None:
+        self._spinner.update(Text(f"{headline(state)}: {action}"))
+
+    def recorded(self, event: ev.Event) -> None:
+        if isinstance(event, ev.Answered):
+            self.answer = event
+        # A stop is printed whole when the run ends.
+        if not isinstance(event, ev.Escalated) and (line := fact(event)):
+            failed = isinstance(event, ev.Gated | ev.ReleaseGated) and not event.verdict.passed
+            self._console.print(Text.assemble(("✗ ", "red") if failed else ("· ", "green"), printable(line)))

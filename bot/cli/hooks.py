@@ -10,8 +10,7 @@ from gitbeat.hooks.install import install, uninstall
 from gitbeat.hooks.layout import NAMES
 from gitbeat.hooks.managers import lines_to_add
 from gitbeat.hooks.run import run
-from gitbeat.hooks.verdict import rules_at
-from gitbeat.hooks.watch import remember
+from gitbeat.hooks.verdict import remember, rules_at
 
 
 @click.group("hooks")

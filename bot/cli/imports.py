@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from gitbeat.bot.terminal import printable, say
-from gitbeat.core.plan.importer.write import import_mission
+from gitbeat.core.plan.importer.convert import import_mission
 from gitbeat.core.plan.source import PLAN_FILE, PLANS
 from gitbeat.core.text import count, listed
 

@@ -83,13 +83,8 @@ def show(item: str, package: str) -> None:
         )
     own = [event for event in events if getattr(event, "task", None) == task.id]
     owned = task.package.owned
-    notes = [
-        note
-        for event in events
-        if isinstance(event, ev.FixRequested)
-        for note in event.notes
-        if note.path in owned
-    ]
+    requests = [event for event in events if isinstance(event, ev.FixRequested)]
+    notes = [note for request in requests for note in request.notes if note.path in owned]
     say(package_text(task.package))
     say(render("heartbeat/report/layouts/activity.md", task=task, events=own, notes=notes, fact=fact))
 

@@ -16,8 +16,8 @@ from gitbeat.core.errors import UsageError
 from gitbeat.core.heartbeat.commands.handler import Command
 from gitbeat.core.heartbeat.commands.parse import dollars_in
 from gitbeat.core.heartbeat.commands.verbs import Verb
-from gitbeat.core.heartbeat.items import wake_thread
 from gitbeat.core.heartbeat.loop import wake
+from gitbeat.core.heartbeat.wakes.items import wake_thread
 from gitbeat.core.log.events import Opened
 from gitbeat.core.log.ref import is_item_name
 from gitbeat.core.plan.source import read_plan
@@ -140,12 +140,8 @@ def _give(
     item: str, verb: str, text: str = "", budget: float | None = None, check: str | None = None
 ) -> NoReturn:
     locator = ItemLocator()
-    drive_item(
-        locator,
-        item,
-        Command(verb, locator.person, text.strip(), budget=budget, check=check),
-        beats=1 if verb in ("ask", "review") else math.inf,
-    )
+    command = Command(verb, locator.person, text.strip(), budget=budget, check=check)
+    drive_item(locator, item, command, beats=1 if verb in ("ask", "review") else math.inf)
 
 
 def _start(locator: ItemLocator, command: Command, name: str | None, item: str | None) -> NoReturn:

@@ -1,1 +1,1 @@
-"""`gitbeat doctor`: one module for each thing that it checks."""
+"""`gitbeat doctor`: checks the set-up, and says how to mend it."""

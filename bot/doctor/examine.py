@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from gitbeat.bot import wiring
-from gitbeat.bot.doctor import commands, github, hooks, models, ops, push, signing
+from gitbeat.bot.doctor import access, clone
 from gitbeat.bot.doctor.diagnosis import Diagnosis
 from gitbeat.bot.locator import ItemLocator
 from gitbeat.core.errors import GitbeatError
@@ -26,16 +26,16 @@ def examine(locator: ItemLocator) -> Iterator[Diagnosis]:
             # These messages hold their own fix.
             yield Diagnosis("FAILED", name, str(error))
 
-    yield from run("config", commands.check_config)
-    yield from run("planner", partial(models.check, "planner"))
-    yield from run("executor", partial(models.check, "executor"))
-    yield from run("signing", signing.check)
-    yield from run("github", github.check_access)
+    yield from run("config", clone.check_config)
+    yield from run("planner", partial(access.check_role, "planner"))
+    yield from run("executor", partial(access.check_role, "executor"))
+    yield from run("signing", access.check_signing)
+    yield from run("github", access.check_access)
     if locator.repo and wiring.has_github(locator.settings):
-        yield from run("permissions", github.check_permissions, "github")
-        yield from run("push", push.check_github, "github")
-    yield from run("push", push.check_clone)
-    yield from run("hooks", hooks.check)
-    yield from run("sandbox", commands.check_sandbox)
-    yield from run("commands", commands.check_commands, "config", "sandbox")
-    yield from run("ops", ops.close_orphans, "config", "github", "signing")
+        yield from run("permissions", access.check_permissions, "github")
+        yield from run("push", access.check_push_to_github, "github")
+    yield from run("push", access.check_push_to_clone)
+    yield from run("hooks", clone.check_hooks)
+    yield from run("sandbox", clone.check_sandbox)
+    yield from run("commands", clone.check_commands, "config", "sandbox")
+    yield from run("ops", clone.close_orphans, "config", "github", "signing")

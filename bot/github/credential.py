@@ -1,4 +1,8 @@
-"""What the bot shows GitHub, for REST and git alike."""
+"""What the bot shows GitHub, for REST and git alike, and the names that it may be shown for."""
+
+import re
+
+REPO_NAME = re.compile(r"[A-Za-z0-9][\w.-]*/(?!\.\.?$)[\w.-]+", re.ASCII)
 
 
 class Credential:

@@ -1,13 +1,14 @@
 """The Forge protocol on one GitHub repository."""
 
 import logging
+import re
 import time
 from datetime import datetime
 
 from github.IssueComment import IssueComment
 from github.PullRequestComment import PullRequestComment
 
-from gitbeat.bot.github import history, threads
+from gitbeat.bot.github import threads
 from gitbeat.bot.github.api import Api
 from gitbeat.bot.github.checks import Checks
 from gitbeat.core.heartbeat.forge import Pull, Refused, Remark, Thread
@@ -38,6 +39,12 @@ class GitHubForge(Checks):
             _default_branches[key] = (time.monotonic() + DEFAULT_BRANCH_SECONDS, name)
         return _default_branches[key][1]
 
+    def pull_ref(self, number: int) -> str:
+        return f"refs/pull/{number}/head"
+
+    def is_pull_template(self, path: str) -> bool:
+        return bool(re.fullmatch(r"(\.github/|docs/)?pull_request_template\.(md|txt)", path.lower()))
+
     def thread(self, number: int) -> Thread:
         try:
             return self._api.call(f"read #{number}", lambda: self._read_thread(number), needs="Issues: read")
@@ -52,14 +59,14 @@ class GitHubForge(Checks):
         try:
             _, found = self._api.call(
                 f"read the edits of #{number}",
-                lambda: self._api.github.requester.graphql_query(history.QUERY, variables),
+                lambda: self._api.github.requester.graphql_query(threads.HISTORY_QUERY, variables),
                 needs="Issues: read",
             )
         except Refused as refusal:
             logger.info("%s Its present text is used.", refusal)
             thread = self.thread(number)
             return thread.title, thread.remarks[0].body
-        return history.as_of(found["data"]["repository"]["issue"], moment)
+        return threads.as_of(found["data"]["repository"]["issue"], moment)
 
     def can_write(self, login: str) -> bool:
         # Never `author_association`: it names a relationship, and a maintainer can arrive as CONTRIBUTOR.

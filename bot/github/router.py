@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from gitbeat.bot.github.credential import REPO_NAME
 from gitbeat.bot.github.threads import LABEL
-from gitbeat.bot.wiring import REPO_NAME
-from gitbeat.core.heartbeat.pushes import STATUS
 from gitbeat.core.heartbeat.report.markers import is_marked
+from gitbeat.core.heartbeat.wakes.pushes import STATUS
 
 
 @dataclass(frozen=True)

@@ -14,14 +14,26 @@ from gitbeat.core.workspace.store import Remote, Store
 _UNAUTHENTICATED = re.compile(r"could not read Username|Authentication failed|(?:HTTP|error:) 401")
 # GitHub does not tell a private repository from one that is not there.
 _HIDDEN = re.compile(r"repository '.*' not found|(?:HTTP|error:) 403")
+_PUSH_ADVICE = {
+    "workflow": (
+        "The branch takes in a changed workflow file. Give the bot the permission Workflows: write, "
+        "which an Actions job's own token cannot have, or merge the base into the branch yourself."
+    ),
+    "GH013|GH006|rule|protected": "Let the bot bypass the ruleset, or set a `branch` pattern that it allows.",
+    "40[13]|denied|Authentication|Username": "The bot needs a valid token with the permission Contents: write.",
+}
 
 
 class GitHubStore(Store):
     def __init__(
         self, root: Path, url: str, credential: Credential, signer: Callable[[], Signer] | None
     ) -> None:
-        super().__init__(root, Remote(url, credential.token), signer)
+        super().__init__(root, Remote(url, lambda: f"x-access-token:{credential.token()}"), signer)
         self._credential = credential
+
+    def push_advice(self, refusal: str) -> str:
+        fitting = (text for pattern, text in _PUSH_ADVICE.items() if re.search(pattern, refusal))
+        return next(fitting, super().push_advice(refusal))
 
     def _transport(self, command: str, options: list[str], refspecs: list[str]) -> Output:
         token = self._credential.token()

@@ -1,5 +1,7 @@
 """GitHub's issues, comments and reviews as the heartbeat's remarks."""
 
+from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from github.Issue import Issue
@@ -13,6 +15,8 @@ from gitbeat.core.heartbeat.forge import InlinePosition, Pull, Remark, RemarkKin
 
 LABEL = "gitbeat"
 GHOST = "ghost"  # GitHub's own name for a deleted account
+# Only GraphQL keeps an issue's earlier text.
+HISTORY_QUERY = Path(__file__).with_name("history.graphql").read_text()
 
 
 def listed(post: Any) -> dict[str, Any]:
@@ -97,3 +101,17 @@ def _login(user: NamedUser | Organization | None) -> str:
 
 def _is_app(user: NamedUser | Organization | None) -> bool:
     return user is not None and user.type == "Bot"
+
+
+def as_of(issue: dict[str, Any], moment: datetime) -> tuple[str, str]:
+    """Its title and body at that moment. Times are whole seconds, so a change in the same second counts as later."""
+    renames = [
+        node
+        for node in issue["timelineItems"]["nodes"]
+        if datetime.fromisoformat(node["createdAt"]) >= moment
+    ]
+    title = renames[0]["previousTitle"] if renames else issue["title"]
+    # Newest first. Each `diff` is a whole body, and the oldest is the body that the issue was opened with.
+    edits = issue["userContentEdits"]["nodes"]
+    earlier = [edit for edit in edits if datetime.fromisoformat(edit["editedAt"]) < moment] or edits[-1:]
+    return title, (earlier[0]["diff"] if earlier else issue["body"]) or ""

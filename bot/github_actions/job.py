@@ -8,13 +8,12 @@ from dataclasses import replace
 from gitbeat.bot.dispatch import dispatch
 from gitbeat.bot.github.router import Wake
 from gitbeat.bot.github_actions import console
-from gitbeat.bot.github_actions.holders import in_run
-from gitbeat.bot.github_actions.trigger import Trigger
+from gitbeat.bot.github_actions.trigger import Trigger, in_run
 from gitbeat.bot.settings import Settings
 from gitbeat.bot.wiring import github_runner, github_token
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.heartbeat.claim import TERM
-from gitbeat.core.heartbeat.sweep import Sweeper
+from gitbeat.core.heartbeat.wakes.sweep import Sweeper
 from gitbeat.core.log.state import State
 
 POLL_SECONDS = 30.0
@@ -73,11 +72,11 @@ class Job:
                 runner.redact(f"{_name(wake)}: gitbeat itself failed: {error!r}. Re-run the job to go on.")
             )
             return []
-        if woken := done.woken:
-            if woken.state.item:
-                self.states[woken.state.item] = woken.state
-            self.failures += [runner.redact(f"{_name(wake)}: {reason}") for reason in woken.tell_failures]
-            if woken.busy:
+        if result := done.result:
+            if result.state.item:
+                self.states[result.state.item] = result.state
+            self.failures += [runner.redact(f"{_name(wake)}: {reason}") for reason in result.tell_failures]
+            if result.busy:
                 self.busy.append(wake)
         return done.next
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gitbeat.bot.github_actions import console
 from gitbeat.bot.github_actions.job import Job
-from gitbeat.core.heartbeat.report.wording import Voice, headline, next_step
+from gitbeat.core.heartbeat.report.wording import headline, next_step
 from gitbeat.core.log.facts import cost
 from gitbeat.core.log.state import State
 from gitbeat.core.log.summary import summary
@@ -60,7 +60,7 @@ def _summary(job: Job) -> str:
     text = layout.render(
         job=job,
         headline=headline,
-        next_step=lambda state: next_step(state, Voice()),
+        next_step=next_step,
         untested=_untested,
         cost=cost,
         code=code,

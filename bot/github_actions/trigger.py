@@ -8,6 +8,8 @@ from typing import Self
 
 from gitbeat.bot.github.router import Wake, route
 from gitbeat.core.errors import UsageError
+from gitbeat.core.heartbeat.runner import Runner
+from gitbeat.core.log.shapes import Holder
 
 SWEEPS = ("schedule", "workflow_dispatch")
 
@@ -51,3 +53,15 @@ def _required(name: str) -> str:
 
 def _number(name: str) -> int | None:
     return int(value) if (value := os.environ.get(name, "")).isdecimal() else None
+
+
+def in_run(runner: Runner, trigger: Trigger) -> Runner:
+    """Its claims name the Actions run, so that one left by a finished run need not expire first."""
+
+    def is_dead(other: Holder) -> bool:
+        # A re-run keeps its id, and GitHub starts one only when the attempt before it has ended.
+        return (other.actions_run == trigger.run and trigger.attempt > 1) or runner.is_dead(other)
+
+    return replace(
+        runner, holder=runner.holder.model_copy(update={"actions_run": trigger.run}), is_dead=is_dead
+    )

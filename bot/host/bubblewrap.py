@@ -1,17 +1,34 @@
-"""Joins the operator's settings and the machine's files into the sandbox's walls."""
+"""Decides which host folders are mounted in the sandbox, from the operator's settings and the machine's files."""
 
 import os
-from collections.abc import Iterable, Mapping
+import stat
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from gitbeat.bot.host.logins import loan
-from gitbeat.bot.host.system import private_files, system
 from gitbeat.bot.host.toolchains import toolchains
 from gitbeat.bot.settings import Settings
 from gitbeat.core.errors import GitbeatError
-from gitbeat.core.workspace.bubblewrap import Bubblewrap
+from gitbeat.core.workspace.bubblewrap import AgentHome, Bubblewrap
 
 _SHARED = ("/tmp", "/var/tmp", "/run", "/proc", "/dev")
+_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/sys/devices/system/cpu")
+# Chosen one by one, because /etc also holds services' passwords, and often gitbeat's own settings.
+_ETC = (
+    *("passwd", "group", "nsswitch.conf", "os-release", "debian_version", "localtime", "timezone"),
+    *("hosts", "host.conf", "resolv.conf", "gai.conf", "services", "protocols"),
+    *("alternatives", "ld.so.*", "ld-musl-*", "locale.alias", "mime.types", "fonts", "terminfo"),
+    *("ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates", "crypto-policies"),
+    *("pki/ca-trust", "pki/java", "pki/tls/certs", "pki/tls/cert.pem", "pki/tls/openssl.cnf"),
+    *("python3*", "pip.conf", "uv", "npmrc", "java*", "maven", "perl", "php", "R", "texmf", "chromium*"),
+)
+# Naming HOME in GITBEAT_AGENT_ENV lends only these. A CLI's settings name hooks and servers
+# that it would later run outside the sandbox.
+_LOGINS = {
+    "claude": ".claude/.credentials.json",
+    "codex": ".codex/auth.json",
+    "gemini": ".gemini/oauth_creds.json",
+    "opencode": ".local/share/opencode/auth.json",
+}
 
 
 def bubblewrap(
@@ -24,6 +41,8 @@ def bubblewrap(
     home = Path.home().resolve()
     certificates = {name: value for name, value in env.items() if "CERT" in name or "_CA_" in name}
     found = [*toolchains(env, home), *_paths_in(certificates)]
+    lent = Path(agent_env.get("HOME", ""))
+    logins = {agent: lent / file for agent, file in _LOGINS.items()}
     return Bubblewrap(
         program,
         readable=[*system(), *_narrow(found, settings), *_operators_paths(settings)],
@@ -34,7 +53,7 @@ def bubblewrap(
             "setup": _narrow(_paths_in(setup_env), settings),
             "agent": _narrow(_paths_in(agent_env), settings),
         },
-        agent_home=loan(Path(agent_env["HOME"])) if agent_env.get("HOME", "").startswith("/") else None,
+        agent_home=AgentHome(lent, logins) if lent.is_absolute() else None,
     )
 
 
@@ -79,3 +98,22 @@ def _key_files(settings: Settings) -> list[Path]:
 
 def _exists(name: str) -> bool:
     return os.access(name, os.F_OK)  # a key's own text is too long a name for Path.exists
+
+
+def system() -> list[Path]:
+    return [*map(Path, _FOLDERS), *_configuration()]
+
+
+def private_files() -> Iterator[Path]:
+    """Those that not every user may read. Root owns them, so it would need no capability."""
+    for top in _configuration():
+        paths = [top.resolve()]
+        for folder, folders, files in os.walk(top):
+            paths += [Path(folder, name) for name in (*folders, *files)]
+        for path in paths:
+            if os.path.lexists(path) and not path.lstat().st_mode & stat.S_IROTH:
+                yield path
+
+
+def _configuration() -> list[Path]:
+    return [path for pattern in _ETC for path in Path("/etc").glob(pattern)]

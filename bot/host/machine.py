@@ -1,42 +1,29 @@
 """What gitbeat takes from the machine that it runs on."""
 
 import contextlib
+import functools
 import hashlib
 import os
 import re
+import shutil
 import socket
+import tempfile
+import threading
 from pathlib import Path
 
-from gitbeat.bot.host import probe
-from gitbeat.bot.host.bubblewrap import bubblewrap
+from gitbeat.bot.host.bubblewrap import bubblewrap, system
 from gitbeat.bot.host.toolchains import uv_pythons
 from gitbeat.bot.settings import Settings, words
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.log.shapes import Holder
+from gitbeat.core.text import one_line
+from gitbeat.core.workspace.bubblewrap import Bubblewrap
 from gitbeat.core.workspace.sandbox import Sandbox
 
 # Where toolchains and certificates are. None of these holds a credential.
 _PASSED = (
-    *(
-        "PATH",
-        "LANG",
-        "LC_ALL",
-        "TZ",
-        "USER",
-        "LOGNAME",
-        "JAVA_HOME",
-        "GOROOT",
-        "RUSTUP_TOOLCHAIN",
-        "PYENV_VERSION",
-    ),
-    *(
-        "SSL_CERT_FILE",
-        "SSL_CERT_DIR",
-        "REQUESTS_CA_BUNDLE",
-        "CURL_CA_BUNDLE",
-        "NODE_EXTRA_CA_CERTS",
-        "PIP_CERT",
-    ),
+    "PATH LANG LC_ALL TZ USER LOGNAME JAVA_HOME GOROOT RUSTUP_TOOLCHAIN PYENV_VERSION "
+    "SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE CURL_CA_BUNDLE NODE_EXTRA_CA_CERTS PIP_CERT"
 )
 # Version managers look under HOME, which commands do not get.
 _MANAGERS = {
@@ -49,14 +36,14 @@ _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH")
 
 
 def sandbox(settings: Settings) -> Sandbox:
-    env = _named(" ".join(_PASSED))
+    env = _named(_PASSED)
     for name, folder in _MANAGERS.items():
         if (path := Path(os.environ.get(name) or Path.home() / folder)).is_dir():
             env[name] = str(path)
     setup_env, agent_env = _named(settings.gitbeat_setup_env), _named(settings.gitbeat_agent_env)
     if settings.gitbeat_sandbox == "bubblewrap":
         _refuse_if_broken()
-    if settings.gitbeat_sandbox == "none" or probe.problem() or not (program := probe.program()):
+    if settings.gitbeat_sandbox == "none" or _sandbox_problem() or not (program := _bwrap()):
         return Sandbox(env, setup_env, agent_env)
     env["PATH"] = os.pathsep.join([env.get("PATH", os.defpath), *uv_pythons(Path.home())])
     setup_env.pop("HOME", None)  # only an agent is lent a home
@@ -71,7 +58,7 @@ def require_sandbox(settings: Settings) -> None:
 
 
 def sandbox_warning(settings: Settings) -> str | None:
-    if settings.gitbeat_sandbox is None and (problem := probe.problem()):
+    if settings.gitbeat_sandbox is None and (problem := _sandbox_problem()):
         return (
             f"Commands run without a sandbox, and can reach your files and the network: {problem} "
             "To accept that, set GITBEAT_SANDBOX=none."
@@ -80,7 +67,7 @@ def sandbox_warning(settings: Settings) -> str | None:
 
 
 def _refuse_if_broken() -> None:
-    if problem := probe.problem():
+    if problem := _sandbox_problem():
         raise GitbeatError(
             f"There is no sandbox: {problem} To run repositories' code without one, set GITBEAT_SANDBOX=none."
         )
@@ -93,15 +80,7 @@ def passed_secrets(settings: Settings) -> list[str]:
 
 def forget_callers_repository() -> None:
     """Started from a hook or as `git beat`, we inherit variables that would point every git call at that clone."""
-    for name in (
-        "DIR",
-        "WORK_TREE",
-        "INDEX_FILE",
-        "COMMON_DIR",
-        "OBJECT_DIRECTORY",
-        "PREFIX",
-        "CONFIG_PARAMETERS",
-    ):
+    for name in words("DIR WORK_TREE INDEX_FILE COMMON_DIR OBJECT_DIRECTORY PREFIX CONFIG_PARAMETERS"):
         os.environ.pop(f"GIT_{name}", None)
 
 
@@ -132,3 +111,32 @@ def _machine() -> str:
 
 def _named(names: str) -> dict[str, str]:
     return {name: os.environ[name] for name in words(names) if name in os.environ}
+
+
+def _bwrap() -> str | None:
+    found = shutil.which("bwrap")
+    return str(Path(found).absolute()) if found else None
+
+
+def _sandbox_problem() -> str | None:
+    """What is wrong and how to mend it, or None. Only running it tells: kernels and containers can forbid it."""
+    if found := _bwrap():
+        return _try(found)
+    return "bubblewrap is not installed. On Linux, install it: `apt-get install bubblewrap`."
+
+
+@functools.cache
+def _try(found: str) -> str | None:
+    sandbox = Sandbox({}, bubblewrap=Bubblewrap(found, system(), memory=10**9))
+    with tempfile.TemporaryDirectory(prefix="gitbeat-") as name:
+        try:
+            ran = sandbox.run(":", Path(name), cache=Path(name), timeout=60, cancel=threading.Event())
+        except OSError as error:
+            return f"{found} cannot start ({error.strerror}). Install bubblewrap again."
+    if ran.ok:
+        return None
+    return (
+        f"bubblewrap does not work here ({one_line(ran.output) or ran.ending}). Allow user namespaces: "
+        "on Ubuntu, with `sysctl -w kernel.apparmor_restrict_unprivileged_userns=0`; in Docker, with "
+        "`--security-opt` for each of seccomp=unconfined, apparmor=unconfined and systempaths=unconfined."
+    )

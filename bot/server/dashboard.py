@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from gitbeat.bot.server.overview import Overview
 from gitbeat.bot.settings import Settings
-from gitbeat.core.heartbeat.report.wording import Voice, headline, next_step
+from gitbeat.core.heartbeat.report.wording import headline, next_step
 from gitbeat.core.log.facts import cost
 from gitbeat.core.templates import environment
 from gitbeat.core.text import count
@@ -66,10 +66,6 @@ def _with_code(text: str) -> Markup:
 def _environment() -> Environment:
     layouts = environment(Path(__file__).parent, autoescape=True)
     layouts.filters.update(
-        headline=headline,
-        next_step=lambda state: next_step(state, Voice()),
-        cost=cost,
-        counted=count,
-        with_code=_with_code,
+        headline=headline, next_step=next_step, cost=cost, counted=count, with_code=_with_code
     )
     return layouts

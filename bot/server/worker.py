@@ -13,7 +13,7 @@ from gitbeat.bot.server.queue import WakeQueue
 from gitbeat.bot.settings import Settings
 from gitbeat.bot.wiring import github_runner, known_repos
 from gitbeat.core.errors import GitbeatError, Unreachable
-from gitbeat.core.heartbeat.sweep import Sweeper
+from gitbeat.core.heartbeat.wakes.sweep import Sweeper
 
 STOP_SECONDS = 20
 RESCUE_SECONDS = 3
@@ -103,7 +103,7 @@ class Worker:
             runner = github_runner(self._settings, wake.repo)
             runner = replace(runner, progress=Measured(wake.key), nudge=nudge, shutdown=self._shutdown)
             done = dispatch(runner, wake, self._sweepers[wake.repo.lower()])
-        if done.woken and done.woken.untold:
+        if done.result and done.result.untold:
             self._again.add(wake)
         for following in done.next:
             try:

@@ -50,7 +50,7 @@ class Planner:
     events: Sequence[Event]
     config: Config
     files: Sequence[str]
-    ops: str
+    notes: str
 
     def plan(self, objections: Objections) -> Plan | Outline | Question:
         kinds: dict[str, type[Plan | Outline | Question]] = {
@@ -84,7 +84,7 @@ class Planner:
             f"agents/prompts/{prompt}.md",
             config=self.config,
             files=_listing(self.files),
-            ops=Entry("repository's notes", self.ops),
+            notes=Entry("repository's notes", self.notes),
             commit=self.agent.toolbox.commit,
             **values,
         )

@@ -5,19 +5,20 @@ import math
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from importlib import import_module
 
 from gitbeat.core.agents.meter import BudgetSpent, Meter
+from gitbeat.core.background import in_background
 from gitbeat.core.errors import Cancelled, GitbeatError, Unreachable
 from gitbeat.core.heartbeat.actions.answer import unanswered
+from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.heartbeat.actions.escalate import out_of_budget
 from gitbeat.core.heartbeat.claim import Claim
-from gitbeat.core.heartbeat.context import Context, Outcome
 from gitbeat.core.heartbeat.decide import Row
 from gitbeat.core.heartbeat.heads import branch_ref
 from gitbeat.core.heartbeat.observe.observer import Observer
 from gitbeat.core.heartbeat.runner import Runner
-from gitbeat.core.heartbeat.watch import watched
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.journal import Journal, LostRace
 from gitbeat.core.workspace.store import Move
@@ -38,6 +39,9 @@ LONG = frozenset(
 )
 
 logger = logging.getLogger(__name__)
+LOOK_SECONDS = 30.0
+# A model call that is waiting for its first byte cannot be interrupted. It is left behind after this long.
+GRACE_SECONDS = 5.0
 
 
 def _performer(action: str) -> Callable[[Context], Outcome]:
@@ -75,7 +79,7 @@ class Beat:
         try:
             context = self._context()
             if self._action in LONG:
-                return watched(lambda: perform(context), self._go_on, self._runner.nudge, context.cancel)
+                return self._watch(in_background(lambda: perform(context)), context.cancel)
             return perform(context)
         except Cancelled:
             return Outcome()
@@ -92,6 +96,22 @@ class Beat:
             return self._stop(
                 ev.Escalated(cause="error", reason=f"gitbeat itself failed in `{self._action}`: {error!r}")
             )
+
+    def _watch(self, result: Future[Outcome], cancel: threading.Event) -> Outcome:
+        """Observes every 30 seconds and at each nudge, and cancels the action if it should not go on."""
+        nudge = self._runner.nudge
+        result.add_done_callback(lambda _: nudge.set())
+        try:
+            while True:
+                nudge.wait(LOOK_SECONDS)
+                nudge.clear()
+                if result.done():
+                    return result.result()
+                if not self._go_on():
+                    raise Cancelled
+        finally:
+            cancel.set()
+            wait([result], GRACE_SECONDS)
 
     def _stop(self, stop: ev.Escalated) -> Outcome:
         return unanswered(self._state, stop.reason) if self._action == "answer" else Outcome([stop])
@@ -119,7 +139,6 @@ class Beat:
         )
 
     def _go_on(self) -> bool:
-        """Asked now and then during a long action."""
         if self._runner.shutdown.is_set():
             return False
         self._journal.fork_state()

@@ -75,11 +75,16 @@ class CiCheck:
     name: str
     state: CiState
     summary: str = ""
-    run: int | None = None  # the Actions run that it is a job of
+    run: int | None = None  # what `rerun` takes, where it can be run again
 
 
 class Forge(Protocol):
     def default_branch(self) -> str: ...
+
+    def pull_ref(self, number: int) -> str:
+        """The ref of a pull request's head. It makes no request, and nor does `is_pull_template`."""
+
+    def is_pull_template(self, path: str) -> bool: ...
 
     def thread(self, number: int) -> Thread: ...
 

@@ -5,7 +5,10 @@ from functools import lru_cache
 from gitbeat.core.config import CONFIG_PATH, Config, load_config
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.heartbeat.runner import Runner
+from gitbeat.core.log.events import Pushed
 from gitbeat.core.log.journal import Journal
+from gitbeat.core.log.shapes import Actor
+from gitbeat.core.text import listed, one_line
 from gitbeat.core.workspace.store import Store
 
 
@@ -50,8 +53,15 @@ class Heads:
 
     def of_pull(self, number: int) -> str | None:
         """A fork's commits are reachable only here."""
-        ref = f"refs/pull/{number}/head"
+        assert self._runner.forge
+        ref = self._runner.forge.pull_ref(number)
         return self._runner.store.fetch(ref).get(ref)
+
+    def pushed(self, old: str, head: str, start: str) -> Pushed:
+        """The event for people's commits since `old`, on a branch that leaves its base at `start`."""
+        authors = self._runner.store.git.records("log", "-z", "--format=%an", head, "--not", old, start)
+        actor = Actor(role="operator", name=one_line(listed(dict.fromkeys(authors), 3)) or None)
+        return Pushed(actor=actor, commit=head, start=start, commits=len(authors))
 
     def moved(self, name: str, head: str) -> None:
         self._branches[name] = head

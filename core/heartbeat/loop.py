@@ -30,7 +30,7 @@ MAX_LOST_RACES = 20
 
 
 @dataclass(frozen=True)
-class Woken:
+class WakeResult:
     state: State
     busy: bool  # another runner holds the claim, and will see whatever this one recorded
     next_item_wanted: bool
@@ -40,7 +40,7 @@ class Woken:
 
 def wake(
     runner: Runner, opening: ev.Opened, command: Command | None = None, beats: float = math.inf
-) -> Woken:
+) -> WakeResult:
     """`opening` names the item, and becomes its first event if it has no log yet."""
     log_ref(opening.item)
     with locked(runner.store.root / "locks" / "items" / opening.item, wait=False) as alone:
@@ -62,7 +62,7 @@ class _Wake:
         self._reporter = Reporter(runner.forge, self._journal) if runner.forge else None
         self._outages = 0
 
-    def run(self) -> Woken:
+    def run(self) -> WakeResult:
         try:
             for _ in range(MAX_LOST_RACES):
                 with contextlib.suppress(LostRace):
@@ -74,7 +74,7 @@ class _Wake:
                     self._claim.release()
             raise
 
-    def _through_outages(self) -> Woken:
+    def _through_outages(self) -> WakeResult:
         while True:
             try:
                 self._work()
@@ -115,23 +115,22 @@ class _Wake:
                 self._beats_left -= 1
                 observed, self._outages = False, 0
 
-    def _rest(self) -> Woken:
+    def _rest(self) -> WakeResult:
         busy = self._claim.held_by_another
         told = busy
         for pause in () if busy else RETRY_SECONDS[:3]:
             if told := self._tell():
                 break
             time.sleep(pause)
-        if (
-            self._journal.state.accounting.claim and not busy
-        ):  # ours, or that of a runner that died with nothing left to do
+        # The claim is ours, or that of a runner that died with nothing left to do.
+        if self._journal.state.accounting.claim and not busy:
             self._claim.release()
         elif self._journal.unpushed:
             self._journal.publish("idle")
         if not busy and self._journal.state.phase in ("done", "closed", "idle"):
             remove(self._runner.store.root / "work" / self._journal.item)
         failures = tuple(sorted(self._reporter.failures)) if self._reporter else ()
-        return Woken(self._journal.state, busy, self._observer.next_item_wanted, not told, failures)
+        return WakeResult(self._journal.state, busy, self._observer.next_item_wanted, not told, failures)
 
     def _tell(self) -> bool:
         threads = self._observer.threads

@@ -68,11 +68,9 @@ def fact(event: ev.Event) -> str | None:
             by = f"the {event.actor}" if event.actor.role == "planner" else who
             return f"plan {event.plan_hash[:7]} of {packages} written by {by} against {event.plan_base_commit[:7]}"
         case ev.Outlined():
-            sizes = (
-                count(len(event.outline.phases), "phase"),
-                count(len(event.outline.assignments), "assignment"),
-            )
-            return f"the {event.actor} outlined the request as {' and '.join(sizes)}"
+            phases, assignments = len(event.outline.phases), len(event.outline.assignments)
+            sizes = f"{count(phases, 'phase')} and {count(assignments, 'assignment')}"
+            return f"the {event.actor} outlined the request as {sizes}"
         case ev.Elaborated() if not event.result:
             return f"{event.assignment} is a stub (`elaboration_failed`): {event.reason}"
         case ev.PhaseCompleted():
@@ -180,8 +178,6 @@ def _outcome(verdict: Verdict, gate: str) -> str:
     notes = [f"`{result.check}` waived" for result in verdict.checks if result.outcome == "waived"]
     notes += ["the suite is flaky" for result in verdict.checks if result.caveat == "flaky"]
     notes += [
-        f"{result.criterion} proves nothing new"
-        for result in verdict.checks
-        if result.caveat == "nothing_new"
+        f"{each.criterion} proves nothing new" for each in verdict.checks if each.caveat == "nothing_new"
     ]
     return f"passed {gate} ({'; '.join([', '.join(passed) or 'with nothing to run', *dict.fromkeys(notes)])})"

@@ -14,7 +14,7 @@ from gitbeat.core.log.ops import require_debriefs
 from gitbeat.core.log.ref import events_file, log_ref, read_events, write_commit
 from gitbeat.core.log.secrets import Redactor
 from gitbeat.core.log.summary import summary
-from gitbeat.core.workspace.store import Move, PushRefused, Store, push_advice
+from gitbeat.core.workspace.store import Move, PushRefused, Store
 
 BACKOFF_SECONDS = (1.0, 2.0, 4.0)
 
@@ -142,7 +142,7 @@ class Journal:
             if pause is not None:
                 time.sleep(pause)
         raise (Unreachable if heads is None else CannotPush)(
-            self._redact(f"The remote refused the push. {push_advice(reason)}\n{reason}")
+            self._redact(f"The remote refused the push. {self._store.push_advice(reason)}\n{reason}")
         )
 
     def _commit(

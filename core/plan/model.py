@@ -1,9 +1,12 @@
 """`wps.yaml`: the one authored form of a plan. Runtime state is never in it."""
 
 import hashlib
+import heapq
 import json
 import re
 import shlex
+from collections.abc import Sequence
+from graphlib import TopologicalSorter
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -149,3 +152,18 @@ def digest(model: Authored) -> str:
         model.model_dump(mode="json", exclude_defaults=True), sort_keys=True, separators=(",", ":")
     )
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+def in_order(packages: Sequence[WorkPackage]) -> list[WorkPackage]:
+    """Dependencies first, then by priority, then as written. Raises graphlib.CycleError."""
+    rank = {p.id: (p.priority is None, p.priority or 0, index) for index, p in enumerate(packages)}
+    sorter = TopologicalSorter({p.id: [name for name in p.dependencies if name in rank] for p in packages})
+    sorter.prepare()
+    ready: list[tuple[bool, int, int]] = []
+    ordered = []
+    while sorter.is_active():
+        for name in sorter.get_ready():
+            heapq.heappush(ready, rank[name])
+        ordered.append(packages[heapq.heappop(ready)[2]])
+        sorter.done(ordered[-1].id)
+    return ordered

@@ -7,8 +7,7 @@ from pathlib import PurePosixPath
 
 from gitbeat.core.config import CONFIG_PATH, Config
 from gitbeat.core.paths import is_glob, with_folders
-from gitbeat.core.plan.model import Plan, WorkPackage
-from gitbeat.core.plan.order import in_order
+from gitbeat.core.plan.model import Plan, WorkPackage, in_order
 from gitbeat.core.text import nearest
 from gitbeat.core.yamlfile import Where
 

@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,13 +18,14 @@ from typing import Literal
 from gitbeat.core.errors import Cancelled
 from gitbeat.core.workspace.bubblewrap import Bubblewrap
 from gitbeat.core.workspace.debris import remove
-from gitbeat.core.workspace.processes import await_end, excess
 
 KEPT_BYTES = 200_000  # of each end of the output
 MAX_OUTPUT_BYTES = 200_000_000
 MEASURE_SECONDS = 0.5
 
 Purpose = Literal["command", "setup", "agent"]
+MAX_PROCESSES = 2000
+_DYING_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -144,3 +146,41 @@ def _watch(
     if total > len(kept):
         kept[KEPT_BYTES:KEPT_BYTES] = f"\n[… {total - len(kept):,} bytes cut …]\n".encode()
     return kept.decode(errors="replace"), cut_short
+
+
+def excess(root: int, memory: int) -> str | None:
+    """Why the tree must be stopped, if it must.
+
+    Use is measured because a limit on address space breaks node, Go, the JVM and sanitizers, which reserve
+    far more than they touch, and because such a limit holds for each process alone.
+    """
+    children = defaultdict(list)
+    for entry in Path("/proc").iterdir():
+        if entry.name.isdigit() and (status := _status(int(entry.name))):
+            children[int(status[1])].append(int(entry.name))
+    tree, pages = [root], 0
+    for pid in tree:
+        tree += children.pop(pid, [])
+        with contextlib.suppress(OSError, ValueError):
+            _, resident, shared, *_ = map(int, Path(f"/proc/{pid}/statm").read_bytes().split())
+            pages += resident - shared
+    if len(tree) > MAX_PROCESSES:
+        return f"was stopped for running over {MAX_PROCESSES} processes: run fewer at once"
+    if pages * os.sysconf("SC_PAGE_SIZE") > memory:
+        return f"was stopped for using over {memory // 10**6} MB of memory: run less at once"
+    return None
+
+
+def await_end(first: int) -> None:
+    """A namespace's first process ends only after all the others, so then nothing writes any more."""
+    deadline = time.monotonic() + _DYING_SECONDS
+    while (status := _status(first)) and status[0] != b"Z" and time.monotonic() < deadline:
+        time.sleep(0.002)
+
+
+def _status(pid: int) -> list[bytes]:
+    """The state, the parent's id, and more. Empty if the process is gone."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+    except OSError:
+        return []

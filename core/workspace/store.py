@@ -2,7 +2,6 @@
 
 import base64
 import os
-import re
 import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -47,26 +46,10 @@ class PushRefused(GitbeatError):
     """The message is git's own."""
 
 
-def push_advice(refusal: str) -> str:
-    """The setting to change, from what git said."""
-    advice = {
-        "checked out": "The work branch is checked out in your clone: switch to another.",
-        "workflow": (
-            "The branch takes in a changed workflow file. Give the bot the permission Workflows: write, "
-            "which an Actions job's own token cannot have, or merge the base into the branch yourself."
-        ),
-        "GH013|GH006|rule|protected": "Let the bot bypass the ruleset, or set a `branch` pattern that it allows.",
-        "40[13]|denied|Authentication|Username": "The bot needs a valid token with the permission Contents: write.",
-    }
-    return next(
-        (text for pattern, text in advice.items() if re.search(pattern, refusal)), "The work is kept."
-    )
-
-
 @dataclass(frozen=True)
 class Remote:
     url: str
-    token: Callable[[], str] | None = None  # asked before each use, since tokens expire
+    login: Callable[[], str] | None = None  # `user:token`, asked before each use, since tokens expire
     object_format: str = "sha1"
 
 
@@ -141,11 +124,17 @@ class Store(Repository):
         if output.code:
             raise PushRefused(output.stderr)
 
+    def push_advice(self, refusal: str) -> str:
+        """What to change, from what git said."""
+        if "checked out" in refusal:
+            return "The work branch is checked out in your clone: switch to another."
+        return "The work is kept."
+
     def _transport(self, command: str, options: list[str], refspecs: list[str]) -> Output:
         env = {}
-        if self.remote.token:
+        if self.remote.login:
             # In the environment, so that the token is in no URL, argument or file.
-            login = base64.b64encode(f"x-access-token:{self.remote.token()}".encode()).decode()
+            login = base64.b64encode(self.remote.login().encode()).decode()
             env = {
                 "GIT_CONFIG_COUNT": "1",
                 "GIT_CONFIG_KEY_0": f"http.{self.remote.url}.extraHeader",

@@ -10,8 +10,8 @@ from gitbeat.bot.dispatch import dispatch
 from gitbeat.bot.github.router import Wake, route
 from gitbeat.bot.settings import load_settings
 from gitbeat.bot.wiring import github_runner, github_store
-from gitbeat.core.heartbeat.items import wake_thread
-from gitbeat.core.heartbeat.sweep import Sweeper
+from gitbeat.core.heartbeat.wakes.items import wake_thread
+from gitbeat.core.heartbeat.wakes.sweep import Sweeper
 from gitbeat.core.log.fold import fold
 from gitbeat.core.log.ref import log_ref, read_events
 from gitbeat.core.workspace.git import Git

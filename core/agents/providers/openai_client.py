@@ -10,8 +10,9 @@ import httpx2
 import openai
 
 from gitbeat.core.agents.conversation import Model, ToolSpec, Usage
-from gitbeat.core.agents.providers.failures import Failure
-from gitbeat.core.agents.providers.streams import (
+from gitbeat.core.agents.providers.retries import Failure
+from gitbeat.core.agents.providers.vendors import address_of
+from gitbeat.core.agents.providers.wire import (
     Json,
     counts,
     error_text,
@@ -20,7 +21,6 @@ from gitbeat.core.agents.providers.streams import (
     until_cancelled,
     well_formed,
 )
-from gitbeat.core.agents.providers.vendors import address_of
 
 T = TypeVar("T")
 

@@ -1,1 +1,1 @@
-"""One file for each action that `decide` can choose."""
+"""One file for each action that `decide` can choose, and the helpers that they share."""

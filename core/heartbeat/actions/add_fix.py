@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import PurePosixPath
 
-from gitbeat.core.heartbeat.context import Context, Outcome
+from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.log.events import FixAdded, FixRequested
 from gitbeat.core.log.facts import check_line
 from gitbeat.core.log.state import State
@@ -30,11 +30,10 @@ def perform(context: Context) -> Outcome:
     first, notes = requests[0], [note for request in requests for note in request.notes]
     words = "\n".join(filter(None, (request.text for request in requests)))
     owned, new = _scope(context, requests)
+    title = _TITLES.get(first.cause) or one_line(words, 70) or _TITLES["review"]
     package = WorkPackage(
         id=f"FIX{state.repairs.added + 1:02}",
-        title=f"Merge {state.branch.base}"
-        if first.merge
-        else _TITLES.get(first.cause) or one_line(words, 70) or _TITLES["review"],
+        title=f"Merge {state.branch.base}" if first.merge else title,
         owned_files=owned + new,
         create_intent=new,
         scope=None if owned or new else "codebase-wide",
@@ -44,18 +43,9 @@ def perform(context: Context) -> Outcome:
             acceptance=_criteria(requests),
         ),
     )
-    return Outcome(
-        [
-            FixAdded(
-                package=package,
-                cause=first.cause,
-                base=context.tip,
-                requests=len(taken),
-                notes=notes,
-                merge=first.merge,
-            )
-        ]
-    )
+    cause, base, merge = first.cause, context.tip, first.merge
+    added = FixAdded(package=package, cause=cause, base=base, requests=len(taken), notes=notes, merge=merge)
+    return Outcome([added])
 
 
 def _alike(waiting: Sequence[FixRequested]) -> list[FixRequested]:
@@ -80,12 +70,8 @@ def _scope(context: Context, requests: Sequence[FixRequested]) -> tuple[list[str
     pointed = [
         path for request in requests for path in (*request.paths, *(note.path for note in request.notes))
     ]
-    said = " ".join(
-        text
-        for each in requests
-        if each.actor.role == "operator"
-        for text in (each.text, *(note.text for note in each.notes))
-    )
+    people = [each for each in requests if each.actor.role == "operator"]
+    said = " ".join(text for each in people for text in (each.text, *(note.text for note in each.notes)))
     named = re.findall(r"[\w./-]*\w\.\w+|[\w./-]+/\w+", said)
     # At the root, only a suffix that the repository uses tells `NOTES.md` from `e.g` or `self.name`.
     suffixes = {PurePosixPath(path).suffix for path in existing} | {".md", ".txt"}

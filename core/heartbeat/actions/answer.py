@@ -1,6 +1,6 @@
 """Has the planner answer a question or review the work, changing nothing."""
 
-from gitbeat.core.heartbeat.context import Context, Outcome
+from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.shapes import Debrief
 from gitbeat.core.log.state import State
@@ -10,8 +10,8 @@ def perform(context: Context) -> Outcome:
     state = context.state
     asked, store, commit, diff = state.conversation.asks[0], context.store, context.tip, b""
     if asked.pull_base and asked.pull_head:
-        if not store.has(asked.pull_head):
-            store.fetch(f"refs/pull/{state.thread}/head")
+        if not store.has(asked.pull_head) and context.runner.forge and state.thread:
+            store.fetch(context.runner.forge.pull_ref(state.thread))
         diff = store.patch(
             store.merge_base(asked.pull_base, asked.pull_head) or asked.pull_base, asked.pull_head
         )

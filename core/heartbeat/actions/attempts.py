@@ -1,6 +1,6 @@
-"""The trees that attempts leave, which only the disk that made them is sure to have."""
+"""Finds an attempt's tree. Another runner may not have it, and rebuilds it from the patch in the log."""
 
-from gitbeat.core.heartbeat.context import Context
+from gitbeat.core.heartbeat.actions.context import Context
 from gitbeat.core.log.events import Implemented, PacketGenerated
 from gitbeat.core.log.task import Task
 

@@ -2,7 +2,7 @@
 
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.gate.run import BASE, run_gate
-from gitbeat.core.heartbeat.context import Context, Outcome
+from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.log.events import BaseChecked, Event
 
 

@@ -1,6 +1,6 @@
 """Ends the item. The branch and the log stay."""
 
-from gitbeat.core.heartbeat.context import Context, Outcome
+from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.log.events import Closed
 from gitbeat.core.log.ops import abandon
 

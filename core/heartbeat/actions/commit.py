@@ -1,7 +1,7 @@
 """Commits the very tree that the gate passed, and debriefs the op."""
 
 from gitbeat.core.heartbeat.actions.attempts import ELSEWHERE, candidate
-from gitbeat.core.heartbeat.context import Context, Landing, Outcome
+from gitbeat.core.heartbeat.actions.context import Context, Landing, Outcome
 from gitbeat.core.heartbeat.report.wording import subject
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.shapes import Debrief
@@ -13,12 +13,8 @@ def perform(context: Context) -> Outcome:
     state, task, store = context.state, context.state.task, context.store
     assert task and task.packet and task.result and task.verdict
     assert task.verdict.passed and task.verdict.base == state.branch.tip
-    base, tree, report, executor = (
-        task.verdict.base,
-        task.verdict.tree,
-        task.result.report,
-        task.result.actor.name,
-    )
+    base, tree = task.verdict.base, task.verdict.tree
+    report, executor = task.result.report, task.result.actor.name
     if not (candidate(context, task.packet, task.result) and store.has(tree)):
         return Outcome([ev.Discarded(task=task.id, reason=ELSEWHERE)])
     title = subject(task.package.title, context.config)

@@ -7,9 +7,9 @@ from functools import partial
 from gitbeat.core.agents.conversation import ModelError
 from gitbeat.core.agents.leaf import REFERENCES, elaborate
 from gitbeat.core.agents.view import request_entries
-from gitbeat.core.heartbeat.context import Context, Outcome
-from gitbeat.core.heartbeat.parallel import in_parallel
-from gitbeat.core.heartbeat.planning.accept import accept_plan
+from gitbeat.core.background import in_parallel
+from gitbeat.core.heartbeat.actions.accept import accept_plan
+from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.heartbeat.planning.objections import objections
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.state import State
@@ -55,12 +55,8 @@ def _run_leaves(
     }
     tree = store.with_files(tip, {f"{REFERENCES}/{name}": text.encode() for name, text in references.items()})
     reader = context.reader("leaf", tip, tree=tree)
-    created = [
-        path
-        for result in results.values()
-        for package in result.work_packages
-        for path in package.create_intent
-    ]
+    packages = [package for result in results.values() for package in result.work_packages]
+    created = [path for package in packages for path in package.create_intent]
     against = partial(objections, State(), context.config, [*store.files(tip), *created])
 
     def leaf(phase: Phase, assignment: Assignment) -> None:
@@ -86,7 +82,5 @@ def _index(outline: Outline, results: Mapping[str, Elaboration]) -> dict[str, st
         f"{name}.json": result.model_dump_json(indent=1, exclude_defaults=True)
         for name, result in results.items()
     }
-    return {
-        "INDEX.md": render("heartbeat/actions/index.md", outline=outline, results=results) + "\n",
-        **files,
-    }
+    index = render("heartbeat/actions/index.md", outline=outline, results=results)
+    return {"INDEX.md": index + "\n", **files}

@@ -2,7 +2,7 @@
 
 from gitbeat.core.gate.secrets import added_secrets
 from gitbeat.core.heartbeat.actions.attempts import candidate
-from gitbeat.core.heartbeat.context import Context, Landing, Outcome
+from gitbeat.core.heartbeat.actions.context import Context, Landing, Outcome
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.facts import check_line, dollars
 from gitbeat.core.log.shapes import CheckResult, Debrief

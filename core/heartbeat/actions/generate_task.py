@@ -1,24 +1,29 @@
 """Opens an attempt by binding its package to today's code. It calls no model unless something is wrong."""
 
+import re
+from itertools import islice
+
 from gitbeat.core.agents.conversation import ModelError
 from gitbeat.core.agents.rebind import rebind
 from gitbeat.core.heartbeat.actions.attempts import last_diff
 from gitbeat.core.heartbeat.actions.baseline import check_base
-from gitbeat.core.heartbeat.batch import to_open
-from gitbeat.core.heartbeat.context import Context, Outcome
+from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.log import events as ev
+from gitbeat.core.log.state import State
 from gitbeat.core.log.task import Task
 from gitbeat.core.packet.drift import Binding, bind
 from gitbeat.core.packet.packet import Packet, write_packet
+from gitbeat.core.plan.model import WorkPackage
 from gitbeat.core.text import listed
 
 ADVICE_FROM_FAILURE = 2
+LOOK_AHEAD = 20
 
 
 def perform(context: Context) -> Outcome:
     check_base(context)
     for number, task in enumerate(
-        to_open(context.state, context.runner.parallel), context.state.accounting.packets + 1
+        _side_by_side(context.state, context.runner.parallel), context.state.accounting.packets + 1
     ):
         context.keep(_open_attempt(context, task, number))
     return Outcome()
@@ -61,16 +66,8 @@ def _bind(context: Context, task: Task, rebound: dict[str, str]) -> Binding:
 def _packet(context: Context, task: Task, binding: Binding, advice: list[str]) -> Packet:
     executor, diff = context.executor_for(task).label, last_diff(context, task)
     advice = list(filter(None, advice))[-3:]
-    return write_packet(
-        context.store,
-        context.start_of(task),
-        task,
-        binding,
-        context.config,
-        executor,
-        advice=advice,
-        last_diff=diff,
-    )
+    store, start = context.store, context.start_of(task)
+    return write_packet(store, start, task, binding, context.config, executor, advice=advice, last_diff=diff)
 
 
 def _rebind(context: Context, task: Task, packet: Packet, lost: list[str]) -> ev.Event:
@@ -86,3 +83,28 @@ def _rebind(context: Context, task: Task, packet: Packet, lost: list[str]) -> ev
         return ev.Noted(text=f"{task.id} is retried without the planner's advice. {error}")
     paths = {move.old: move.new for move in result.paths}
     return ev.Rebound(actor=context.the_planner, task=task.id, paths=paths, guidance=result.guidance)
+
+
+def _side_by_side(state: State, limit: int) -> list[Task]:
+    """The current package, and later ones that wait for nothing and share no path with any before them."""
+    first, *later = islice((task for task in state.tasks.values() if not task.commit), LOOK_AHEAD)
+    if first.fix or first.last_failure or state.pause_after_commit:
+        return [first]
+    done, before, batch = state.done, [first], [first]
+    for task in later:
+        fresh = not (task.packet or task.last_failure or task.fix)
+        ready = fresh and done.issuperset(task.package.dependencies)
+        if ready and not any(_overlap(task.package, earlier.package) for earlier in before):
+            batch.append(task)
+        before.append(task)
+    return batch[:limit]
+
+
+def _overlap(one: WorkPackage, other: WorkPackage) -> bool:
+    """In doubt, they do: a glob counts as everything that starts as it does."""
+    stems = [[_stem(entry) for entry in package.owned.entries] for package in (one, other)]
+    return any(a.startswith(b) or b.startswith(a) for a in stems[0] for b in stems[1])
+
+
+def _stem(entry: str) -> str:
+    return re.split(r"[*?]", f"{entry}/")[0]

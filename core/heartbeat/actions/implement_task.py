@@ -5,9 +5,9 @@ from functools import partial
 from gitbeat.core.agents.command import CommandFailed
 from gitbeat.core.agents.executor import implement
 from gitbeat.core.agents.tools import EDITING, Toolbox
+from gitbeat.core.background import in_parallel
 from gitbeat.core.heartbeat.actions.attempts import ELSEWHERE
-from gitbeat.core.heartbeat.context import Context, Outcome
-from gitbeat.core.heartbeat.parallel import in_parallel
+from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.log.events import Discarded, Escalated, Implemented
 from gitbeat.core.log.shapes import Actor, Report
 from gitbeat.core.log.task import Task
@@ -33,13 +33,8 @@ def _attempt(context: Context, task: Task, shell: Shell) -> Outcome:
         return Outcome([Discarded(task=task.id, reason=ELSEWHERE)])
     if setup := shell.prepare(packet.base):
         if not setup.ok:
-            return Outcome(
-                [
-                    Escalated(
-                        cause="error", reason=f"`commands.setup` {setup.ending}.", detail=setup.output[-3000:]
-                    )
-                ]
-            )
+            reason = f"`commands.setup` {setup.ending}."
+            return Outcome([Escalated(cause="error", reason=reason, detail=setup.output[-3000:])])
         shell.worktree.reset(packet.base)
     agent = context.agent(
         "executor", context.executor_for(task), Toolbox(shell, packet.base, EDITING), task.id
@@ -51,13 +46,8 @@ def _attempt(context: Context, task: Task, shell: Shell) -> Outcome:
         tree = shell.worktree.snapshot()
         if tree == store.tree_of(packet.base):
             # A usage limit, say. No attempt is spent on that.
-            return Outcome(
-                [
-                    Escalated(
-                        cause="agent", reason=f"{failure.summary} It changed nothing.", detail=failure.output
-                    )
-                ]
-            )
+            reason = f"{failure.summary} It changed nothing."
+            return Outcome([Escalated(cause="agent", reason=reason, detail=failure.output)])
         report = Report(summary=failure.output)
     # With the patch in the log, a runner that has never seen this disk can judge the same tree.
     patch = store.patch(packet.base, tree, "--binary", "--full-index")
@@ -65,6 +55,5 @@ def _attempt(context: Context, task: Task, shell: Shell) -> Outcome:
         {packet.patch_file: patch.decode(errors="surrogateescape")} if len(patch) <= MAX_PATCH_BYTES else {}
     )
     executor = Actor(role="executor", name=agent.model.label)
-    return Outcome(
-        [Implemented(actor=executor, task=task.id, attempt=packet.attempt, tree=tree, report=report)], files
-    )
+    result = Implemented(actor=executor, task=task.id, attempt=packet.attempt, tree=tree, report=report)
+    return Outcome([result], files)

@@ -2,9 +2,9 @@
 
 import contextlib
 
-from gitbeat.core.heartbeat.context import Context, Outcome
+from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.heartbeat.forge import Refused
-from gitbeat.core.heartbeat.report.pull_body import TEMPLATES, new_body
+from gitbeat.core.heartbeat.report.compose import new_body
 from gitbeat.core.heartbeat.report.wording import subject
 from gitbeat.core.log.events import PullOpened
 
@@ -14,7 +14,7 @@ def perform(context: Context) -> Outcome:
     assert forge and state.planning.plan and state.conversation.request
     if not (pull := forge.find_pull(state.branch.name)):
         base = context.base_head()
-        named = [path for path in store.files(base) if path.lower() in TEMPLATES]
+        named = list(filter(forge.is_pull_template, store.files(base)))
         template = next(iter(store.read_many(base, named).values()), b"").decode(
             "utf-8-sig", errors="replace"
         )

@@ -4,9 +4,9 @@ from functools import partial
 
 from gitbeat.core.agents.planner import Question
 from gitbeat.core.agents.providers.connect import check_model
+from gitbeat.core.heartbeat.actions.accept import accept_plan
 from gitbeat.core.heartbeat.actions.baseline import check_base
-from gitbeat.core.heartbeat.context import Context, Outcome
-from gitbeat.core.heartbeat.planning.accept import accept_plan
+from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.heartbeat.planning.objections import objections
 from gitbeat.core.log.events import Outlined, Questioned
 from gitbeat.core.plan.outline import Outline

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from gitbeat.core.agents.conversation import ModelError
 from gitbeat.core.agents.planner import Approach
+from gitbeat.core.heartbeat.actions.accept import accept_plan
 from gitbeat.core.heartbeat.actions.attempts import last_diff
-from gitbeat.core.heartbeat.context import Context, Outcome
-from gitbeat.core.heartbeat.planning.accept import accept_plan
-from gitbeat.core.heartbeat.planning.objections import objections
+from gitbeat.core.heartbeat.actions.context import Context, Outcome
+from gitbeat.core.heartbeat.planning.objections import objections, unchanged
 from gitbeat.core.log.events import Noted, Rebound, Replanned
 from gitbeat.core.plan.model import Plan
 from gitbeat.core.plan.validate import Objection
@@ -29,20 +29,12 @@ def perform(context: Context) -> Outcome:
     try:
         result = planner.replan(task.id, last_diff(context, task), None if task.fix else against)
     except ModelError as error:
-        return Outcome(
-            [Noted(text=f"{task.id} could not be replanned. {error}"), Replanned(task=task.id, how="none")]
-        )
+        noted = Noted(text=f"{task.id} could not be replanned. {error}")
+        return Outcome([noted, Replanned(task=task.id, how="none")])
     if isinstance(result, Approach):
-        return Outcome(
-            [
-                Rebound(actor=context.the_planner, task=task.id, guidance=result.guidance),
-                Replanned(task=task.id, how="takeover" if result.take_over else "approach"),
-            ]
-        )
-    changed = [
-        each.id
-        for each in result.work_packages
-        if each.id not in state.tasks or state.tasks[each.id].package != each
-    ]
+        advice = Rebound(actor=context.the_planner, task=task.id, guidance=result.guidance)
+        return Outcome([advice, Replanned(task=task.id, how="takeover" if result.take_over else "approach")])
+    same = unchanged(state, result)
+    changed = [each.id for each in result.work_packages if each.id not in same]
     outcome = accept_plan(context, result, is_replan=True)
     return replace(outcome, events=[*outcome.events, Replanned(task=task.id, how="split", into=changed)])

@@ -1,6 +1,6 @@
 """Shows the plan, and waits."""
 
-from gitbeat.core.heartbeat.context import Context, Outcome
+from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.log.events import ApprovalRequested
 
 

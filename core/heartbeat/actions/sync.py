@@ -1,8 +1,8 @@
 """Gates what a person pushed, or merges the base in."""
 
 from gitbeat.core.gate.run import BASE, PERSON, RELEASE, run_gate
-from gitbeat.core.heartbeat.context import Context, Landing, Outcome
-from gitbeat.core.heartbeat.planning.accept import rendered
+from gitbeat.core.heartbeat.actions.accept import rendered
+from gitbeat.core.heartbeat.actions.context import Context, Landing, Outcome
 from gitbeat.core.heartbeat.report.wording import subject
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.facts import check_line
@@ -19,29 +19,22 @@ def perform(context: Context) -> Outcome:
     head = context.state.branch.head
     if not head:
         return Outcome([ev.Synced(merged=context.base_head())])
-    return (
-        (_render(context, head) or _gate_push(context, head))
-        if context.state.branch.ungated_push
-        else _merge(context, head)
-    )
+    if context.state.branch.ungated_push:
+        return _render(context, head) or _gate_push(context, head)
+    return _merge(context, head)
 
 
 def _render(context: Context, head: str) -> Outcome | None:
     """Whoever edits a plan in a browser has no hooks to keep its derived files fresh."""
-    state, store = context.state, context.store
-    if not (
-        state.planning.planned and hash_at(store, head, state.plan_name) == state.planning.planned.plan_hash
-    ):
+    store, name, planned = context.store, context.state.plan_name, context.state.planning.planned
+    if not (planned and hash_at(store, head, name) == planned.plan_hash):
         return None
-    tree = store.with_files(head, rendered(store, head, state.plan_name, state.planning.planned.plan))
-    if tree == store.tree_of(head) or not guard_plan(InGit(store, head), f"{PLANS}/{state.plan_name}"):
+    tree = store.with_files(head, rendered(store, head, name, planned.plan))
+    if tree == store.tree_of(head) or not guard_plan(InGit(store, head), f"{PLANS}/{name}"):
         return None
     commit = store.commit(tree, [head], subject("Render the edited plan", context.config) + "\n")
-    return Outcome(
-        landing=Landing(
-            commit, [ev.PlanCommitted(commit=commit, parent=head, plan_hash=state.planning.planned.plan_hash)]
-        )
-    )
+    committed = ev.PlanCommitted(commit=commit, parent=head, plan_hash=planned.plan_hash)
+    return Outcome(landing=Landing(commit, [committed]))
 
 
 def _gate_push(context: Context, head: str) -> Outcome:

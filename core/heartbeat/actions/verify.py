@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from gitbeat.core.agents.judge import judge
 from gitbeat.core.gate.run import PACKAGE, run_gate
 from gitbeat.core.heartbeat.actions.attempts import ELSEWHERE, candidate
-from gitbeat.core.heartbeat.context import Context, Outcome
+from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.log.events import Declined, Discarded, Gated
 from gitbeat.core.log.ops import abandon
 from gitbeat.core.log.shapes import CheckResult

@@ -9,7 +9,6 @@ from gitbeat.core.gate.run import CHECKS
 from gitbeat.core.heartbeat.commands.verbs import THREAD
 from gitbeat.core.heartbeat.forge import Pull
 from gitbeat.core.heartbeat.heads import Heads
-from gitbeat.core.heartbeat.observe.branch import first_sight
 from gitbeat.core.heartbeat.planning.approval import planned
 from gitbeat.core.heartbeat.planning.objections import rewrites
 from gitbeat.core.heartbeat.runner import Runner
@@ -126,8 +125,10 @@ class CommandHandler:
             raise UsageError(
                 f"This pull request comes from `{pull.branch}`, and gitbeat never pushes to the default branch."
             )
-        pushed = first_sight(self.runner.store, self.heads.base(pull.branch), self.heads.base(pull.base))
-        return [ev.Located(base=pull.base, branch=pull.branch, adopted=True), pushed]
+        head, base = self.heads.base(pull.branch), self.heads.base(pull.base)
+        start = self.runner.store.merge_base(head, base) or base
+        located = ev.Located(base=pull.base, branch=pull.branch, adopted=True)
+        return [located, self.heads.pushed(start, head, start)]
 
     def _retry(self) -> list[ev.Event]:
         state, command = self.state, self.command

@@ -30,7 +30,7 @@ VERBS = (
     Verb("ask", "Ask the planner a question, changing nothing.", EVERYDAY, "text", opens=True),
     Verb("stop", "End an item, keeping what is committed.", EVERYDAY, ""),
     Verb("status", "Show where the work stands.", EVERYDAY, "", module="look"),
-    Verb("demo", "Watch an issue become a pull request, with no key or network.", EVERYDAY, module="bot"),
+    Verb("demo", "Watch an issue become a pull request, with no key or network.", EVERYDAY, module="demo"),
     Verb("waive", "Let a check fail, and say so in the pull request.", STEERING, "CHECK reason"),
     Verb("review", "Have the planner review the work, changing nothing.", STEERING, "[text]", opens=True),
     Verb("sync", "Merge the base in.", STEERING, "", opens=True),
@@ -51,7 +51,7 @@ VERBS = (
     Verb("hooks", "Install, uninstall or run the git hooks.", SETUP, module="hooks"),
     Verb("doctor", "Check the whole set-up, and say how to mend what fails.", SETUP, module="doctor"),
     Verb("app", "Create the GitHub App.", SETUP, module="app"),
-    Verb("serve", "Run the webhook server.", "Running the bot", module="bot"),
+    Verb("serve", "Run the webhook server.", "Running the bot", module="serve"),
     Verb("action", "Handle one event inside GitHub Actions.", "Running the bot", module="action"),
 )
 THREAD = {verb.name: verb for verb in VERBS if verb.thread is not None}

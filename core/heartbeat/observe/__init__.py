@@ -1,1 +1,1 @@
-"""One file for each thing outside the thread that a wake looks at. Each returns only what is new."""
+"""Looks at the threads, the branches and CI, and turns what is new into events."""

@@ -1,7 +1,9 @@
-"""What people do to the work branch. Their commits are always kept."""
+"""What people do to the work branch and its base. Their commits are always kept."""
 
 import re
+from collections.abc import Sequence
 
+from gitbeat.core.heartbeat.forge import Thread
 from gitbeat.core.heartbeat.heads import Heads
 from gitbeat.core.heartbeat.planning.approval import planned
 from gitbeat.core.heartbeat.planning.objections import rewrites
@@ -9,10 +11,11 @@ from gitbeat.core.log import events as ev
 from gitbeat.core.log.ops import abandon
 from gitbeat.core.log.shapes import Actor
 from gitbeat.core.log.state import State
+from gitbeat.core.paths import Scope
 from gitbeat.core.plan.base import hash_at, plan_base_commit
 from gitbeat.core.plan.source import load_plan, plan_path
 from gitbeat.core.plan.validate import readiness
-from gitbeat.core.text import listed, one_line
+from gitbeat.core.workspace.repository import touched
 from gitbeat.core.workspace.store import Store
 from gitbeat.core.yamlfile import Invalid
 
@@ -30,20 +33,9 @@ def branch_moves(state: State, store: Store, heads: Heads) -> list[ev.Event]:
     if branch.head and not store.is_ancestor(branch.head, head):
         return [ev.Rewound(commit=head, start=start, kept=_still_held(state, store, start, head))]
     return [
-        _pushed(store, branch.head or start, head, start),
+        heads.pushed(branch.head or start, head, start),
         *_edited_plan(state, store, heads, branch.head or start, head),
     ]
-
-
-def first_sight(store: Store, head: str, base: str) -> ev.Pushed:
-    start = store.merge_base(head, base) or base
-    return _pushed(store, start, head, start)
-
-
-def _pushed(store: Store, old: str, head: str, start: str) -> ev.Pushed:
-    authors = store.git.records("log", "-z", "--format=%an", head, "--not", old, start)
-    actor = Actor(role="operator", name=one_line(listed(dict.fromkeys(authors), 3)) or None)
-    return ev.Pushed(actor=actor, commit=head, start=start, commits=len(authors))
 
 
 def _still_held(state: State, store: Store, start: str, head: str) -> dict[str, str]:
@@ -79,3 +71,28 @@ def _edited_plan(state: State, store: Store, heads: Heads, old: str, head: str) 
     waits = event.needs_approval or waited
     event = event.model_copy(update={"needs_approval": waits, "seen": state.conversation.last_heard})
     return [*abandon(state, [package.id for package in source.plan.work_packages]), event]
+
+
+def retargeting(state: State, store: Store, heads: Heads, threads: Sequence[Thread]) -> list[ev.Event]:
+    pull = threads[-1].pull if threads else None
+    if not (pull and state.branch.head) or pull.base == state.branch.base:
+        return []
+    base = heads.branch(pull.base)
+    return [ev.Retargeted(base=pull.base, start=base and store.merge_base(state.branch.head, base))]
+
+
+def base_moves(state: State, store: Store, heads: Heads) -> list[ev.Event]:
+    """A move matters when it conflicts with the branch, or changes what is still to be worked on."""
+    branch = state.branch
+    base = heads.branch(branch.base) if branch.base else None
+    if not (base and branch.head and branch.start) or base == branch.start or branch.adopted:
+        return []
+    pending = [task for task in state.tasks.values() if not task.commit]
+    merging = any(each and each.merge for each in (*(task.fix for task in pending), *state.repairs.requests))
+    if merging or branch.wants_merge or store.merge_base(base, branch.head) in (base, None):
+        return []
+    _, conflicts = store.merge(branch.head, base)
+    owned = Scope(path for task in pending for path in task.package.owned_files)
+    drift = [path for path in touched(store.changes(branch.start, base)) if path in owned]
+    moved = ev.BaseMoved(commit=base, conflicts=conflicts[:100], drift=drift[:100])
+    return [moved] if conflicts or drift else []

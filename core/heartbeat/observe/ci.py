@@ -28,12 +28,8 @@ def ci_results(state: State, forge: Forge, heads: Heads) -> list[ev.Event]:
     if not checks or any(check.state == "pending" for check in checks):
         return []
     if not failed:
-        known = before and before.outcome == "passed"
-        return (
-            []
-            if known or any(check.state == "void" for check in checks)
-            else [ev.CiChecked(head=head, outcome="passed")]
-        )
+        known, void = before and before.outcome == "passed", any(check.state == "void" for check in checks)
+        return [] if known or void else [ev.CiChecked(head=head, outcome="passed")]
     names = {check.id: check.name for check in failed}
     was_rerun = before and before.outcome == "rerun"
     if before and was_rerun and names.keys() <= before.checks.keys() and any(check.run for check in failed):
@@ -55,7 +51,7 @@ def ci_results(state: State, forge: Forge, heads: Heads) -> list[ev.Event]:
 
 
 def _rerun(forge: Forge, failed: list[CiCheck]) -> bool:
-    """Only Actions can be asked to."""
+    """Not every CI service can be asked to."""
     started = False
     for run in {check.run for check in failed if check.run}:
         try:

@@ -104,11 +104,8 @@ class Listener:
         # A command's own text reaches the planner as the operator's.
         body = split(remark.body).before if remark == command else remark.body
         if remark.kind != "issue":
-            return (
-                "[edited after the command, and left out]"
-                if edited and remark.updated > remark.at
-                else body.strip()
-            )
+            rewritten = edited and remark.updated > remark.at
+            return "[edited after the command, and left out]" if rewritten else body.strip()
         title = self.thread.title
         if command and edited and not self.thread.pull:
             title, body = self.forge.issue_as_of(self.thread.number, command.at)

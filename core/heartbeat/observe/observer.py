@@ -10,10 +10,8 @@ from gitbeat.core.heartbeat.commands.handler import Command, CommandHandler
 from gitbeat.core.heartbeat.commands.parse import parse
 from gitbeat.core.heartbeat.forge import Remark, Thread
 from gitbeat.core.heartbeat.heads import Heads
-from gitbeat.core.heartbeat.observe.base import base_moves, retargeting
-from gitbeat.core.heartbeat.observe.branch import branch_moves
+from gitbeat.core.heartbeat.observe.branch import base_moves, branch_moves, retargeting
 from gitbeat.core.heartbeat.observe.ci import ci_results
-from gitbeat.core.heartbeat.observe.endings import endings
 from gitbeat.core.heartbeat.observe.listen import Listener
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log import events as ev
@@ -43,7 +41,7 @@ class Observer:
         self.heads.refresh()
         numbers = [self._state.thread, self._state.branch.pull and self._state.branch.pull.number]
         self.threads = [forge.thread(number) for number in numbers if number] if forge else []
-        self._record("observe", endings(self._state, self.threads))
+        self._record("observe", _endings(self._state, self.threads))
         if not self._state.ended:
             self._record("observe", retargeting(self._state, store, self.heads, self.threads))
             self._record("observe", branch_moves(self._state, store, self.heads))
@@ -149,3 +147,20 @@ class Observer:
 def _require_open(thread: Thread, command: Command) -> None:
     if command.opens_item and not thread.open:
         raise GitbeatError(f"#{thread.number} is closed. Reopen it, and give the command again.")
+
+
+def _endings(state: State, threads: Sequence[Thread]) -> list[ev.Event]:
+    if not state.seq:
+        return []
+    if state.ended:
+        pull = state.branch.pull
+        by_its_pull = pull and state.ended.how == "closed" and state.ended.where == pull.number
+        return [ev.Reopened()] if by_its_pull and all(thread.open for thread in threads) else []
+    # The pull request first: merging it closes the issue too.
+    for thread in reversed(threads):
+        if thread.deleted:
+            return [ev.Ended(how="deleted", where=thread.number)]
+        if not thread.open:
+            merged = thread.pull and thread.pull.merged
+            return [ev.Ended(how="merged" if merged else "closed", where=thread.number)]
+    return []

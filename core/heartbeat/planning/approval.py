@@ -30,19 +30,16 @@ def planned(
 
 def replan_reason(plan: Plan, state: State) -> str | None:
     """Whatever the policy: a model must not get past the gate by moving it."""
-    old, new = (
-        [task.package for task in state.tasks.values() if not task.commit and not task.fix],
-        _pending(plan, state),
-    )
+    old = [task.package for task in state.tasks.values() if not task.commit and not task.fix]
+    new = _pending(plan, state)
     allowed = Scope(entry for package in old for entry in package.owned.entries)
     entries = [entry for package in new for entry in package.owned.entries]
     if any(entry not in allowed.entries and ("**" in entry or entry not in allowed) for entry in entries):
         return "the replan widens the scope"
     if _terms(old) != _terms(new):
         return "the replan changes acceptance"
-    if min(package.risk for package in new) < min(package.risk for package in old) or max(
-        p.risk for p in new
-    ) != max(p.risk for p in old):
+    before, after = ([package.risk for package in packages] for packages in (old, new))
+    if min(after) < min(before) or max(after) != max(before):
         return "the replan changes the risk"
     return None
 

@@ -10,17 +10,17 @@ from gitbeat.core.plan.model import Plan
 from gitbeat.core.plan.validate import Objection, readiness
 
 
+def unchanged(state: State, plan: Plan) -> list[str]:
+    return [p.id for p in plan.work_packages if (task := state.tasks.get(p.id)) and task.package == p]
+
+
 def objections(state: State, config: Config, files: Sequence[str], plan: Plan) -> Iterator[Objection]:
-    unchanged = [
-        each.id
-        for each in plan.work_packages
-        if each.id in state.tasks and state.tasks[each.id].package == each
-    ]
-    yield from readiness(plan, files, config, unchanged)
+    same = unchanged(state, plan)
+    yield from readiness(plan, files, config, same)
     yield from rewrites(state, plan)
     for index, package in enumerate(plan.work_packages):
         where = ("work_packages", index)
-        if package.id in unchanged or package.id in state.done:
+        if package.id in same or package.id in state.done:
             continue
         if package.id.upper().startswith("FIX"):
             yield where, "Ids that start with FIX are the orchestrator's. Use WP and a number."
@@ -32,7 +32,5 @@ def rewrites(state: State, plan: Plan) -> Iterator[Objection]:
     """A committed package never runs again, so a change to it would silently come to nothing."""
     for index, package in enumerate(plan.work_packages):
         if (task := state.tasks.get(package.id)) and task.commit and task.package != package:
-            yield (
-                ("work_packages", index),
-                f"{package.id} is committed. Leave it as it was, and use a new id.",
-            )
+            message = f"{package.id} is committed. Leave it as it was, and use a new id."
+            yield ("work_packages", index), message

@@ -1,21 +1,30 @@
-"""The bodies of the bot's comments."""
+"""The bodies of the bot's comments, and the pull request's description."""
 
 import re
 from collections.abc import Sequence
 
+from markdown_it import MarkdownIt
+
 from gitbeat.core.heartbeat.commands.verbs import THREAD
 from gitbeat.core.heartbeat.report.markers import marker
-from gitbeat.core.heartbeat.report.wording import Voice, headline, next_step
+from gitbeat.core.heartbeat.report.wording import layout
 from gitbeat.core.log.events import Event
-from gitbeat.core.log.facts import check_line, cost, dollars, fact
+from gitbeat.core.log.facts import fact
 from gitbeat.core.log.shapes import ReviewNote
 from gitbeat.core.log.state import State
 from gitbeat.core.log.task import Task
 from gitbeat.core.markdown import fit
 from gitbeat.core.templates import render
+from gitbeat.core.text import clip
 
 MAX_FACTS = 100
 MAX_GRAPH_NODES = 40
+_ICONS = {"done": "✅", "closed": "⏹️", "planning": "⏳", "working": "⏳", "escalated": "🛑"}
+# Each section, the headings that it belongs under, and its share of GitHub's limit.
+_SECTIONS = {
+    "summary": (r"summary|descri|what|change|overview|motivation", 8_000),
+    "evidence": (r"test|verif|evidence|valid|\bqa\b", 44_000),
+}
 
 
 def status_comment(state: State, events: Sequence[Event]) -> str:
@@ -24,6 +33,9 @@ def status_comment(state: State, events: Sequence[Event]) -> str:
         state,
         "status",
         "status",
+        icon=_ICONS.get(state.phase, "✋"),
+        stop=state.escalation if state.phase != "closed" else None,
+        low=state.accounting.running_low if state.phase in ("planning", "working") else None,
         facts=facts[-MAX_FACTS:],
         earlier=max(len(facts) - MAX_FACTS, 0),
         graph=_graph(state),
@@ -35,17 +47,14 @@ def notice_comment(state: State, notice: Event, key: str) -> str:
 
 
 def note_reply(state: State, task: Task, note: ReviewNote, key: str) -> str:
-    return _body(state, key, "reply", task=task, note=note)
-
-
-def layout(state: State, name: str, **values: object) -> str:
-    wording = {"headline": headline(state), "next_step": next_step(state, Voice()), "cost": cost(state)}
-    functions = {"fact": fact, "dollars": dollars, "check_line": check_line}
-    return render(f"heartbeat/report/layouts/{name}.md", state=state, **wording, **functions, **values)
+    changed = task.commit and task.debrief and note.path in task.debrief.change_surface
+    checks = task.verdict.checks if task.commit and task.verdict else []
+    judged = next((each for each in checks if each.criterion == f"comment-{note.id}"), None)
+    return _body(state, key, "reply", task=task, changed=changed, judged=judged)
 
 
 def _body(state: State, key: str, name: str, **values: object) -> str:
-    return fit(f"{marker(state.item, key)}\n{layout(state, name, **values)}")
+    return fit(f"{marker(state.item, key)}\n{layout(state, name, terminal=False, **values)}")
 
 
 def _graph(state: State) -> str:
@@ -59,3 +68,42 @@ def _graph(state: State) -> str:
         for name, task in tasks.items()
     }
     return render("heartbeat/report/layouts/graph.md", tasks=tasks.values(), node=node, label=label)
+
+
+def new_body(state: State, template: str) -> str:
+    """The template's own boxes stay unticked: they are a person's claims."""
+    lines = re.split(r"\r\n?|\n", clip(template, 3000))
+    blocks = MarkdownIt("commonmark").parse("\n".join(lines))
+    headings = {
+        block.map[1] - 1: blocks[n + 1].content
+        for n, block in enumerate(blocks)
+        if block.type == "heading_open" and block.map
+    }
+    before: list[str] = []
+    after: list[str] = []
+    for name, (pattern, _) in reversed(_SECTIONS.items()):
+        line = next(
+            (line for line, title in headings.items() if re.search(pattern, title, re.IGNORECASE)), None
+        )
+        if line is None:
+            (before if name == "summary" else after).append(_section(state, name))
+        else:
+            lines[line] += f"\n\n{_section(state, name)}\n"
+            del headings[line]
+    return "\n\n".join(filter(None, [marker(state.item, "pull"), *before, "\n".join(lines).strip(), *after]))
+
+
+def refreshed_body(state: State, body: str) -> str:
+    """Only our sections change, and the manual criteria that a person ticked stay ticked."""
+    for name in _SECTIONS:
+        if found := re.search(rf"(?s)<!-- gitbeat:{name} -->.*?<!-- /gitbeat:{name} -->", body):
+            section = _section(state, name)
+            for ticked in re.findall(r"(?im)^- \[x\] (.*<br>manual:.*?)\r?$", found[0]):
+                section = section.replace(f"- [ ] {ticked}", f"- [x] {ticked}")
+            body = body.replace(found[0], section)
+    return body
+
+
+def _section(state: State, name: str) -> str:
+    text = fit(layout(state, f"pull_{name}"), _SECTIONS[name][1])
+    return f"<!-- gitbeat:{name} -->\n{text}\n\n<!-- /gitbeat:{name} -->"

@@ -6,9 +6,8 @@ from functools import partial
 
 from gitbeat.core.errors import GitbeatError, Unreachable
 from gitbeat.core.heartbeat.forge import Forge, Remark, Thread
-from gitbeat.core.heartbeat.report.compose import note_reply, notice_comment, status_comment
+from gitbeat.core.heartbeat.report.compose import note_reply, notice_comment, refreshed_body, status_comment
 from gitbeat.core.heartbeat.report.markers import notice_key, own_comments
-from gitbeat.core.heartbeat.report.pull_body import refreshed_body
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.journal import Journal
 from gitbeat.core.log.shapes import ReviewNote
@@ -107,11 +106,8 @@ def untold_notices(state: State) -> Iterator[tuple[str, ev.Event]]:
 def untold_replies(state: State) -> Iterator[tuple[str, Task, ReviewNote]]:
     """Each review comment gets the commit, or the reason that there is none."""
     stuck = [state.task] if state.task and state.task.stuck and state.escalation else []
-    settled = {
-        "done": [task for task in state.tasks.values() if task.commit],
-        "declined": state.repairs.declined,
-        "stuck": stuck,
-    }
+    done = [task for task in state.tasks.values() if task.commit]
+    settled = {"done": done, "declined": state.repairs.declined, "stuck": stuck}
     for how, tasks in settled.items():
         for task in tasks:
             for note in task.fix.notes if task.fix else []:

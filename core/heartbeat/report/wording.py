@@ -1,12 +1,14 @@
 """Where an item stands and what a person can do about it, for the thread and the terminal alike."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from gitbeat.core.config import Config
-from gitbeat.core.log.facts import cost, dollars, fact
-from gitbeat.core.log.state import State
-from gitbeat.core.markdown import inert
+from gitbeat.core.log.events import Escalated
+from gitbeat.core.log.facts import check_line, cost, dollars, fact
+from gitbeat.core.log.state import ITEM_WIDE, State
+from gitbeat.core.markdown import code, inert
 from gitbeat.core.templates import render
 from gitbeat.core.text import one_line
 
@@ -16,21 +18,14 @@ _KINDS = {
     **dict.fromkeys(("refactor", "rename", "move", "simplify"), "refactor"),
     **{"document": "docs", "test": "test", "merge": "chore", "bump": "chore"},
 }
-
-
-@dataclass(frozen=True)
-class Voice:
-    """Spells a command as its reader would type it: in a comment or, given `item`, in a terminal."""
-
-    item: str | None = None
-
-    def __call__(self, verb: str, words: str = "", text: str = "") -> str:
-        if self.item is None:
-            parts = ["/beat", verb, words, text]
-        else:
-            item = f"--item {self.item}" if verb in ("run", "plan") else self.item
-            parts = ["gitbeat", verb, item, words, text and f'"{text}"']
-        return f"`{' '.join(filter(None, parts))}`"
+_HEADLINES = {
+    "idle": "No work has been requested",
+    "escalated": "Stopped, and needs a person",
+    "paused": "Paused",
+    "awaiting_answer": "Waiting for an answer",
+    "planning": "Planning",
+    "awaiting_approval": "Waiting for approval",
+}
 
 
 def subject(title: str, config: Config) -> str:
@@ -46,18 +41,87 @@ def subject(title: str, config: Config) -> str:
 
 
 def headline(state: State) -> str:
-    return render("heartbeat/report/layouts/headline.md", state=state)
+    phase, task, pull = state.phase, state.task, state.branch.pull
+    if phase == "closed" and state.ended:
+        return state.ended.how.capitalize()
+    if phase == "done":
+        return f"Done: pull request #{pull.number}" if pull else "Done"
+    if phase == "working" and task:
+        attempt = f", attempt {task.attempts + (0 if task.packet else 1)}" if task.last_failure else ""
+        return f"Working on {task.id}{attempt}"
+    return _HEADLINES.get(phase, "Checking the whole branch")
 
 
-def next_step(state: State, voice: Voice) -> str:
-    return " ".join(render("heartbeat/report/layouts/next_step.md", state=state, type=voice).split())
+def next_step(state: State, *, terminal: bool = False) -> str:
+    """What a person can do now, with each command as it is typed in a comment or in a terminal."""
+    typed, pull = partial(_typed, state.item if terminal else None), state.branch.pull
+    match state.phase:
+        case "closed":
+            stopped = state.thread and state.ended and state.ended.how == "stopped"
+            return "`/beat run` starts again from the beginning." if stopped else ""
+        case "idle":
+            return f"{typed('run')} starts it."
+        case "escalated" if state.escalation:
+            return " ".join(_after_a_stop(state, state.escalation, typed))
+        case "paused":
+            one = f", and {typed('next')} does one package" if state.task else ""
+            return f"{typed('resume')} goes on{one}."
+        case "awaiting_answer" if terminal:
+            return f"Answer with {typed('reply', text='your answer')}."
+        case "awaiting_answer":
+            return "Answer in a plain comment, or with `/beat run your answer`."
+        case "awaiting_approval":
+            return f"{typed('approve')} goes ahead, and {typed('plan', text='what to change')} revises it."
+        case "done" if pull:
+            return f"Review and merge #{pull.number}."
+        case "done":
+            return f"The work is on the branch {code(state.branch.name)}."
+    unattended = terminal and not state.accounting.claim
+    return f"{typed('run')} goes on." if unattended else f"{typed('stop')} ends the work."
+
+
+def _after_a_stop(state: State, stop: Escalated, typed: Callable[..., str]) -> Iterator[str]:
+    waive = typed("waive", stop.check, "the reason")
+    if stop.cause == "budget" and state.accounting.exhausted == "usd":
+        yield f"{typed('retry', '--budget USD')} raises the budget and goes on."
+    elif stop.cause in ("stuck", "stubs"):
+        or_waive = "" if stop.check in (None, "setup", "format") else f", {waive} lets that check fail"
+        yield f"{typed('retry', text='a hint')} tries again{or_waive};"
+        yield f"{typed('plan', text='what to change')} revises the plan."
+        if stop.check in ITEM_WIDE and state.branch.head:
+            yield f"If the base has been mended since, {typed('sync')} merges it in."
+        if ref := state.task and state.task.rescue:
+            show = f"git fetch origin {ref} && git show FETCH_HEAD" if state.thread else f"git show {ref}"
+            yield f"To see the last attempt: `{show}`"
+    elif stop.cause == "push":
+        or_waive = f", or {waive} lets it pass" if stop.check else ""
+        yield f"The next push to {code(state.branch.name)} goes on by itself{or_waive}."
+    else:
+        yield f"{typed('retry')} goes on from here."
+
+
+def _typed(item: str | None, verb: str, words: str | None = None, text: str = "") -> str:
+    """Only a terminal names the item."""
+    if item is None:
+        parts = ["/beat", verb, words, text]
+    else:
+        named = f"--item {item}" if verb in ("run", "plan") else item
+        parts = ["gitbeat", verb, named, words, text and f'"{text}"']
+    return f"`{' '.join(filter(None, parts))}`"
+
+
+def layout(state: State, name: str, *, terminal: bool = False, **values: object) -> str:
+    baseline, over = state.branch.baseline, state.phase in ("done", "closed")
+    values |= {
+        "headline": headline(state),
+        "next_step": next_step(state, terminal=terminal),
+        "cost": cost(state),
+    }
+    values["warning"] = fact(baseline) if baseline and not over else None
+    functions = {"fact": fact, "dollars": dollars, "check_line": check_line}
+    return render(f"heartbeat/report/layouts/{name}.md", state=state, **functions, **values)
 
 
 def standing(state: State) -> str:
     """The terminal's form of the status comment."""
-    wording = {
-        "headline": headline(state),
-        "next_step": next_step(state, Voice(state.item)),
-        "cost": cost(state),
-    }
-    return render("heartbeat/report/layouts/terminal.md", state=state, fact=fact, dollars=dollars, **wording)
+    return layout(state, "terminal", terminal=True)

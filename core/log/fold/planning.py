@@ -4,7 +4,7 @@ from gitbeat.core.log import events as ev
 from gitbeat.core.log.draft import Draft
 from gitbeat.core.log.state import State
 from gitbeat.core.log.task import Task
-from gitbeat.core.plan.order import in_order
+from gitbeat.core.plan.model import in_order
 
 
 def apply_planning(state: State, event: ev.Event) -> None:

@@ -2,18 +2,22 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count
 
-from gitbeat.core.plan.importer import ids
-from gitbeat.core.plan.importer.headings import is_plain, role
-from gitbeat.core.plan.importer.sections import Block, Section, joined, outline
-from gitbeat.core.plan.importer.steps import step_from
+from gitbeat.core.plan.importer.draft import LEADING_ID, Draft, as_entries, as_text, usable_id
+from gitbeat.core.plan.importer.sections import Block, Section, is_plain, joined, read_sections, role
 from gitbeat.core.plan.model import Step
 
 TEXTS = ("scope_note", "test_strategy", "review_guidance")
 LISTS = ("non_goals", "risks", "references")
 
 _TITLE_PREFIX = re.compile(
-    rf"(?i)^\W*(work package( prompt)?\W*)?({ids.LEADING.pattern[4:]})?[\s:\u2013\u2014-]*"
+    rf"(?i)^\W*(work package( prompt)?\W*)?({LEADING_ID.pattern[4:]})?[\s:\u2013\u2014-]*"
+)
+_SUBTASK = re.compile(
+    r"(?s)[^\w*]*(?P<bold>\*\*)?(?i:(?:sub-?)?task:? )?(?P<id>T\d+(?:\.\d+)?[a-z]?)\b"
+    r"(?P<range>\s?[-\u2013/+,&]\s?T\d+)?(?P<closed>:?\*\*)?[\s:.\]\u2013\u2014-]*(?P<rest>.*)"
 )
 
 
@@ -24,7 +28,7 @@ class Body:
         self.steps: list[Step] = []
         self.parts: defaultdict[str, list[str]] = defaultdict(list)  # by the prompt's field
         self.runtime: list[str] = []
-        root = outline(markdown)
+        root = read_sections(markdown)
         self._keep(root, root.blocks)
         for section in root.children:
             if not self.title and _is_title(section):
@@ -130,3 +134,39 @@ def _entries(blocks: list[Block]) -> list[str]:
         else:
             entries.append(block.content)
     return entries
+
+
+def step_from(text: str, guidance: str, before: Sequence[Step]) -> Step | None:
+    """The step that a heading or a list item states, if it starts with a subtask's id."""
+    found = _SUBTASK.fullmatch(text)
+    if not found:
+        return None
+    description = (
+        found["rest"].replace("**", "", 1) if found["bold"] and not found["closed"] else found["rest"]
+    )
+    return Step(
+        id=usable_id(found["id"], [step.id for step in before]),
+        description=text if found["range"] or not description.strip() else description,
+        guidance=guidance or None,
+    )
+
+
+def add_listed(draft: Draft, steps: list[Step]) -> None:
+    """The `subtasks` field holds bare ids, sentences or mappings."""
+    bare = []
+    for entry in as_entries(draft.take("subtasks")):
+        if isinstance(entry, dict) and "id" in entry:
+            details = {key: value for key, value in entry.items() if key not in ("id", "status", "lane")}
+            title = details.pop("title", None) or details.pop("description", None)
+            entry = f"{as_text(entry['id'])} {as_text([title, details])}"
+        text, taken = as_text(entry), [step.id for step in steps]
+        if re.fullmatch(r"T\d+\w?", text):
+            bare += [] if text in taken else [text]
+        elif step := step_from(text, "", steps):
+            if not any(step.description == other.description for other in steps):
+                steps.append(step)
+        else:
+            free = next(name for number in count(1) if (name := f"T{number:03}") not in taken)
+            steps.append(Step(id=free, description=text))
+    if bare:
+        draft.keep("subtasks", ", ".join(bare))

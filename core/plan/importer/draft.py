@@ -1,9 +1,9 @@
-"""One package as a mission states it, before it takes a plan's shape."""
+"""One package as a mission states it, before it takes a plan's shape, and what the import reports of it."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
-
-from gitbeat.core.plan.importer.values import as_entries, as_text
+from itertools import count
 
 _LISTS = (
     *("dependencies", "owned_files", "create_intent", "subtasks"),
@@ -21,6 +21,8 @@ _RUNTIME = re.compile(
     r"|review_(status|feedback\w*|ref)|(reviewed|approved)_by|base_(branch|commit)"
     r"|(created|updated|started|completed|reviewed|approved)_at"
 )
+# A package's number where a file name, a heading or a dependency starts with it.
+LEADING_ID = re.compile(r"(?i)WP[-_ ]?\d+(?:\.\d+)?[a-z]?(?![a-z0-9])")
 
 
 @dataclass
@@ -58,3 +60,57 @@ class Draft:
         self.file, self.body = other.file, other.body
         self.runtime += other.runtime
         self.kept += other.kept
+
+
+@dataclass
+class ImportReport:
+    warnings: list[str] = field(default_factory=list)
+    runtime: dict[str, list[str]] = field(default_factory=dict)  # what was left out, by package
+    unread: list[str] = field(default_factory=list)  # files that hold no package
+
+    def warn(self, subject: str, message: str) -> None:
+        self.warnings.append(f"{subject}: {message}")
+
+    def leave_out(self, package: str, what: str) -> None:
+        if what not in self.runtime.setdefault(package, []):
+            self.runtime[package].append(what)
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {as_text(item)}".strip() for key, item in value.items())
+    if isinstance(value, list):
+        return "; ".join(filter(None, map(as_text, value)))
+    return "" if value is None else str(value).strip()
+
+
+def as_entries(value: object) -> list[object]:
+    """Missions also hold lists as text: `"[]"`, `"['WP01']"` and `WP01, WP02`."""
+    if isinstance(value, list):
+        return [item for item in value if as_text(item)]
+    if isinstance(value, dict):
+        return [{key: item} for key, item in value.items()]
+    text = as_text(value)
+    if text.startswith("[") and text.endswith("]"):
+        text = text[1:-1]
+    parts = re.split(r"\n|,(?![^{(]*[})])", text)
+    entries = (part.strip().removeprefix("- ").strip("'\"") for part in parts)
+    return [entry for entry in entries if entry.lower() not in ("", "none", "n/a")]
+
+
+def as_list(value: object) -> list[str]:
+    return list(dict.fromkeys(map(as_text, as_entries(value))))
+
+
+def id_key(name: str) -> str:
+    """The same for `WP01`, `wp-1` and `1`."""
+    number = re.fullmatch(r"(?i)(?:WP[-_ ]?)?0*(\d[\d.]*[a-z]?)", name)
+    return (number[1] if number else name).lower()
+
+
+def usable_id(name: str, taken: Collection[str]) -> str:
+    base = f"WP{name:0>2}" if name.isdigit() else name
+    base = re.sub(r"[^A-Za-z0-9_.-]+|\.{2,}", "-", base).strip("-_.")[:35] or "WP"
+    used = {other.lower() for other in taken}
+    candidates = (base if number == 1 else f"{base}-{number}" for number in count(1))
+    return next(candidate for candidate in candidates if candidate.lower() not in used)

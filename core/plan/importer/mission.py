@@ -5,13 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gitbeat.core.errors import GitbeatError, UsageError
-from gitbeat.core.plan.importer import ids
-from gitbeat.core.plan.importer.draft import Draft
-from gitbeat.core.plan.importer.frontmatter import read_package
-from gitbeat.core.plan.importer.manifest import read_manifest
-from gitbeat.core.plan.importer.report import Report
-from gitbeat.core.plan.importer.sections import outline
-from gitbeat.core.plan.importer.values import as_text
+from gitbeat.core.plan.importer.draft import LEADING_ID, Draft, ImportReport, as_text, id_key
+from gitbeat.core.plan.importer.readers import read_manifest, read_package
+from gitbeat.core.plan.importer.sections import read_sections
 from gitbeat.core.plan.source import PLAN_FILE
 from gitbeat.core.yamlfile import MAX_BYTES
 
@@ -22,7 +18,7 @@ class Mission:
     drafts: list[Draft]
 
 
-def read_mission(folder: Path, report: Report) -> Mission:
+def read_mission(folder: Path, report: ImportReport) -> Mission:
     manifest = folder / PLAN_FILE
     listed, rest = read_manifest(_text(manifest), str(manifest)) if manifest.is_file() else ([], {})
     prompts = [as_text(draft.take("prompt_file")).replace("\\", "/") for draft in listed]
@@ -36,7 +32,7 @@ def read_mission(folder: Path, report: Report) -> Mission:
         draft.name = draft.name or f"WP{number:02}"
         if draft.file != str(manifest):
             continue
-        if found := next((f for f in written if ids.key(written[f].name) == ids.key(draft.name)), None):
+        if found := next((f for f in written if id_key(written[f].name) == id_key(draft.name)), None):
             draft.absorb(written.pop(found))
         elif prompt:
             report.warn(
@@ -53,13 +49,13 @@ def read_mission(folder: Path, report: Report) -> Mission:
     return Mission(title, drafts)
 
 
-def _written(folder: Path, prompts: list[str], report: Report) -> dict[str, Draft]:
+def _written(folder: Path, prompts: list[str], report: ImportReport) -> dict[str, Draft]:
     found = {}
     # Shallow first: a file in tasks/ is newer than its copy in a lane's folder.
     for path in sorted(folder.rglob("*.[mM][dD]"), key=lambda path: (len(path.parts), path)):
         file = path.relative_to(folder).as_posix()
         named = any(f"/{prompt}".endswith(f"/{file}") for prompt in prompts)
-        number = ids.LEADING.match(path.stem)
+        number = LEADING_ID.match(path.stem)
         in_place = file.startswith("tasks/") or (number and path.parent == folder)
         is_aside = re.match(r"(?i)readme$|review-cycle", path.stem)
         if not (named or (in_place and not is_aside)) or not path.is_file():
@@ -79,12 +75,12 @@ def _written(folder: Path, prompts: list[str], report: Report) -> dict[str, Draf
 
 
 def _natural(draft: Draft) -> str:
-    return re.sub(r"\d+", lambda number: number[0].zfill(9), ids.key(draft.name))
+    return re.sub(r"\d+", lambda number: number[0].zfill(9), id_key(draft.name))
 
 
 def _title(folder: Path) -> str:
     spec = folder / "spec.md"
-    for section in outline(_text(spec)).children if spec.is_file() else []:
+    for section in read_sections(_text(spec)).children if spec.is_file() else []:
         if section.level == 1:
             return re.sub(r"(?i)^(\w+ )?spec(ification)?\s*:\s*", "", section.heading)
     # The folder's name carries a serial number before it or a random id after it.

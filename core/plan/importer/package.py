@@ -3,21 +3,21 @@
 import re
 from pathlib import PurePosixPath
 
-from gitbeat.core.plan.importer import ids
-from gitbeat.core.plan.importer.body import LISTS, TEXTS, Body
-from gitbeat.core.plan.importer.draft import Draft
-from gitbeat.core.plan.importer.headings import words
-from gitbeat.core.plan.importer.report import Report
-from gitbeat.core.plan.importer.scope import scope_fields
-from gitbeat.core.plan.importer.steps import add_listed
-from gitbeat.core.plan.importer.values import as_list, as_text
+from pydantic import TypeAdapter, ValidationError
+
+from gitbeat.core.paths import RepoPath, Scope
+from gitbeat.core.plan.importer.body import LISTS, TEXTS, Body, add_listed
+from gitbeat.core.plan.importer.draft import LEADING_ID, Draft, ImportReport, as_list, as_text
+from gitbeat.core.plan.importer.sections import words
 from gitbeat.core.plan.model import WorkPackage
 
 _TEXT_FIELDS = ("phase", "authoritative_surface", "task_type", "agent_profile")
 _LIST_FIELDS = ("requirement_refs", "plan_concern_refs", "tracker_refs")
+_PATH = TypeAdapter(RepoPath)
+_MAX_ALTERNATIVES = 200
 
 
-def build_package(name: str, draft: Draft, dependencies: list[str], report: Report) -> WorkPackage:
+def build_package(name: str, draft: Draft, dependencies: list[str], report: ImportReport) -> WorkPackage:
     body = Body(draft.body)
     for what in (*draft.runtime, *body.runtime):
         report.leave_out(name, what)
@@ -61,5 +61,42 @@ def _prompt(draft: Draft, body: Body, objective: str) -> dict[str, object]:
 
 def _from_file(draft: Draft) -> str:
     file = PurePosixPath(draft.file)
-    slug = ids.LEADING.sub("", file.stem, 1) if file.suffix.lower() == ".md" else ""
+    slug = LEADING_ID.sub("", file.stem, 1) if file.suffix.lower() == ".md" else ""
     return words(slug).capitalize()
+
+
+def scope_fields(draft: Draft, name: str, report: ImportReport) -> dict[str, object]:
+    owned, new = (_paths(draft, key, name, report) for key in ("owned_files", "create_intent"))
+    wide = as_text(draft.fields.get("scope")).lower().replace("_", "-") == "codebase-wide"
+    if wide:
+        draft.take("scope")
+    elif not owned:
+        wide = True
+        report.warn(name, "it names no files, so its scope is codebase-wide. Narrow it with `owned_files`.")
+    else:
+        scope = Scope(owned)
+        owned += [path for path in new if path not in scope]
+    return {"owned_files": owned, "create_intent": new, "scope": "codebase-wide" if wide else None}
+
+
+def _paths(draft: Draft, key: str, name: str, report: ImportReport) -> list[str]:
+    paths: list[str] = []
+    for entry in as_list(draft.take(key)):
+        path = re.sub(r"\s+\(.*\)$", "", entry)
+        try:
+            paths += [_PATH.validate_python(one) for one in _expanded(path.strip("`").replace("\\", "/"))]
+        except ValidationError:
+            report.warn(name, f"`{entry}` is no path in the repository, so it is in `context`. Correct it.")
+            draft.keep(key, entry)
+        else:
+            if path != entry:
+                draft.keep(key, entry)
+    return list(dict.fromkeys(paths))
+
+
+def _expanded(path: str) -> list[str]:
+    """A plan's globs have no `{a,b}`."""
+    paths = [path]
+    while len(paths) < _MAX_ALTERNATIVES and (found := re.search(r"\{([^{}]*,[^{}]*)\}", paths[0])):
+        paths = [one.replace(found[0], choice.strip(), 1) for one in paths for choice in found[1].split(",")]
+    return paths

@@ -1,4 +1,4 @@
-"""Markdown as a tree of sections. Every piece keeps its text as it was typed."""
+"""Markdown as a tree of sections that keep their text as typed, and what each heading stands for."""
 
 import re
 from collections.abc import Iterable
@@ -7,6 +7,26 @@ from itertools import pairwise
 from textwrap import dedent
 
 from markdown_it import MarkdownIt
+
+# Each is matched against the start of the heading's words, and the first match wins.
+_ROLES = {
+    # Whole headings only, since what these match is left out.
+    "activity": r"(activity|status|progress) (log|history)$|activity$|updating (lane status|metadata when .*)$",
+    "feedback": r"(important )?review(er)? (feedback|report)( status| (cycle |round )?\d+)?$",
+    "goals": r"(objectives?|goals?) (and )?(success|acceptance)",
+    "objective": r"(objectives?|goals?|purpose)$",
+    "acceptance": r"definition of done|done (when|criteria)|dod\b|acceptance$"
+    r"|(acceptance|success|exit|completion) (criteria|checks?|checklist)",
+    "steps": r"((included|detailed) )?sub ?tasks\b|tasks$|steps$|(detailed|implementation) (guidance|steps)"
+    r"|guidance per subtask",
+    "non_goals": r"non ?goals?\b|out of scope|not in scope",
+    "scope_note": r"(in )?scope$",
+    "risks": r"(known )?risks?($| (and )?(mitigations?|review|edge|notes|gotchas))",
+    "test_strategy": r"test(ing)? (strategy|plan|approach|requirements)|(tests|testing|validation)$|atdd\b",
+    "review_guidance": r"review(ers?)? (guidance|checklist|focus)|guidance for reviewers?",
+    "references": r"references?$|related (documents|docs)$",
+    "context": r"context( (and )?constraints)?$",
+}
 
 
 @dataclass(frozen=True)
@@ -49,7 +69,7 @@ def joined(blocks: Iterable[Block]) -> str:
     return text.lstrip("\n")
 
 
-def outline(text: str) -> Section:
+def read_sections(text: str) -> Section:
     lines = text.split("\n")
     # Without `reference`, a link's definition is a paragraph, where it would otherwise leave no token.
     tokens = MarkdownIt("commonmark").enable("table").disable(["reference", "inline"]).parse(text)
@@ -69,3 +89,18 @@ def outline(text: str) -> Section:
         else:
             open_sections[-1].blocks.append(Block(kind, "\n".join(lines[slice(*token.map)]).rstrip()))
     return open_sections[0]
+
+
+def role(heading: str) -> str | None:
+    text = words(re.sub(r"^\W*\d+[.)]\s|\s\([^()]*\)\W*$", "", heading))
+    return next((name for name, pattern in _ROLES.items() if re.match(pattern, text)), None)
+
+
+def is_plain(heading: str) -> bool:
+    """Whether it says no more than the name of the field that takes its text."""
+    return not re.search(r"[(`]|\S\s*[:\u2013\u2014]\s*\w| -+ ", heading)
+
+
+def words(text: str) -> str:
+    """Without emoji, emphasis and punctuation."""
+    return " ".join(re.findall(r"[^\W_]+", text.lower()))

@@ -5,7 +5,6 @@ import pytest
 from gitbeat.bot.settings import load_settings
 from gitbeat.bot.wiring import github_store
 from gitbeat.core.errors import GitbeatError
-from gitbeat.core.workspace.store import push_advice
 
 
 def test_a_fetch_with_a_bad_token_names_it(github, monkeypatch):
@@ -19,6 +18,6 @@ def test_a_fetch_that_finds_no_repository_gives_both_causes(hub):
         github_store(load_settings(), "acme/missing").fetch("refs/heads/main")
 
 
-def test_a_changed_workflow_can_be_got_past_without_the_permission():
+def test_a_changed_workflow_can_be_got_past_without_the_permission(github):
     refusal = "refusing to allow a GitHub App to create or update workflow"
-    assert "merge the base into the branch yourself" in push_advice(refusal)
+    assert "merge the base into the branch yourself" in github.store().push_advice(refusal)

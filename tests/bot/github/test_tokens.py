@@ -63,21 +63,23 @@ def test_wakes_share_one_token_and_each_redacts_it_and_the_key(github, app, tmp_
 
 def test_a_token_near_its_end_is_renewed_unless_github_is_down(github, app):
     app.token_seconds = 600
-    token = github.store().remote.token
-    first, second = token(), token()
+    login = github.store().remote.login
+    first, second = login(), login()
     assert first != second
     github.hub.fail("POST", "access_tokens", 503, times=4)
-    assert token() == second
+    assert login() == second
 
 
 def test_a_token_changes_only_its_own_repository(github, app, tmp_path):
     hub = github.hub
     other = hub.create_repo("acme/other", FILES)
     app.installations[0].repos.append("acme/other")
-    token = github.store().remote.token
+    login = github.store().remote.login
     with pytest.raises(Refused, match="not accessible"):
-        GitHubForge(Api(hub.api_url, token()), "acme/other").open_issue("Title", "Body")
-    store = Store(tmp_path / "other", Remote(f"{other.html_url}.git", token))
+        GitHubForge(Api(hub.api_url, login().removeprefix("x-access-token:")), "acme/other").open_issue(
+            "Title", "Body"
+        )
+    store = Store(tmp_path / "other", Remote(f"{other.html_url}.git", login))
     with pytest.raises(PushRefused, match="denied"):
         store.push({"refs/heads/copy": Move(None, store.fetch("refs/heads/main")["refs/heads/main"])})
     assert wiring.github_runner(load_settings(), "acme/other").forge.open_issue("Title", "Body") == 1

@@ -115,7 +115,7 @@ def test_work_with_no_test_command_is_warned_of(github, models):
 
 
 def test_the_sweep_hears_a_review_on_the_latest_forks_pull_requests(github, monkeypatch):
-    monkeypatch.setattr("gitbeat.core.heartbeat.sweep.FIRST_SWEEP_PULLS", 1)
+    monkeypatch.setattr("gitbeat.core.heartbeat.wakes.sweep.FIRST_SWEEP_PULLS", 1)
     pulls = [github.repo.open_fork_pull(who, "A fork", "Hi.", {"a.txt": who}) for who in ("one", "two")]
     pulls[1].review("maintainer", "commented", "/beat help")
     later = datetime.now(UTC) + timedelta(seconds=5)

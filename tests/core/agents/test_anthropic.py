@@ -13,7 +13,7 @@ from gitbeat.bot.demo.models.script import Answer, broken, fail, say, use
 from gitbeat.bot.demo.models.standin import ModelStandIn
 from gitbeat.core.agents.conversation import Model, ModelError, ToolResult, ToolSpec, Turn, Usage, View
 from gitbeat.core.agents.providers import retries
-from gitbeat.core.agents.providers.anthropic_stream import client_for
+from gitbeat.core.agents.providers.anthropic import client_for
 from gitbeat.core.agents.providers.connect import check_model, connect
 from gitbeat.core.errors import Cancelled
 
@@ -282,7 +282,7 @@ def test_checking_and_pricing_a_default_model_load_no_slow_library():
     program = (
         "import sys\n"
         "from gitbeat.core.agents.conversation import Model, Usage\n"
-        "from gitbeat.core.agents.prices import cost\n"
+        "from gitbeat.core.agents.meter import cost\n"
         "from gitbeat.core.agents.providers.connect import check_model\n"
         "model = Model('anthropic', 'claude-opus-5-6', 'X', api_key='k')\n"
         "check_model(model), cost(model, Usage())\n"

@@ -1,7 +1,7 @@
 import pytest
 
 from gitbeat.core.agents.conversation import Model, Usage
-from gitbeat.core.agents.prices import UNKNOWN_INPUT_RATE, UNKNOWN_OUTPUT_RATE, Price, cost
+from gitbeat.core.agents.meter import UNKNOWN_INPUT_RATE, UNKNOWN_OUTPUT_RATE, Price, cost
 
 USAGE = Usage(input=1_000, cache_read=20_000, cache_write=4_000, output=500)
 

@@ -11,8 +11,8 @@ import yaml
 from gitbeat.bot.demo.models.script import block
 from gitbeat.bot.settings import load_settings
 from gitbeat.core.heartbeat.decide import decide
-from gitbeat.core.heartbeat.items import wake_thread
 from gitbeat.core.heartbeat.loop import wake
+from gitbeat.core.heartbeat.wakes.items import wake_thread
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.journal import Journal
 from gitbeat.core.log.ref import UnreadableLog, log_ref, write_commit
@@ -134,7 +134,7 @@ def test_three_dead_claims_escalate(github, models):
 
 
 def test_a_claim_is_renewed_and_losing_it_aborts_the_action(github, models, monkeypatch, tmp_path):
-    monkeypatch.setattr("gitbeat.core.heartbeat.watch.LOOK_SECONDS", 0.05)
+    monkeypatch.setattr("gitbeat.core.heartbeat.beat.LOOK_SECONDS", 0.05)
     monkeypatch.setattr("gitbeat.core.heartbeat.claim.TERM", timedelta(seconds=4))
     monkeypatch.setenv("GITBEAT_EXECUTOR", "command:sleep 600")
     models.script(PLANNER, plans())

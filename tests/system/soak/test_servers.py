@@ -11,7 +11,7 @@ import pytest
 from gitbeat.bot.demo.models.script import fail
 from gitbeat.bot.settings import load_settings
 from gitbeat.core.errors import Unreachable
-from gitbeat.core.heartbeat.items import wake_thread
+from gitbeat.core.heartbeat.wakes.items import wake_thread
 from tests.support.github import from_bot, until
 from tests.support.postgres import Postgres
 from tests.support.project import EXECUTOR, PLANNER, package, plans, second, writes

@@ -6,7 +6,7 @@ import gitbeat.bot.github.forge
 import gitbeat.core.agents.providers.anthropic  # noqa: F401  (loaded once, before the fork)
 from gitbeat.bot.settings import load_settings
 from gitbeat.bot.wiring import github_runner
-from gitbeat.core.heartbeat.items import wake_thread
+from gitbeat.core.heartbeat.wakes.items import wake_thread
 
 
 def work(env, repo, number):

@@ -5,7 +5,7 @@ import pytest
 from gitbeat.bot.demo.models.script import block
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.heartbeat.commands.handler import Command
-from gitbeat.core.heartbeat.items import wake_thread
+from gitbeat.core.heartbeat.wakes.items import wake_thread
 from tests.support.github import from_bot
 from tests.support.project import EXECUTOR, PLANNER, approves_all, package, plans, writes
 

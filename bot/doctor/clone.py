@@ -1,7 +1,11 @@
-"""The config, the sandbox, and the repository's commands inside it."""
+"""This clone: its config, its commands in the sandbox, its hooks, and ops that nothing will ever finish."""
 
+import os
+import re
+import shlex
 import threading
 from collections.abc import Iterator
+from pathlib import Path
 
 from gitbeat.bot.doctor.diagnosis import Diagnosis
 from gitbeat.bot.host import machine
@@ -9,17 +13,27 @@ from gitbeat.bot.locator import ItemLocator
 from gitbeat.core.config import CONFIG_PATH
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.gate.commands import result_of, set_up
+from gitbeat.core.heartbeat.loop import wake
+from gitbeat.core.log.events import Opened
+from gitbeat.core.log.fold import fold
+from gitbeat.core.log.ops import orphans
+from gitbeat.core.log.ref import read_events
 from gitbeat.core.log.shapes import CheckResult
+from gitbeat.core.text import count
 from gitbeat.core.workspace.debris import remove
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.shell import Shell
 from gitbeat.core.workspace.worktree import Worktree
+from gitbeat.hooks.layout import MARKER, NAMES
+from gitbeat.hooks.managers import hooks_folder, lines_to_add
 
 _FIXES = {
     "setup": "Name the variables that it needs in GITBEAT_SETUP_ENV, and folders in GITBEAT_SANDBOX_PATHS.",
     "lint": "It sees only what is committed and what `commands.setup` installs.",
     "test": "It sees only what is committed and what `commands.setup` installs.",
 }
+INSTALL = "gitbeat hooks install"
+_MANAGERS_FILES = (".pre-commit-config.yaml", "*lefthook*.y*ml", ".overcommit.yml", ".husky/*")
 
 
 def check_config(locator: ItemLocator) -> Iterator[Diagnosis]:
@@ -60,7 +74,7 @@ def _run(shell: Shell, commit: str) -> Iterator[Diagnosis]:
     """The gate's steps, without its memory of what passed before."""
     tree, commands = shell.worktree.store.tree_of(commit), shell.commands
     if failure := set_up(shell, commit, tree):
-        yield _finding(failure)
+        yield _diagnosis(failure)
     elif commands.setup:
         yield Diagnosis("ok", "setup", f"`{commands.setup}` passed.")
     else:
@@ -74,11 +88,66 @@ def _run(shell: Shell, commit: str) -> Iterator[Diagnosis]:
             yield Diagnosis("skipped", name, "Needs setup mended first.")
         else:
             shell.worktree.reset(commit, tree)
-            yield _finding(result_of(name, line, shell.run(line)))
+            yield _diagnosis(result_of(name, line, shell.run(line)))
 
 
-def _finding(result: CheckResult) -> Diagnosis:
+def _diagnosis(result: CheckResult) -> Diagnosis:
     if result.outcome == "passed":
         return Diagnosis("ok", result.check, f"{result.summary}.")
     fix = f"Mend the code, or `commands.{result.check}` in {CONFIG_PATH}.\n{_FIXES[result.check]}"
     return Diagnosis("FAILED", result.check, f"{result.summary}.", fix, result.output)
+
+
+def check_hooks(locator: ItemLocator) -> Iterator[Diagnosis]:
+    checkout = locator.checkout
+    folder = hooks_folder(checkout)
+    hooks = [folder / name for name in NAMES]
+    if lines_to_add(checkout):
+        files = [*hooks, *(file for pattern in _MANAGERS_FILES for file in checkout.root.glob(pattern))]
+        if any(re.search(r"gitbeat hooks run|id: gitbeat", _text(file)) for file in files):
+            yield Diagnosis("ok", "hooks", "Another tool owns the hooks, and is set to run gitbeat's.")
+        else:
+            yield Diagnosis(
+                "note", "hooks", "Another tool owns the hooks, and does not run gitbeat's.", INSTALL
+            )
+    elif not any(MARKER in _text(hook) for hook in hooks):
+        yield Diagnosis(
+            "note", "hooks", "They are not installed, so your own commits are not checked.", INSTALL
+        )
+    elif broken := [hook.name for hook in hooks if not _works(hook)]:
+        text = f"Replaced, not executable, or left by a gitbeat that is gone: {', '.join(broken)}."
+        yield Diagnosis("FAILED", "hooks", text, INSTALL)
+    else:
+        yield Diagnosis("ok", "hooks", f"{', '.join(NAMES)} are installed.")
+
+
+def _works(hook: Path) -> bool:
+    text = _text(hook)
+    programs = (shlex.split(value)[0] for value in re.findall(r"(?m)^(?:python|launcher)=(.+)$", text))
+    return MARKER in text and os.access(hook, os.X_OK) and all(Path(each).exists() for each in programs)
+
+
+def _text(file: Path) -> str:
+    return file.read_text(errors="replace") if file.is_file() else ""
+
+
+def close_orphans(locator: ItemLocator) -> Iterator[Diagnosis]:
+    clean = True
+    for item, (source, head) in locator.logs().items():
+        try:
+            if not (found := orphans(fold(read_events(source, head)))):
+                continue
+            runner = locator.runner(on_github=source is not locator.checkout)
+            left = orphans(wake(runner, Opened(item=item, title=""), beats=0).state)
+        except GitbeatError as error:
+            yield Diagnosis("FAILED", "ops", f"{item}: {error}")
+        else:
+            if left:
+                yield Diagnosis(
+                    "note", "ops", f"{item} has a command waiting, and keeps its orphaned ops for now."
+                )
+            else:
+                yield Diagnosis("ok", "ops", f"Closed {count(len(found), 'orphaned op')} of {item}.")
+        clean = False
+    if clean:
+        yield Diagnosis("ok", "ops", "None is orphaned.")

@@ -1,18 +1,22 @@
-"""Which work item a thread is on. A run after a stop, a merge or a close starts the next: `issue-12-2`."""
+"""Finds work items: a thread's latest, and all that are open. A run after an item has ended starts `issue-12-2`."""
 
+import logging
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from gitbeat.core.heartbeat.commands.handler import Command
 from gitbeat.core.heartbeat.forge import Thread
-from gitbeat.core.heartbeat.loop import Woken, wake
+from gitbeat.core.heartbeat.loop import WakeResult, wake
 from gitbeat.core.heartbeat.report.markers import read_marker
 from gitbeat.core.heartbeat.runner import Runner
-from gitbeat.core.heartbeat.survey import open_items
 from gitbeat.core.log.events import Opened
 from gitbeat.core.log.fold import fold
-from gitbeat.core.log.ref import LOGS, is_item_name, read_events
+from gitbeat.core.log.ref import LOGS, UnreadableLog, is_item_name, read_events
 from gitbeat.core.log.state import State
+from gitbeat.core.workspace.store import Store
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,7 @@ class ThreadItem:
         return ThreadItem(self.stem, self.run + 1, self.opening.model_copy(update=update))
 
 
-def wake_thread(runner: Runner, number: int, command: Command | None = None) -> Woken:
+def wake_thread(runner: Runner, number: int, command: Command | None = None) -> WakeResult:
     return wake_item(runner, find_item(runner, number), command)
 
 
@@ -45,11 +49,8 @@ def find_item(runner: Runner, number: int) -> ThreadItem:
     owner = _state_of(runner, item) if key == "pull" and is_item_name(item) else State()
     if not owner.thread and not thread.pull.from_fork:
         # Its description was replaced, or a person opened it from our branch.
-        ours = (
-            state
-            for state in open_items(runner.store)
-            if state.branch.name == thread.pull.branch and not state.branch.adopted
-        )
+        bots = (state for state in open_items(runner.store) if not state.branch.adopted)
+        ours = (state for state in bots if state.branch.name == thread.pull.branch)
         item = (owner := next(ours, owner)).item
     if owner.thread and owner.pull_number in (number, None) and owner.branch.name == thread.pull.branch:
         found = find_item(runner, owner.thread)
@@ -58,12 +59,12 @@ def find_item(runner: Runner, number: int) -> ThreadItem:
     return _latest(runner, f"pr-{number}", number, handled=sorted(owner.conversation.sources))
 
 
-def wake_item(runner: Runner, found: ThreadItem, command: Command | None = None) -> Woken:
+def wake_item(runner: Runner, found: ThreadItem, command: Command | None = None) -> WakeResult:
     if command and command.opens_item and (state := _state_of(runner, found.opening.item)).ended:
         found = found.successor(state)
-    while (woken := wake(runner, found.opening, command)).next_item_wanted and not woken.busy:
-        found, command = found.successor(woken.state), None
-    return woken
+    while (result := wake(runner, found.opening, command)).next_item_wanted and not result.busy:
+        found, command = found.successor(result.state), None
+    return result
 
 
 def _was_reopened(owner: State, pull: Thread) -> bool:
@@ -79,15 +80,34 @@ def _latest(runner: Runner, stem: str, number: int, **opening: object) -> Thread
     if opening.get("plan_folder"):
         runs = [run for run in runs if run == 1 or _state_of(runner, f"{stem}-{run}").thread == number]
     run = max(runs, default=1)
+    item = stem if run == 1 else f"{stem}-{run}"
     return ThreadItem(
-        stem,
-        run,
-        Opened.model_validate(
-            {"item": stem if run == 1 else f"{stem}-{run}", "title": "", "thread": number, **opening}
-        ),
+        stem, run, Opened.model_validate({"item": item, "title": "", "thread": number, **opening})
     )
 
 
 def _state_of(runner: Runner, item: str) -> State:
     head = runner.store.fetch(LOGS + item).get(LOGS + item)
     return fold(read_events(runner.store, head) if head else [])
+
+
+def open_items(store: Store) -> list[State]:
+    """Not to be changed: the states are shared."""
+    heads = store.fetch(LOGS).values()
+    # Most logs are closed, and STATE.yaml says so without their events being read.
+    summaries = store.blobs([f"{head}:STATE.yaml" for head in heads])
+    states = [
+        _state_at(store, name.partition(":")[0])
+        for name, text in summaries.items()
+        if b"\nphase: closed\n" not in text
+    ]
+    return [state for state in states if state.thread]
+
+
+@lru_cache(maxsize=256)
+def _state_at(store: Store, head: str) -> State:
+    try:
+        return fold(read_events(store, head))
+    except UnreadableLog as error:
+        logger.warning("%s", error)
+        return State()

@@ -12,7 +12,7 @@ from gitbeat.core.heartbeat.heads import branch_ref, config_at
 from gitbeat.core.heartbeat.observe.listen import HORIZON
 from gitbeat.core.heartbeat.report.markers import marker, read_marker
 from gitbeat.core.heartbeat.runner import Runner
-from gitbeat.core.heartbeat.survey import open_items
+from gitbeat.core.heartbeat.wakes.items import open_items
 from gitbeat.core.log.ref import LOGS, is_item_name
 from gitbeat.core.markdown import inert
 from gitbeat.core.plan.guard import concerns, plan_folders
@@ -69,11 +69,8 @@ def _report_on_plans(runner: Runner, head: str, before: str | None, default_head
         worktree, runner.sandbox, config.commands, store.root / "cache" / "pushed", threading.Event()
     )
     failure = run_gate(GateInput(shell, config, before, store.tree_of(head)), [derived]).failure
-    description = (
-        runner.redact(failure.summary.removeprefix(f"{PLANS}/"))
-        if failure
-        else "Plans and derived files are in order."
-    )
+    problem = runner.redact(failure.summary.removeprefix(f"{PLANS}/")) if failure else ""
+    description = problem if failure else "Plans and derived files are in order."
     forge.set_status(head, STATUS, passed=not failure, description=description)
 
 
@@ -94,15 +91,10 @@ def _track_new_plans(runner: Runner, head: str) -> Iterator[int]:
             continue  # the commit status says why
         arrived = int(store.git("log", "-1", "--first-parent", "--format=%ct", head, "--", path))
         if plan.autorun and arrived >= since.timestamp():
+            issues = forge.issues_since(since)
             tracking = (
-                each.number
-                for each in forge.issues_since(since)
-                if read_marker(each.remarks[0], forge) == (name, "tracking")
+                one.number for one in issues if read_marker(one.remarks[0], forge) == (name, "tracking")
             )
-            body = render(
-                "heartbeat/report/layouts/tracking.md",
-                marker=marker(name, "tracking"),
-                path=path,
-                commit=head,
-            )
+            mark = marker(name, "tracking")
+            body = render("heartbeat/report/layouts/tracking.md", marker=mark, path=path, commit=head)
             yield next(tracking, None) or forge.open_issue(inert(one_line(plan.headline)), body)

@@ -1,14 +1,18 @@
-"""What reading a streamed reply needs, whichever API sends it."""
+"""What every API needs: text in a form that it takes, and a way to read its streamed reply."""
 
+import json
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from gitbeat.core.agents.providers.failures import Failure
+from gitbeat.core.agents.conversation import ToolCall, ToolResult
+from gitbeat.core.agents.providers.retries import Failure
 from gitbeat.core.errors import Cancelled
 
+NO_OUTPUT = "(no output)"
+_NOT_RUN = "Not run: the reply reached its output limit. Send less at a time."
 Json = dict[str, Any]
 T = TypeVar("T")
 
@@ -28,6 +32,34 @@ _STATUSES = {
     "rate_limit_exceeded": 429,
     "insufficient_quota": 429,
 }
+
+
+def sendable(text: str, instead_of_blank: str = "(empty)") -> str:
+    """Undecodable file names and output arrive as lone surrogates, which UTF-8 cannot carry."""
+    return text.encode(errors="replace").decode() if text.strip() else instead_of_blank
+
+
+def sendable_output(result: ToolResult) -> str:
+    """For an API that has no flag for a failed call."""
+    return ("Error: " if result.failed else "") + sendable(result.text, NO_OUTPUT)
+
+
+def not_run(calls: Sequence[ToolCall]) -> list[ToolResult]:
+    """Every call needs a result, even one that was cut off."""
+    return [ToolResult(call, _NOT_RUN, failed=True) for call in calls]
+
+
+def read_arguments(written: str) -> object:
+    """What is not JSON stays text, so that the tool can say what is wrong with it."""
+    try:
+        return json.loads(written.strip() or "{}")
+    except (ValueError, RecursionError):
+        return written
+
+
+def returnable_arguments(written: str) -> str:
+    """Local servers parse the calls in a history, and refuse it unless each holds an object."""
+    return sendable(written, "{}") if isinstance(read_arguments(written), dict) else "{}"
 
 
 def may_use_proxy(address: str) -> bool:

@@ -116,5 +116,7 @@ class Context:
 
     def planner(self, commit: str, task: str | None = None, since: Sequence[Event] = ()) -> Planner:
         """`since` is what this beat has found, and the log does not hold yet."""
-        files, ops = self.store.files(commit), repository_notes(self.store, commit)
-        return Planner(self.reader("planner", commit, task), [*self.events, *since], self.config, files, ops)
+        files, notes = self.store.files(commit), repository_notes(self.store, commit)
+        return Planner(
+            self.reader("planner", commit, task), [*self.events, *since], self.config, files, notes
+        )

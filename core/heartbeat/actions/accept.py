@@ -1,7 +1,7 @@
 """A planner's plan goes into the log and, where a person may want to edit it, onto the branch."""
 
 from gitbeat.core.gate.run import PLAN, run_gate
-from gitbeat.core.heartbeat.context import Context, Landing, Outcome
+from gitbeat.core.heartbeat.actions.context import Context, Landing, Outcome
 from gitbeat.core.heartbeat.planning.approval import planned, replan_reason
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.facts import check_line
@@ -40,10 +40,8 @@ def accept_plan(context: Context, plan: Plan, *, is_replan: bool = False, seen: 
         "heartbeat/actions/plan_commit.md", plan=plan, config=config, trailer=trailer(state.plan_name, tip)
     )
     commit = store.commit(tree, [tip], message + "\n")
-    return Outcome(
-        events,
-        landing=Landing(commit, [ev.PlanCommitted(commit=commit, parent=tip, plan_hash=event.plan_hash)]),
-    )
+    committed = ev.PlanCommitted(commit=commit, parent=tip, plan_hash=event.plan_hash)
+    return Outcome(events, landing=Landing(commit, [committed]))
 
 
 def rendered(store: Store, commit: str, name: str, plan: Plan) -> dict[str, bytes | None]:

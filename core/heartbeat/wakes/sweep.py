@@ -7,11 +7,11 @@ from gitbeat.core.heartbeat.commands.parse import split
 from gitbeat.core.heartbeat.decide import decide
 from gitbeat.core.heartbeat.heads import branch_ref
 from gitbeat.core.heartbeat.observe.listen import HORIZON
-from gitbeat.core.heartbeat.pushes import after_push
 from gitbeat.core.heartbeat.report.markers import is_marked
 from gitbeat.core.heartbeat.report.tell import has_untold
 from gitbeat.core.heartbeat.runner import Runner
-from gitbeat.core.heartbeat.survey import open_items
+from gitbeat.core.heartbeat.wakes.items import open_items
+from gitbeat.core.heartbeat.wakes.pushes import after_push
 from gitbeat.core.log.ops import orphans
 from gitbeat.core.log.state import State
 

@@ -1,4 +1,4 @@
-"""The commands that run the bot."""
+"""`gitbeat serve`."""
 
 import click
 
@@ -32,15 +32,3 @@ def serve(host: str, port: int, poll: float | None) -> None:
         # A database driver quotes the address that it could not use.
         error.args = (logs.Secrets(settings)(str(error)),)
         raise
-
-
-@click.command()
-@click.option(
-    "--live", is_flag=True, help="Use the configured models, which costs money, in place of the script."
-)
-def demo(live: bool) -> None:
-    """Watch an issue become a pull request. The server is real, and GitHub is a stand-in on this machine."""
-    from gitbeat.bot.demo.show import show
-
-    machine.forget_callers_repository()
-    show(live=live)

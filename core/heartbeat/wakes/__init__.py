@@ -1,0 +1,1 @@
+"""Finds the items to wake: for a thread, after a push, and in a sweep."""
