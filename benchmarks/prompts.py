@@ -9,8 +9,8 @@ from itertools import takewhile
 from pathlib import Path
 
 from benchmarks.stage import gitbeat, repository
-from gitbeat.bot.demo.models.standin import ModelStandIn
 from gitbeat.bot.demo.sample import EXECUTOR, PLANNER, load_sample, script_models
+from tests.standins.models.standin import ModelStandIn
 
 
 def pieces(request):

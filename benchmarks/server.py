@@ -15,10 +15,10 @@ from statistics import median, quantiles
 import requests
 
 from benchmarks.stage import environment
-from gitbeat.bot.demo.github.hub import GitHubStandIn
-from gitbeat.bot.demo.models.standin import ModelStandIn
 from gitbeat.bot.demo.server import ServerProcess
 from gitbeat.core.workspace.store import Remote, Store
+from tests.standins.github.hub import GitHubStandIn
+from tests.standins.models.standin import ModelStandIn
 from tests.support.github import BOT, SECRET, Installed, from_bot, signed, until
 from tests.support.steady import script_steadily
 

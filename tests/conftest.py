@@ -4,8 +4,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from gitbeat.bot.demo.github.hub import GitHubStandIn
-from gitbeat.bot.demo.models.standin import ModelStandIn
+from tests.standins.github.hub import GitHubStandIn
+from tests.standins.models.standin import ModelStandIn
 from tests.support.clone import Clone
 from tests.support.github import BOT, SECRET, Installed
 from tests.support.job import Job

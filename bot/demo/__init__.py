@@ -1,1 +1,1 @@
-"""The demo, and the stand-ins that it shares with the tests."""
+"""`gitbeat demo`, with the stand-ins for GitHub and the models that it talks to."""

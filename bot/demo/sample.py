@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 
 from gitbeat.bot.demo.models.script import Step, block, use
-from gitbeat.bot.demo.models.standin import ModelStandIn
+from gitbeat.bot.demo.models.standin import DemoModels
 
 PLANNER, EXECUTOR = "claude-opus-5-6", "claude-sonnet-5-6"
 
@@ -16,7 +16,7 @@ def load_sample() -> dict[str, Any]:
     return sample
 
 
-def script_models(models: ModelStandIn, sample: dict[str, Any]) -> None:
+def script_models(models: DemoModels, sample: dict[str, Any]) -> None:
     models.script(PLANNER, *map(_step, sample["planner"]))
     models.script(EXECUTOR, *map(_step, sample["executor"]))
 

@@ -7,8 +7,7 @@ from rich.markdown import Markdown
 from rich.panel import Panel
 from rich.text import Text
 
-from gitbeat.bot.demo.github.issues import Comment, Issue
-from gitbeat.bot.demo.github.pulls import Pull
+from gitbeat.bot.demo.github.state import Comment, Issue, Pull
 from gitbeat.bot.terminal import printable
 
 

@@ -5,12 +5,12 @@ import secrets
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from gitbeat.bot.demo.github.hub import GitHubStandIn
-from gitbeat.bot.demo.github.issues import Issue
-from gitbeat.bot.demo.models.standin import ModelStandIn
+from gitbeat.bot.demo.github.hub import DemoGitHub, Hook
+from gitbeat.bot.demo.github.state import Issue
+from gitbeat.bot.demo.models.standin import DemoModels
 from gitbeat.bot.demo.sample import load_sample, script_models
 from gitbeat.bot.demo.screen import Screen
 from gitbeat.bot.demo.server import ServerProcess, without_credentials
@@ -40,14 +40,14 @@ def show(*, live: bool) -> None:
     walled = machine.sandbox(settings).bubblewrap is not None
     with ExitStack() as stack:
         root = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="gitbeat-demo-")))
-        hub = stack.enter_context(GitHubStandIn(root / "github"))
+        hub = stack.enter_context(DemoGitHub(root / "github"))
         env = without_credentials() | {
             # The sample's `python3` is the one that runs gitbeat.
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
             "GITBEAT_HOME": str(root / "home"),
             "GITBEAT_SANDBOX": "bubblewrap" if walled else "none",
             "GITBEAT_WEBHOOK_SECRET": secret,
-            "GITHUB_TOKEN": hub.token_for("gitbeat[bot]", bot=True),
+            "GITHUB_TOKEN": hub.accounts.issue_token("gitbeat[bot]"),
             "GITHUB_API_URL": hub.api_url,
             "GITHUB_SERVER_URL": hub.url,
         }
@@ -56,7 +56,7 @@ def show(*, live: bool) -> None:
             check_model(settings.model("executor"))
             env |= {name: value for name, value in os.environ.items() if name.startswith(_MODEL_SETTINGS)}
         else:
-            models = stack.enter_context(ModelStandIn())
+            models = stack.enter_context(DemoModels())
             script_models(models, sample)
             env |= {"ANTHROPIC_BASE_URL": models.url, "ANTHROPIC_API_KEY": models.key}
         screen.introduce(live=live)
@@ -65,15 +65,23 @@ def show(*, live: bool) -> None:
         repo = hub.create_repo("demo/textkit", sample["files"])
         repo.grant("maintainer", "write")
         server = stack.enter_context(ServerProcess(env, root / "server.log"))
-        repo.add_hook(f"{server.url}/webhook", secret)
+        hook = Hook(f"{server.url}/webhook", secret)
         issue = repo.open_issue("reporter", sample["issue"]["title"], sample["issue"]["body"])
         screen.issue(issue)
-        issue.comment("maintainer", "/beat run")
-        _follow(issue, screen, server, LIVE_SECONDS if live else SCRIPTED_SECONDS)
+        _comment(issue, hook, "/beat run")
+        _follow(issue, hook, screen, server, LIVE_SECONDS if live else SCRIPTED_SECONDS)
         screen.conclude(issue, repo.pulls[0], live=live)
 
 
-def _follow(issue: Issue, screen: Screen, server: ServerProcess, seconds: int) -> None:
+def _comment(issue: Issue, hook: Hook, text: str) -> None:
+    """The maintainer comments, and GitHub tells the server."""
+    event = issue.comment("maintainer", text).event("created")
+    # If the server has died, `_follow` says so and shows its log.
+    with suppress(OSError):
+        hook.send("issue_comment", event)
+
+
+def _follow(issue: Issue, hook: Hook, screen: Screen, server: ServerProcess, seconds: int) -> None:
     """Show the thread as it grows, up to the pull request."""
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline and server.process.poll() is None:
@@ -85,6 +93,6 @@ def _follow(issue: Issue, screen: Screen, server: ServerProcess, seconds: int) -
                 raise GitbeatError("The run stopped for a person, as the last comment says.")
             for notice, reply in _REPLIES.items():
                 if f" {notice}-" in first_line:
-                    issue.comment("maintainer", reply)
+                    _comment(issue, hook, reply)
         time.sleep(0.05)
     raise GitbeatError(f"The demo did not reach a pull request. The server's log:\n{server.log.read_text()}")

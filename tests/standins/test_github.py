@@ -10,9 +10,9 @@ from urllib.parse import parse_qs
 import pytest
 from werkzeug import Request, Response
 
-from gitbeat.bot.demo.github.refusal import Refusal
 from gitbeat.bot.demo.loopback import Loopback
 from tests.standins.clients import connect, refused, remote
+from tests.standins.github.refusal import Refusal
 from tests.support.github import BOT
 from tests.support.openapi import check_traffic
 

@@ -6,8 +6,8 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from gitbeat.bot.demo.github.refusal import Refusal
 from tests.standins.clients import connect, refused, remote
+from tests.standins.github.refusal import Refusal
 from tests.support.github import BOT
 from tests.support.openapi import check_traffic
 

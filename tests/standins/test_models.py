@@ -4,8 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import anthropic
 import pytest
 
-from gitbeat.bot.demo.models.script import block, broken, fail, say, use
-from gitbeat.bot.demo.models.standin import ModelStandIn
+from gitbeat.bot.demo.models.script import block, say, use
+from tests.standins.models.faults import broken, fail
+from tests.standins.models.standin import ModelStandIn
 
 NAME = "claude-sonnet-5-6"
 CACHE = {"type": "ephemeral"}

@@ -4,7 +4,7 @@ import openai
 import pytest
 
 from gitbeat.bot.demo.models.script import Answer, say, use
-from gitbeat.bot.demo.models.standin import ModelStandIn
+from tests.standins.models.standin import ModelStandIn
 
 NAME = "gpt-5.6"
 HI = {"role": "user", "content": "Hi."}

@@ -10,7 +10,7 @@ from pathlib import Path
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
-from gitbeat.bot.demo.github.app import API
+from gitbeat.bot.demo.github.state import API
 from tests.support.downloads import cached, npm_tarball
 
 REST = "@octokit/openapi@24.0.0"

@@ -1,1 +1,1 @@
-"""One stateful stand-in for GitHub, shared by the demo and the tests. Start at `hub`."""
+"""As much of GitHub as the demo's one conversation touches. The tests extend it. Start at `hub`."""

@@ -6,10 +6,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from gitbeat.bot.demo.github import push_rules
-from gitbeat.bot.demo.github.accounts import Account
-from gitbeat.bot.demo.github.refusal import Refusal
-
 ZERO = "0" * 40
 
 # Text or bytes to write at each path, or None to delete it.
@@ -25,7 +21,7 @@ def run_git(
 ) -> bytes:
     # Built from nothing: GIT_DIR, or an ignore file found through HOME, would change the result.
     clean = {"PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"}
-    clean |= identity("GitHub", "noreply@example.invalid")
+    clean |= _identity("GitHub", "noreply@example.invalid")
     done = subprocess.run(
         ["git", *args], cwd=cwd, input=stdin, env={**clean, **(env or {})}, capture_output=True, timeout=120
     )
@@ -34,7 +30,11 @@ def run_git(
     return done.stdout
 
 
-def identity(name: str, email: str) -> dict[str, str]:
+def email_of(login: str) -> str:
+    return f"{login}@example.invalid"
+
+
+def _identity(name: str, email: str) -> dict[str, str]:
     return {
         f"GIT_{role}_{key}": value
         for role in ("AUTHOR", "COMMITTER")
@@ -47,39 +47,14 @@ class Storage:
         self.path = path
         path.mkdir(parents=True)
         self.git("init", "--bare", "--template=", f"--initial-branch={default_branch}")
-        push_rules.install(path)
         with (path / "config").open("a") as config:
             config.write(
-                "[core]\nfsync = none\n"
-                "[receive]\nhideRefs = refs/pull\nautoGC = false\nfsckObjects = true\n"
+                "[core]\nfsync = none\n[receive]\nautoGC = false\n"
                 "[uploadpack]\nallowFilter = true\nallowAnySHA1InWant = true\n"
             )
 
     def git(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
         return run_git(self.path, *args, stdin=stdin, env=env).decode(errors="replace").rstrip("\n")
-
-    def head(self, ref: str) -> str | None:
-        try:
-            return self.git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{}}")
-        except GitFailed:
-            return None
-
-    def read(self, ref: str, path: str) -> str:
-        return run_git(self.path, "cat-file", "blob", f"{ref}:{path}").decode()
-
-    def resolve(self, ref: str) -> str:
-        if sha := self.head(f"{ref}^{{commit}}"):
-            return sha
-        raise Refusal(422, f"No commit found for SHA: {ref}")
-
-    def branches(self, containing: str | None = None) -> dict[str, str]:
-        only = [f"--contains={containing}"] if containing else []
-        lines = self.git("for-each-ref", "--format=%(refname:strip=2) %(objectname)", *only, "refs/heads")
-        return dict(line.split() for line in lines.splitlines())
-
-    def count(self, base: str, head: str) -> int:
-        """How many commits `head` has that `base` lacks."""
-        return int(self.git("rev-list", "--count", f"{base}..{head}", "--"))
 
     def write_tree(self, parent: str | None, files: Files) -> str:
         with TemporaryDirectory() as scratch:
@@ -98,20 +73,7 @@ class Storage:
         blob = self.git("hash-object", "-w", "--stdin", stdin=data)
         return f"{100755 if executable else 100644} {blob}\t{path}\0"
 
-    def merge_tree(self, base: str, head: str) -> str:
-        # `git merge-tree --write-tree` would save the clone, but needs git 2.38.
-        with TemporaryDirectory() as scratch:
-            clone = Path(scratch)
-            self.git("clone", "--shared", "--no-checkout", ".", scratch)
-            run_git(clone, "checkout", "--detach", base)
-            try:
-                run_git(clone, "merge", "--no-edit", head)
-            except GitFailed as error:
-                raise Refusal(405, "Pull Request is not mergeable") from error
-            self.git("fetch", "--no-auto-gc", scratch, "HEAD")
-            return self.git("rev-parse", "FETCH_HEAD^{tree}")
-
-    def write_commit(self, author: Account, tree: str, parents: list[str], message: str) -> str:
+    def write_commit(self, author: str, tree: str, parents: list[str], message: str) -> str:
         options = [word for parent in parents for word in ("-p", parent)]
-        env = identity(author.login, author.email)
+        env = _identity(author, email_of(author))
         return self.git("commit-tree", tree, *options, stdin=f"{message}\n".encode(), env=env)

@@ -1,1 +1,1 @@
-"""A stand-in for the model APIs, which enforces their rules and replies from a script."""
+"""As much of a model's API as the demo's script needs. The tests extend it. Start at `standin`."""

@@ -1,80 +1,159 @@
-"""Anthropic's Messages API."""
+"""Anthropic's Messages API: a streamed reply, with the tokens that it would have been charged for."""
 
+import hashlib
+import itertools
 import json
 import secrets
+import threading
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
 
 from flask import Request, Response
 
-from gitbeat.bot.demo.models import messages_rules as rules
-from gitbeat.bot.demo.models.messages_cache import PromptCache
-from gitbeat.bot.demo.models.messages_events import events_of
-from gitbeat.bot.demo.models.messages_prompt import call_of, chain_of
-from gitbeat.bot.demo.models.messages_thinking import Thinking
-from gitbeat.bot.demo.models.script import Answer, Broken, Call, Fault
-from gitbeat.bot.demo.models.wire import Json, answer_of, event_stream, output_tokens, reading, unstreamed
+from gitbeat.bot.demo.models.script import Answer, Call
 
-_ERROR_TYPES = {
-    400: "invalid_request_error",
-    401: "authentication_error",
-    402: "billing_error",
-    403: "permission_error",
-    404: "not_found_error",
-    413: "request_too_large",
-    429: "rate_limit_error",
-    529: "overloaded_error",
-}
+Json = dict[str, Any]
+
+THOUGHT = "Weighing what was asked."  # every reply is charged for this much thinking
+MIN_CACHED = 512  # tokens: a shorter prefix silently goes uncached
+_LOOKBACK = 20  # blocks before a cache breakpoint in which an earlier write is found
+
+
+@dataclass(frozen=True)
+class Link:
+    """One block of a request. The prompt cache goes by the prefixes of their chain."""
+
+    role: str  # "tools", "system", "user" or "assistant"
+    block: Json
+    before: str  # the digest of all earlier links
+    digest: str  # the same with this one
+    tokens: int  # up to and including this one
 
 
 class MessagesApi:
-    def __init__(self, key: str) -> None:
-        self._key = key
-        self._cache = PromptCache()
-        self._thinking = Thinking()
+    def __init__(self) -> None:
+        self._cached: set[tuple[str, str]] = set()
+        self._lock = threading.Lock()
 
     def accept(self, request: Request) -> Call:
-        rules.check_headers(request, self._key)
-        with reading():
-            body = json.loads(request.get_data())
-            rules.check_parameters(body)
-            rules.check_messages(body)
-            chain = chain_of(body)
-            rules.check_chain(body, chain)
-            self._thinking.check(chain)
-            return call_of(body)
+        body = json.loads(request.get_data())
+        asked = (text_of(blocks) for role, blocks in turns_of(body) if role == "user")
+        return Call(body["model"], body, "\n".join(asked))
 
-    def reply(self, call: Call, outcome: Answer | Broken) -> Response:
-        message = self._message(call.raw, answer_of(outcome))
-        if not call.raw.get("stream"):
-            return unstreamed(message, outcome)
-        events = list(events_of(message))
-        if isinstance(outcome, Broken):
-            # All that follows the last piece of text is lost.
-            events[-3:] = [_error(outcome.error, "")] if outcome.error else []
-        return event_stream(events)
+    def reply(self, call: Call, answer: Answer) -> Response:
+        return event_stream(self.events(self.message(call.raw, answer)))
 
-    def error(self, fault: Fault) -> Response:
-        body = _error(_ERROR_TYPES.get(fault.status, "api_error"), fault.message)
-        return Response(json.dumps(body), fault.status, dict(fault.headers), mimetype="application/json")
-
-    def _message(self, body: Json, answer: Answer) -> Json:
-        chain = chain_of(body)
+    def message(self, body: Json, answer: Answer) -> Json:
         content: list[Json] = [{"type": "text", "text": answer.text}] if answer.text else []
         content += [
             {"type": "tool_use", "id": f"toolu_{secrets.token_hex(12)}", "name": name, "input": arguments}
             for name, arguments in answer.calls
         ]
-        thinking = self._thinking.lead(chain, content, paused=answer.stop == "pause_turn")
         return {
             "id": f"msg_{secrets.token_hex(12)}",
             "type": "message",
             "role": "assistant",
             "model": body["model"],
-            "content": [thinking, *content],
+            "content": content,
             "stop_reason": answer.stop or ("tool_use" if answer.calls else "end_turn"),
             "stop_sequence": None,
-            "usage": self._cache.input_usage(body, chain) | {"output_tokens": output_tokens(answer)},
+            "usage": self._input_usage(body) | {"output_tokens": output_tokens(answer)},
+        }
+
+    def events(self, message: Json) -> Iterator[Json]:
+        usage = message["usage"]
+        opening = {"content": [], "stop_reason": None, "usage": usage | {"output_tokens": 1}}
+        yield {"type": "message_start", "message": message | opening}
+        yield {"type": "ping"}
+        for index, block in enumerate(message["content"]):
+            start, deltas = self.split(block, message)
+            yield {"type": "content_block_start", "index": index, "content_block": start}
+            yield from ({"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas)
+            yield {"type": "content_block_stop", "index": index}
+        yield {
+            "type": "message_delta",
+            "delta": {"stop_reason": message["stop_reason"], "stop_sequence": None},
+            "usage": {"output_tokens": usage["output_tokens"]},
+        }
+        yield {"type": "message_stop"}
+
+    def split(self, block: Json, message: Json) -> tuple[Json, list[Json]]:
+        """A block as it starts, and the deltas that fill it."""
+        if block["type"] == "text":
+            return block | {"text": ""}, [{"type": "text_delta", "text": block["text"]}]
+        delta = {"type": "input_json_delta", "partial_json": as_written(block["input"])}
+        return block | {"input": {}}, [delta]
+
+    def min_cached(self, model: str) -> int:
+        return MIN_CACHED
+
+    def _input_usage(self, body: Json) -> Json:
+        """A prefix is written at a breakpoint, and read by later requests that share it."""
+        model, chain = body["model"], chain_of(body)
+        marks = [index for index, link in enumerate(chain) if link.block.get("cache_control")]
+        if body.get("cache_control"):
+            marks.append(len(chain) - 1)
+        marks = [mark for mark in marks if chain[mark].tokens >= self.min_cached(model)]
+        near = [link for mark in marks for link in chain[max(0, mark - _LOOKBACK) : mark + 1]]
+        with self._lock:
+            read = max((link.tokens for link in near if (model, link.digest) in self._cached), default=0)
+            self._cached.update((model, chain[mark].digest) for mark in marks)
+        cached = chain[marks[-1]].tokens if marks else 0
+        return {
+            "input_tokens": chain[-1].tokens - cached,
+            "cache_read_input_tokens": read,
+            "cache_creation_input_tokens": cached - read,
         }
 
 
-def _error(kind: str, message: str) -> Json:
-    return {"type": "error", "error": {"type": kind, "message": message or kind}}
+def blocks_of(content: Any) -> list[Json]:
+    return [{"type": "text", "text": content}] if isinstance(content, str) else list(content)
+
+
+def text_of(content: Any) -> str:
+    return "\n".join(block["text"] for block in blocks_of(content) if block["type"] == "text")
+
+
+def turns_of(body: Json) -> list[tuple[str, list[Json]]]:
+    """The API merges neighbouring messages of one role."""
+    return [
+        (role, [block for message in group for block in blocks_of(message["content"])])
+        for role, group in itertools.groupby(body["messages"], lambda message: message["role"])
+    ]
+
+
+def chain_of(body: Json) -> list[Link]:
+    parts = [("tools", body.get("tools", [])), ("system", blocks_of(body.get("system") or []))]
+    chain: list[Link] = []
+    before, characters = "", 0
+    for role, blocks in parts + turns_of(body):
+        for block in blocks:
+            # Moving a cache breakpoint does not change the prompt.
+            content = {name: value for name, value in block.items() if name != "cache_control"}
+            written = json.dumps(content, sort_keys=True)
+            characters += len(block["text"] if block.get("type") == "text" else written)
+            digest = hashlib.sha256(f"{before} {role} {written}".encode()).hexdigest()
+            chain.append(Link(role, block, before, digest, tokens(characters)))
+            before = digest
+    return chain
+
+
+def event_stream(events: Iterable[Json], end: str = "") -> Response:
+    lines = (
+        (f"event: {event['type']}\n" if "type" in event else "") + f"data: {json.dumps(event)}\n\n"
+        for event in events
+    )
+    return Response("".join(lines) + end, mimetype="text/event-stream")
+
+
+def as_written(arguments: object) -> str:
+    return arguments if isinstance(arguments, str) else json.dumps(arguments)
+
+
+def output_tokens(answer: Answer) -> int:
+    return tokens(len(THOUGHT + answer.text + "".join(json.dumps(call) for call in answer.calls)))
+
+
+def tokens(characters: int) -> int:
+    return -(-characters // 4)

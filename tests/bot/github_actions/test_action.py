@@ -9,12 +9,13 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from markdown_it import MarkdownIt
 
-from gitbeat.bot.demo.models.script import block, fail
+from gitbeat.bot.demo.models.script import block
 from gitbeat.bot.github_actions import console, job
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.journal import Journal
 from gitbeat.core.log.shapes import Holder
 from tests.bot.github_actions.runs import latest, run_for
+from tests.standins.models.faults import fail
 from tests.support.clone import Clone
 from tests.support.github import BOT, notices, until
 from tests.support.project import EXECUTOR, PLANNER, package, plans, second, writes
@@ -119,7 +120,7 @@ def test_the_sweep_hears_a_review_on_the_latest_forks_pull_requests(github, monk
     pulls = [github.repo.open_fork_pull(who, "A fork", "Hi.", {"a.txt": who}) for who in ("one", "two")]
     pulls[1].review("maintainer", "commented", "/beat help")
     later = datetime.now(UTC) + timedelta(seconds=5)
-    monkeypatch.setattr("gitbeat.bot.demo.github.issues.now", lambda: later)
+    monkeypatch.setattr("gitbeat.bot.demo.github.state.now", lambda: later)
     pulls[0].review("maintainer", "commented", "/beat help")
 
     run_for(github, "schedule").go()

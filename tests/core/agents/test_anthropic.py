@@ -9,13 +9,14 @@ import pytest
 from flask import Response
 
 from gitbeat.bot.demo.loopback import Loopback
-from gitbeat.bot.demo.models.script import Answer, broken, fail, say, use
-from gitbeat.bot.demo.models.standin import ModelStandIn
+from gitbeat.bot.demo.models.script import Answer, say, use
 from gitbeat.core.agents.conversation import Model, ModelError, ToolResult, ToolSpec, Turn, Usage, View
 from gitbeat.core.agents.providers import retries
 from gitbeat.core.agents.providers.anthropic import client_for
 from gitbeat.core.agents.providers.connect import check_model, connect
 from gitbeat.core.errors import Cancelled
+from tests.standins.models.faults import broken, fail
+from tests.standins.models.standin import ModelStandIn
 
 pytestmark = pytest.mark.usefixtures("no_pauses")
 

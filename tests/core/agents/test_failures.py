@@ -4,8 +4,9 @@ import re
 
 import pytest
 
-from gitbeat.bot.demo.models.script import Answer, broken, fail, say
+from gitbeat.bot.demo.models.script import Answer, say
 from gitbeat.core.agents.providers.retries import ATTEMPTS
+from tests.standins.models.faults import broken, fail
 from tests.support.apis import NAMES, choose
 from tests.support.github import from_bot
 from tests.support.project import package, plans, writes

@@ -9,12 +9,13 @@ import pytest
 from flask import Request, Response
 
 from gitbeat.bot.demo.loopback import Loopback
-from gitbeat.bot.demo.models.script import Answer, broken, fail, say, use
-from gitbeat.bot.demo.models.standin import ModelStandIn
+from gitbeat.bot.demo.models.script import Answer, say, use
 from gitbeat.core.agents.conversation import Model, ModelError, ToolResult, ToolSpec, Turn, Usage, View
 from gitbeat.core.agents.providers.connect import connect
 from gitbeat.core.agents.providers.openai_client import client_for
 from gitbeat.core.errors import Cancelled
+from tests.standins.models.faults import broken, fail
+from tests.standins.models.standin import ModelStandIn
 
 VIEW = View("You plan.", [Turn("user", "Fix it."), Turn("assistant", "What?"), Turn("user", "The parser.")])
 READ = ToolSpec("read", "Read a file.", {"type": "object", "properties": {"path": {"type": "string"}}})

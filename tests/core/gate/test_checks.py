@@ -2,7 +2,8 @@
 
 import pytest
 
-from gitbeat.bot.demo.models.script import block, fail, say
+from gitbeat.bot.demo.models.script import block, say
+from tests.standins.models.faults import fail
 from tests.support.job import CALC, FIX, UNITTEST, calc_package
 from tests.support.project import PLANNER, package, second
 

@@ -5,7 +5,7 @@ import shutil
 import threading
 from collections import Counter
 
-from gitbeat.bot.demo.models.script import block, fail, say, use
+from gitbeat.bot.demo.models.script import block, say, use
 from gitbeat.bot.settings import load_settings
 from gitbeat.core.agents.view import planner_entries
 from gitbeat.core.heartbeat.loop import wake
@@ -13,6 +13,7 @@ from gitbeat.core.log import events as ev
 from gitbeat.core.log.shapes import Actor, Quote, Report
 from gitbeat.core.plan.model import Plan
 from gitbeat.core.text import tokens
+from tests.standins.models.faults import fail
 from tests.support.github import from_bot, status
 from tests.support.project import EXECUTOR, PLANNER, package, plan, plans, report, second, writes
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitbeat.bot.demo.models.script import block, fail, use
+from gitbeat.bot.demo.models.script import block, use
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.fold import fold
 from gitbeat.core.log.journal import Journal
@@ -10,6 +10,7 @@ from gitbeat.core.log.ops import IncompleteDebrief
 from gitbeat.core.log.ref import events_file, read_events, write_commit
 from gitbeat.core.log.secrets import Redactor
 from gitbeat.core.log.shapes import Debrief
+from tests.standins.models.faults import fail
 from tests.support.github import from_bot, notices, status
 from tests.support.project import CONFIG, EXECUTOR, PLANNER, package, plan, plans, report, second, writes
 

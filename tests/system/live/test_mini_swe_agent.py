@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from gitbeat.bot.demo.models.script import fail, use
+from gitbeat.bot.demo.models.script import use
+from tests.standins.models.faults import fail
 from tests.support.downloads import cached, pip_environment
 from tests.support.job import CALC, FIX, UNITTEST, calc_package
 

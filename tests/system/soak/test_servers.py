@@ -8,10 +8,10 @@ from contextlib import closing, suppress
 
 import pytest
 
-from gitbeat.bot.demo.models.script import fail
 from gitbeat.bot.settings import load_settings
 from gitbeat.core.errors import Unreachable
 from gitbeat.core.heartbeat.wakes.items import wake_thread
+from tests.standins.models.faults import fail
 from tests.support.github import from_bot, until
 from tests.support.postgres import Postgres
 from tests.support.project import EXECUTOR, PLANNER, package, plans, second, writes

@@ -1,0 +1,86 @@
+"""The routes beyond the demo's, and around every request the test's callback, injected failures and the record."""
+
+from dataclasses import dataclass, field
+from http import HTTPStatus
+from typing import Any
+
+from flask import g, jsonify, request
+from werkzeug.exceptions import HTTPException
+
+from gitbeat.bot.demo.github.state import API
+from tests.standins.github.refusal import Refusal
+from tests.standins.github.routes import (
+    apps,
+    ci,
+    comments,
+    commits,
+    graphql,
+    issues,
+    pulls,
+    reactions,
+    repos,
+    reviews,
+    transport,
+)
+
+REST = (repos, issues, comments, reactions, pulls, reviews, commits, ci, apps)
+
+
+@dataclass(frozen=True)
+class Exchange:
+    method: str
+    path: str
+    status: int
+    request_json: Any = field(repr=False)
+    response_json: Any = field(repr=False)
+    injected: bool = False
+
+
+def extend(app, hub):
+    app.register_blueprint(transport.routes)
+    app.register_blueprint(graphql.routes)
+    app.register_blueprint(ci.downloads)
+    app.register_blueprint(apps.pages)
+    for module in REST:
+        app.register_blueprint(module.routes, url_prefix=API)
+
+    @app.before_request
+    def begin():
+        g.fault = None
+        # Answering with the body unread would reset the connection under a client that is still sending.
+        request.get_data()
+        if hub.on_request:
+            hub.on_request(request.method, request.path, "before")
+        g.fault = hub.faults.take(request.method, request.path)
+        return _failure(g.fault) if g.fault and not g.fault.after else None
+
+    @app.after_request
+    def finish(response):
+        if g.fault and g.fault.after:
+            response = _failure(g.fault)
+        if request.path.startswith(f"{API}/"):
+            bodies = request.get_json(force=True, silent=True), response.get_json(silent=True)
+            hub.traffic.append(
+                Exchange(request.method, request.path, response.status_code, *bodies, injected=bool(g.fault))
+            )
+        if hub.on_request:
+            hub.on_request(request.method, request.path, "after")
+        return response
+
+    @app.errorhandler(Refusal)
+    def refuse(refusal):
+        return _answer(refusal)
+
+    @app.errorhandler(HTTPException)
+    def fail(error):
+        return _answer(Refusal(error.code or 500, error.name))
+
+
+def _answer(refusal):
+    response = jsonify(refusal.body)
+    response.status_code = refusal.status
+    return response
+
+
+def _failure(fault):
+    return _answer(Refusal(fault.status, HTTPStatus(fault.status).phrase))

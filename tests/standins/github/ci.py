@@ -1,0 +1,89 @@
+"""Actions runs. Each has one job, made anew for every attempt, which is also a check run."""
+
+import secrets
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from gitbeat.bot.demo.github.state import now
+from tests.standins.github import ci_payloads
+from tests.standins.github.refusal import Refusal
+
+PASSED = ("success", "neutral", "skipped")
+CONCLUSIONS = (*PASSED, "failure", "cancelled", "timed_out", "action_required", "stale", "startup_failure")
+
+
+@dataclass
+class Job:
+    run: "Run"
+    id: int
+    attempt: int
+    actor: str
+    status: str
+    conclusion: str | None = None
+    started_at: datetime = field(default_factory=now)
+    completed_at: datetime | None = None
+    log: str = ""
+    # Knowing a log's address is all the authority that reading it takes.
+    log_key: str = field(default_factory=lambda: secrets.token_hex(16))
+
+
+class Run:
+    def __init__(self, repo, sha, name):
+        self.repo, self.sha, self.name = repo, sha, name
+        self.id, self.suite_id = repo.hub.next_id(), repo.hub.next_id()
+        namesakes = [run for run in repo.runs if run.name == name]
+        self.workflow_id = namesakes[0].workflow_id if namesakes else repo.hub.next_id()
+        self.number = len(namesakes) + 1
+        self.url = f"{repo.url}/actions/runs/{self.id}"
+        self.html_url = f"{repo.html_url}/actions/runs/{self.id}"
+        self.head_repo, self.branch = self._origin()
+        self.jobs = [Job(self, repo.hub.next_id(), 1, repo.pushers.get(sha, repo.owner), "in_progress")]
+
+    @property
+    def job(self):
+        return self.jobs[-1]
+
+    @property
+    def attempts(self):
+        return len(self.jobs)
+
+    def finish(self, conclusion, log=""):
+        if conclusion not in CONCLUSIONS:
+            raise ValueError(f"A run concludes with one of: {', '.join(CONCLUSIONS)}.")
+        with self.repo.hub.lock:
+            job = self.job
+            if job.conclusion:
+                raise ValueError(f"Attempt {job.attempt} has finished, and nobody has asked for another.")
+            job.status, job.conclusion, job.completed_at = "completed", conclusion, now()
+            job.log = "".join(
+                f"{job.completed_at:%Y-%m-%dT%H:%M:%S}.{number:07}Z {line}\n"
+                for number, line in enumerate(log.splitlines())
+            )
+            events = {
+                "check_run": {"check_run": ci_payloads.check_run(job)},
+                "check_suite": {"check_suite": ci_payloads.check_suite(self)},
+                "workflow_run": {
+                    "workflow_run": ci_payloads.workflow_run(self),
+                    "workflow": ci_payloads.workflow(self),
+                },
+            }
+            for event, fields in events.items():
+                self.repo.announce(event, job.actor, action="completed", **fields)
+
+    def rerun(self, actor):
+        with self.repo.hub.lock:
+            if not self.job.conclusion:
+                raise Refusal(403, "This workflow is already running")
+            if self.job.conclusion in PASSED:
+                raise Refusal(403, "This workflow run cannot be retried")
+            self.jobs.append(Job(self, self.repo.hub.next_id(), self.attempts + 1, actor, "queued"))
+
+    def _origin(self):
+        """The branch that the commit heads, else a fork's, else any that holds it."""
+        holders = self.repo.branches(containing=self.sha)
+        origins = [
+            *((self.repo, name) for name, tip in holders.items() if tip == self.sha),
+            *((pull.head_repo, pull.head) for pull in self.repo.pulls if pull.tips()[1] == self.sha),
+            *((self.repo, name) for name in holders),
+        ]
+        return origins[0] if origins else (self.repo, None)

@@ -1,0 +1,47 @@
+"""Reviews, their comments, and requests for them."""
+
+from flask import Blueprint, g
+
+from gitbeat.bot.demo.github.routes import repo_route
+from tests.standins.github import review_payloads
+from tests.standins.github.pull_payload import listed_pull
+from tests.standins.github.refusal import invalid
+from tests.standins.github.routes import api
+
+routes = Blueprint("reviews", __name__)
+
+
+@repo_route(routes, "GET", "/pulls/<int:number>/reviews")
+def list_reviews(repo, number):
+    return api.page(api.find_pull(repo, number).reviews, review_payloads.review)
+
+
+@repo_route(routes, "GET", "/pulls/<int:number>/comments")
+def list_comments(repo, number):
+    return api.comment_page(api.find_pull(repo, number).review_comments, review_payloads.comment)
+
+
+@repo_route(routes, "GET", "/pulls/comments")
+def list_repo_comments(repo):
+    return api.comment_page(repo.review_comments, review_payloads.comment)
+
+
+@repo_route(routes, "GET", "/pulls/comments/<int:comment_id>")
+def get_comment(repo, comment_id):
+    return review_payloads.comment(api.find_review_comment(repo, comment_id))
+
+
+@repo_route(routes, "POST", "/pulls/<int:number>/comments/<int:comment_id>/replies")
+def reply(repo, number, comment_id):
+    parent = api.found(each for each in api.find_pull(repo, number).review_comments if each.id == comment_id)
+    return review_payloads.comment(parent.reply(g.hub.caller().login, api.body("body")["body"])), 201
+
+
+@repo_route(routes, "POST", "/pulls/<int:number>/requested_reviewers")
+def request_reviewers(repo, number):
+    pull, actor = api.find_pull(repo, number), api.require_writer(repo)
+    logins = api.body().get("reviewers", [])
+    if not isinstance(logins, list) or not all(isinstance(login, str) for login in logins):
+        raise invalid("PullRequest", "invalid", field="reviewers")
+    pull.request_reviewers(actor, logins)
+    return listed_pull(pull), 201

@@ -1,0 +1,95 @@
+"""The demo's scripted models, behind all three APIs and their rules, with a record of what was asked."""
+
+import threading
+import time
+from functools import partial
+
+from flask import request
+
+from gitbeat.bot.demo.models.script import Answer
+from gitbeat.bot.demo.models.standin import DemoModels
+from tests.standins.models.chat import ChatApi, LocalServer
+from tests.standins.models.faults import Broken, Fault
+from tests.standins.models.messages import MessagesApi
+from tests.standins.models.responses import ResponsesApi
+from tests.standins.models.wire import Refusal
+
+
+class ModelStandIn(DemoModels):
+    """A step that raises is answered with a 400, and its error is raised again when the block ends."""
+
+    def __init__(self):
+        self.calls = []
+        self.refused = []
+        self.unscripted = []
+        self._standing = {}
+        self._errors = []
+        self._lock = threading.Lock()
+        self.local = LocalServer()
+        super().__init__()
+        self.openai_url = f"{self.url}/v1"
+        self.local_url = f"{self.url}/local/v1"  # any model, no key, and the habits in `self.local`
+
+    def add_routes(self, app):
+        wires = {
+            "/v1/messages": MessagesApi(self.key),
+            "/v1/responses": ResponsesApi(self.key),
+            "/v1/chat/completions": ChatApi(self.key),
+            "/local/v1/chat/completions": ChatApi(None, self.local),
+        }
+        for path, wire in wires.items():
+            app.add_url_rule(path, path, partial(self._serve, wire), methods=["POST"])
+
+    def __exit__(self, *_):
+        super().__exit__()
+        if self._errors:
+            raise self._errors[0]
+
+    def script(self, model_id, *steps):
+        with self._lock:
+            super().script(model_id, *steps)
+
+    def always(self, model_id, step):
+        """The reply whenever that model's queue is empty."""
+        with self._lock:
+            self._standing[model_id] = step
+
+    def calls_to(self, model_id):
+        with self._lock:
+            return [call for call in self.calls if call.model == model_id]
+
+    def unused(self):
+        with self._lock:
+            return sum(len(queue) for queue in self._queues.values())
+
+    def _serve(self, wire):
+        try:
+            call = wire.accept(request)
+        except Refusal as refusal:
+            self.refused.append(str(refusal))
+            return wire.error(Fault(refusal.status, str(refusal)))
+        outcome = self.resolve(self.next_step(call), call)
+        call.ended = time.monotonic()
+        return wire.error(outcome) if isinstance(outcome, Fault) else wire.reply(call, outcome)
+
+    def next_step(self, call):
+        with self._lock:
+            call.started = time.monotonic()
+            self.calls.append(call)
+            if step := super().next_step(call):
+                return step
+            if call.model in self._standing:
+                return self._standing[call.model]
+            self.unscripted.append(call)
+            return Fault(400, "the script has no reply left")
+
+    def resolve(self, step, call):
+        """No lock is held, so a step may block or overlap with others."""
+        try:
+            step = super().resolve(step, call)
+            if not isinstance(step, Answer | Fault | Broken):
+                raise TypeError(f"a step returned {step!r}, which is no reply")
+        except Exception as error:
+            self._errors.append(error)
+            return Fault(400, f"a step of the script raised {error!r}")
+        return step
