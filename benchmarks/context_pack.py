@@ -1,7 +1,8 @@
 """How often the context pack holds a file's test and one of its callers: `python -m benchmarks.context_pack`.
 
 Who uses whom is worked out by parsers that share no code with the pack: Python's `ast`, the TypeScript
-compiler's checker, and tree-sitter for Go and Rust. Each package owns one file and says nothing else.
+compiler's checker, and walks of its own over the syntax trees of Go and Rust, which use none of the pack's
+queries. Each package owns one file and says nothing else.
 Needs npm and apt-get. Name projects as arguments to measure only those.
 """
 
@@ -25,10 +26,9 @@ from gitbeat.core.plan.model import WorkPackage
 from gitbeat.core.text import tokens
 from gitbeat.core.workspace.git import Git
 from gitbeat.core.workspace.repository import Repository
-from tests.support.downloads import cached, npm_tarball, pip, source_release, succeed
+from tests.support.downloads import cached, npm_tarball, source_release, succeed
 
 SAMPLE, SEED, TARGET = 20, 1, 0.85
-PARSERS = ("tree-sitter==0.23.2", "tree-sitter-go==0.23.4", "tree-sitter-rust==0.23.2")
 TYPESCRIPT = ("typescript", "5.6.3")
 TEST = re.compile(r"(^|/)(tests?|__tests__)/|(^|/)test\.rs$|(^|/)tests\.rs$|_test\.go$|\.test\.[jt]sx?$")
 
@@ -139,11 +139,6 @@ def script_uses(folder):
 
 
 def parsed(folder, language, pattern):
-    def fill(scratch):
-        pip("install", "--target", scratch / "files", *PARSERS, cwd=scratch)
-        return scratch / "files"
-
-    sys.path.append(str(kept(f"parsers-{sys.implementation.cache_tag}", fill)))
     tree_sitter, grammar = map(importlib.import_module, ("tree_sitter", f"tree_sitter_{language}"))
     parser = tree_sitter.Parser(tree_sitter.Language(grammar.language()))
     return {path: parser.parse(content).root_node for path, content in sources(folder, pattern).items()}

@@ -4,14 +4,9 @@ import re
 
 from gitbeat.bot.setup.guess import Toolchain
 from gitbeat.bot.setup.project import Project, table
+from gitbeat.core.languages.javascript import JavaScript
 
-_MANIFEST = "package.json"
-_LOCKS = {
-    "pnpm-lock.yaml": "pnpm",
-    "yarn.lock": "yarn",
-    "package-lock.json": "npm",
-    "npm-shrinkwrap.json": "npm",
-}
+_MANIFEST = JavaScript.manifests
 _EXEC = {"npm": "npx --no-install", "pnpm": "pnpm exec", "yarn": "yarn run"}
 _RUNNERS = {"vitest": "vitest run", "jest": "jest"}
 
@@ -19,9 +14,9 @@ _RUNNERS = {"vitest": "vitest run", "jest": "jest"}
 def detect(project: Project) -> Toolchain | None:
     if _MANIFEST not in project.files:
         return None
-    manifest, lock = project.data(_MANIFEST), project.first(*_LOCKS)
+    manifest, lock = project.data(_MANIFEST), project.first(*JavaScript.locks.split())
     declared = str(manifest.get("packageManager")).partition("@")[0]
-    manager = declared if declared in _EXEC else _LOCKS.get(lock or "", "npm")
+    manager = declared if declared in _EXEC else next(filter((lock or "").startswith, _EXEC), "npm")
     scripts = {name: str(line) for name, line in table(manifest, "scripts").items()}
     installed = {*table(manifest, "dependencies"), *table(manifest, "devDependencies")}
     found = Toolchain(f"Node with {manager}", manager)

@@ -6,8 +6,10 @@ from pathlib import PurePosixPath
 from gitbeat.bot.setup.guess import Toolchain
 from gitbeat.bot.setup.project import Project
 from gitbeat.bot.setup.python_setup import REQUIREMENTS, environment, is_installable
+from gitbeat.core.languages import is_collected, is_test
+from gitbeat.core.languages.python import Python
 
-_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", *REQUIREMENTS)
+_MANIFESTS = (*Python.manifests.split(), *REQUIREMENTS)
 
 
 def detect(project: Project) -> Toolchain | None:
@@ -15,7 +17,7 @@ def detect(project: Project) -> Toolchain | None:
     if not source:
         return None
     pyproject = project.data("pyproject.toml")
-    tests = project.matching("**/test_*.py", "**/*_test.py", "**/tests.py")
+    tests = [path for path in project.matching("**/*.py") if is_collected(path) and is_test(path)]
     pytest = project.first("pytest.ini", "**/conftest.py") or project.mentioning(
         r"\bpytest\b", *_MANIFESTS, "tox.ini"
     )

@@ -2,8 +2,9 @@
 
 from gitbeat.bot.setup.guess import Toolchain
 from gitbeat.bot.setup.project import Project
+from gitbeat.core.languages.rust import Rust
 
-_MANIFEST = "Cargo.toml"
+_MANIFEST = Rust.manifests
 
 
 def detect(project: Project) -> Toolchain | None:
@@ -15,7 +16,7 @@ def detect(project: Project) -> Toolchain | None:
     found.guess("setup", "cargo fetch && mkdir -p target", _MANIFEST)
     formats = project.first("rustfmt.toml", ".rustfmt.toml") or project.running(r"cargo (\+\S+ )?fmt|rustfmt")
     found.guess("format", "cargo fmt --all", formats)
-    lints = project.first("clippy.toml", ".clippy.toml") or project.mentioning(r"lints\.clippy", _MANIFEST)
+    lints = project.first(*Rust.settings.split()) or project.mentioning(r"lints\.clippy", _MANIFEST)
     found.guess("lint", f"cargo clippy{every} --all-targets", lints or project.running(r"\bclippy\b"))
     found.guess("test", f"cargo test{every}", _MANIFEST)
     found.guess("test_one", f"cargo test{every} {{id}}", _MANIFEST)

@@ -6,13 +6,11 @@ from dataclasses import dataclass
 from gitbeat.bot.setup import go, make, node, python, rust
 from gitbeat.bot.setup.guess import Guess, Toolchain
 from gitbeat.bot.setup.project import Project
-from gitbeat.core.paths import Globs
-from gitbeat.core.workspace.shell import MANIFESTS
+from gitbeat.core.languages import is_a, patterns
 
 _KEYS = ("setup", "format", "lint", "test", "test_one")
 _ALWAYS_OWNED = (
-    *("uv.lock", "poetry.lock", "Pipfile.lock", "pdm.lock", "go.sum", "Cargo.lock"),
-    *("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock"),
+    *patterns("locks").split(),
     *(
         folder + name + suffix
         for folder in ("", "docs/")
@@ -46,12 +44,11 @@ def survey(project: Project) -> Survey:
     if targets and targets.commands.keys() - commands.keys():
         toolchains.append(targets)
         commands = targets.commands | commands
-    manifests = Globs([*MANIFESTS, "Makefile"])
     return Survey(
         toolchains,
         {key: commands[key] for key in _KEYS if key in commands},
         next((found.test_id for found in toolchains if "test_one" in found.commands), ""),
         [path for path in _ALWAYS_OWNED if path in project.files],
-        [path for path in project.untracked if path in manifests],
+        [path for path in project.untracked if is_a(path, "manifests", "locks", "settings")],
         [found.program for found in toolchains if not shutil.which(found.program)],
     )

@@ -2,8 +2,8 @@
 
 import hashlib
 
-from gitbeat.core.gate.output.counts import ran_no_test
 from gitbeat.core.gate.output.excerpt import failure_excerpt
+from gitbeat.core.languages.runners import ran_no_test
 from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.markdown import code
 from gitbeat.core.text import one_line

@@ -176,6 +176,7 @@ def _outcome(verdict: Verdict, gate: str) -> str:
         return f"failed {gate} at {check_line(verdict.failure)}"
     passed = dict.fromkeys(result.check for result in verdict.checks if result.outcome == "passed")
     notes = [f"`{result.check}` waived" for result in verdict.checks if result.outcome == "waived"]
+    notes += [check_line(result) for result in verdict.checks if result.summary.startswith("not checked")]
     notes += ["the suite is flaky" for result in verdict.checks if result.caveat == "flaky"]
     notes += [
         f"{each.criterion} proves nothing new" for each in verdict.checks if each.caveat == "nothing_new"

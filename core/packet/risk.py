@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from gitbeat.core.config import Config
+from gitbeat.core.languages import is_test, patterns
+from gitbeat.core.languages.base import matches
 from gitbeat.core.markdown import code
 from gitbeat.core.paths import Globs, Scope, is_glob
 from gitbeat.core.plan.model import WorkPackage
@@ -29,22 +31,9 @@ _RULES = {
         "procfile",
     ],
     "payment": ["payment*", "billing*"],
-    "a list of dependencies": [
-        *(
-            "pyproject.toml",
-            "setup.py",
-            "requirements*.txt",
-            "pipfile",
-            "package.json",
-            "go.mod",
-            "cargo.toml",
-        ),
-        *("gemfile", "composer.json", "pom.xml", "build.gradle*"),
-    ],
+    "a list of dependencies": patterns("manifests").lower().split(),
 }
 _COMPILED = {kind: Globs(patterns) for kind, patterns in _RULES.items()}
-# A test of risky code, or a page about it, is not itself risky.
-_HARMLESS = Globs(["test/", "tests/", "__tests__/", "docs/", "test_*", "*_test.*", "*.test.*", "*.spec.*"])
 
 
 def high_risk(paths: Iterable[str], config: Config) -> str | None:
@@ -53,8 +42,10 @@ def high_risk(paths: Iterable[str], config: Config) -> str | None:
     for path in paths:
         if path in own:
             return f"{code(path)} is in the repository's `high_risk`"
+        # A test of risky code, or a page about it, is not itself risky.
+        harmless = is_test(path) or matches(path.lower(), "docs/")
         for kind, globs in _COMPILED.items():
-            if path.lower() in globs and path.lower() not in _HARMLESS:
+            if path.lower() in globs and not harmless:
                 return f"{code(path)} is {kind}"
     return None
 

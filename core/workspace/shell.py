@@ -7,15 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gitbeat.core.config import Commands
-from gitbeat.core.paths import Globs
+from gitbeat.core.languages import is_a
 from gitbeat.core.workspace.sandbox import Purpose, Ran, Sandbox
 from gitbeat.core.workspace.worktree import Worktree
 
-MANIFESTS = (
-    *("pyproject.toml", "setup.py", "setup.cfg", "requirements*.txt", "Pipfile", "*.lock"),
-    *("package.json", "package-lock.json", "pnpm-lock.yaml", "go.mod", "go.sum", "Cargo.toml"),
-    *("Gemfile", "composer.json", "pom.xml", "build.gradle", "build.gradle.kts"),
-)
 # An agent's CLI runs the repository's commands several times over.
 AGENT_TIMEOUTS = 4
 
@@ -56,6 +51,8 @@ class Shell:
         return ran
 
     def _fingerprint(self, tree: str) -> str:
-        store, manifests = self.worktree.store, Globs(MANIFESTS)
-        contents = store.read_many(tree, [path for path in store.files(tree) if path in manifests])
+        store = self.worktree.store
+        contents = store.read_many(
+            tree, [path for path in store.files(tree) if is_a(path, "manifests", "locks")]
+        )
         return hashlib.sha256(repr((self.commands.setup, contents)).encode()).hexdigest()

@@ -6,6 +6,7 @@ import re
 import shutil
 from pathlib import Path
 
+from gitbeat.core.languages import LANGUAGES, patterns
 from gitbeat.core.workspace.debris import clear_special_files, remove
 from gitbeat.core.workspace.git import Git, GitError
 from gitbeat.core.workspace.store import Store
@@ -13,10 +14,7 @@ from gitbeat.core.workspace.store import Store
 __all__ = ["Worktree", "remove"]
 
 # What running tests leaves behind is never part of a change, even where .gitignore forgets it.
-_LITTER = [
-    *("__pycache__/", "*.pyc", "*.egg-info/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/"),
-    *(".hypothesis/", ".tox/", ".coverage", ".venv/", "node_modules/", ".DS_Store"),
-]
+_LITTER = [*patterns("litter").split(), ".DS_Store"]
 
 
 class Worktree:
@@ -94,8 +92,9 @@ class Worktree:
 
     def _installed(self) -> list[str]:
         paths = json.loads(self._setup.read_text())["paths"] if self._setup.exists() else []
-        if os.path.lexists(self.path / "Cargo.toml"):
-            paths.append("target/")  # or every check would compile every dependency again
+        for language in LANGUAGES:
+            if os.path.lexists(self.path / language.manifests.split()[0]):
+                paths += language.builds.split()
         # Bytecode is told from its source by time and size alone, so kept bytecode could hide a change.
         return ["/" + re.sub(r"([*?\[\\ ])", r"\\\1", path) for path in paths if "__pycache__" not in path]
 

@@ -4,7 +4,7 @@ import re
 from textwrap import dedent
 
 from gitbeat.core.gate.output.failures import alarms, failures
-from gitbeat.core.gate.output.lines import plain_lines, shortened
+from gitbeat.core.languages.output import plain_lines, shortened
 
 # Less than this cannot hold an assertion with its values and its place.
 _USEFUL = 500

@@ -4,7 +4,7 @@ import hashlib
 import re
 
 from gitbeat.core.gate.output.failures import alarms, failures
-from gitbeat.core.gate.output.lines import plain_lines
+from gitbeat.core.languages.output import plain_lines
 
 # Bare numbers stay: they may be the asserted values.
 _CHANCE = [

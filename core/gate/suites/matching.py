@@ -6,11 +6,12 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-from gitbeat.core.gate.suites.case import Case
+from gitbeat.core.languages.cases import Case
 
 # Comparing bodies costs the product of both lists, so each test meets only its likeliest successors.
 _COMPARED = 5
 _TOKENS = 600
+_TABULAR = re.compile(r"(?i)parametrize|parameterized|subTest|\bfor\b|each\b|\[\s*\[|#\[(?:test_)?case")
 
 
 def successors(old: list[Case], new: list[Case], moved: Mapping[str, str]) -> list[tuple[Case, Case | None]]:
@@ -35,7 +36,7 @@ def successors(old: list[Case], new: list[Case], moved: Mapping[str, str]) -> li
                 left.append(case)
         old, new = left, [case for same in waiting.values() for case in reversed(same)]
     grown = [after for before, after in pairs if after and after.body != before.body]
-    hosts = [case for case in [*new, *grown] if case.tabular]
+    hosts = [case for case in [*new, *grown] if _TABULAR.search(case.body)]
     renamed = dict(_renamed(old, new))
     for at, case in enumerate(old):
         pairs.append((case, renamed.get(at) or next((host for host in hosts if _merged(case, host)), None)))

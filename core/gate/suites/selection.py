@@ -5,11 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatch
 from pathlib import PurePosixPath
 
-_FILES = re.compile(
-    r"\.?pytest\.(?:ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini|conftest\.py|package\.json|Cargo\.toml"
-    r"|(?:jest|vitest|vite)\.config\.\w+|\.mocharc\.\w+|(?:GNUm|M|m)akefile|[Jj]ustfile"
-)
-_RUNS = re.compile(r"pytest|unittest|jest|vitest|mocha|--test\b|(?:go|cargo) test")
+from gitbeat.core.languages import is_a
+from gitbeat.core.languages.runners import RUNNERS
+
+_RUNS = re.compile("|".join(runner.command for runner in RUNNERS))
 _FLAG = re.compile(
     r"(?<![\w-])(--deselect|--ignore(?:-glob)?|-k|-m|--?skip|-run|--exclude|--grep|--testPathIgnorePatterns"
     r"|--test-(?:name|skip)-pattern|--testNamePattern)[\"']?(?:,\s*|[= ]+)\\?(\"[^\"\n]*\"|'[^'\n]*'|[^\s\"',\]]+)"
@@ -40,7 +39,7 @@ _BY_PATH = (
 
 
 def is_configuration(path: str) -> bool:
-    return bool(_FILES.fullmatch(PurePosixPath(path).name))
+    return is_a(path, "manifests", "settings") or path.endswith("conftest.py")
 
 
 def newly_left_out(

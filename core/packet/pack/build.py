@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gitbeat.core.packet.pack import kinds
+from gitbeat.core.languages import is_foreign
 from gitbeat.core.packet.pack.budget import shares
 from gitbeat.core.packet.pack.excerpt import excerpt
 from gitbeat.core.packet.pack.relevance import package_words
@@ -53,15 +53,19 @@ def build_pack(repository: Repository, commit: str, package: WorkPackage, hide: 
 
 
 def _content(snapshot: Snapshot, pick: Pick) -> str:
-    return "" if kinds.is_foreign(pick.path) else snapshot.texts.get(pick.path, "")
+    return "" if is_foreign(pick.path) else snapshot.texts.get(pick.path, "")
 
 
 def _packed(snapshot: Snapshot, pick: Pick, words: set[str], limit: int) -> PackedFile:
     content = _content(snapshot, pick)
     if not content.strip():
-        why = "generated or vendored" if kinds.is_foreign(pick.path) else "empty"
+        why = "generated or vendored" if is_foreign(pick.path) else "empty"
         return PackedFile(pick.path, f"{pick.reason} ({snapshot.unreadable.get(pick.path, why)})")
-    shown = content if len(content.encode()) <= limit else excerpt(content, pick, words, limit)
+    shown = (
+        content
+        if len(content.encode()) <= limit
+        else excerpt(snapshot.sources[pick.path], pick, words, limit)
+    )
     return PackedFile(pick.path, pick.reason, shown)
 
 

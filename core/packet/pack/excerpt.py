@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from gitbeat.core.languages import tests_in
+from gitbeat.core.languages.source import Source
 from gitbeat.core.packet.pack.selection import Pick, Role
 
 GAP = "…"
@@ -11,23 +13,15 @@ MAX_LINE = 200
 MAX_HITS = 40
 MAX_BLOCK = 40
 
-_DEFINES = re.compile(
-    r"\s*(?:(?:export|default|pub(?:\(\w+\))?|async|public|static) +)*"
-    r"(?:(?:def|class|func|fn|function|interface|struct|enum|trait|impl|type)\b|(?:it|test|describe)\()"
-)
-_IMPORTS = re.compile(
-    r"""\s*(?:import|from|(?:pub )?(?:use|mod)|#include)\b|.*(?:from ['"]|require\()|\t".*"$"""
-)
-_COMMENT = re.compile(r"\s*(?://|/?\*|# )")
 _SETTINGS = {"script", "test", "dependencies", "require", "module", "edition", "strict", "paths", "features"}
 
 
-def excerpt(text: str, pick: Pick, words: set[str], limit: int) -> str:
+def excerpt(source: Source, pick: Pick, words: set[str], limit: int) -> str:
     """Numbered lines with the gaps marked. Empty if not even one fits."""
-    lines = text.removesuffix("\n").split("\n")
+    lines = source.content.decode().removesuffix("\n").split("\n")
     kept: dict[int, str] = {}
     room = limit - _size(GAP)
-    for run in _runs(lines, pick, words):
+    for run in _runs(source, lines, pick, words):
         for index in run:
             if index in kept or index >= len(lines):
                 continue
@@ -47,85 +41,52 @@ def excerpt(text: str, pick: Pick, words: set[str], limit: int) -> str:
     return "\n".join(pieces if not kept or len(lines) - 1 in kept else [*pieces, GAP])
 
 
-def _runs(lines: list[str], pick: Pick, words: set[str]) -> Iterator[Iterable[int]]:
+def _runs(source: Source, lines: list[str], pick: Pick, words: set[str]) -> Iterator[Iterable[int]]:
     """Runs of lines, the most wanted first."""
-    if pick.role is Role.CONFIGURATION:
-        words = words | _SETTINGS
-    hits = _hits(lines, words, pick.names)
-    uses = [index for index in hits if not _IMPORTS.match(lines[index])]
+    code = source.code.decode().split("\n")
+    nodes = [*(each.node for each in source.definitions), *(case.node for case in tests_in(source))]
+    # The last line of each definition, by its first.
+    ends = dict(sorted((node.start_point[0], node.end_point[0]) for node in nodes))
+    imports = {
+        index for node in source.imports for index in range(node.start_point[0], node.end_point[0] + 1)
+    }
+    named = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, sorted(pick.names))) or '(?!)'})(?!\w)")
+    holding = {index for index, line in enumerate(code) if named.search(line)}
+    scores = _scores(lines, words | _SETTINGS if pick.role is Role.CONFIGURATION else words, holding)
+    for index in scores:  # a definition says more than a comment
+        scores[index] *= 2 if index in ends else 1 if code[index].strip() else 0.5
+    uses = sorted(scores.keys() - imports, key=lambda index: (-scores[index], index))
+
+    def with_heads(index: int) -> list[int]:
+        return [index, *(start for start, end in reversed(ends.items()) if start < index <= end)]
+
     if pick.role is not Role.OWNED:
-        imports = [index for index in _holding(lines, pick.names) if _IMPORTS.match(lines[index])]
-        yield imports[:3]
-    if pick.role in (Role.CALLER, Role.ENTRY_POINT):
-        calls = set(_holding(lines, pick.names))
-        for index in [index for index in uses if index in calls][:MAX_HITS]:
-            yield [index, *_enclosing(lines, index), index + 1, max(index - 1, 0)]
-        if calls:
-            return
+        yield sorted(holding & imports)[:3]
+    if pick.role in (Role.CALLER, Role.ENTRY_POINT) and holding:
+        for index in [index for index in uses if index in holding][:MAX_HITS]:
+            yield [*with_heads(index), index + 1, max(index - 1, 0)]
+        return
     if pick.inline_tests is not None:
         yield range(pick.inline_tests, pick.inline_tests + 12)
     for index in uses[:MAX_HITS]:
-        yield [index, *_enclosing(lines, index), *_block(lines, index)]
-    code = next((index for index, line in enumerate(lines) if line and not _COMMENT.match(line)), 0)
-    yield range(code, code + 15)
-    yield (index for index, line in enumerate(lines) if _DEFINES.match(line))
-    yield range(code, len(lines))
+        around = [*range(index + 1, index + 6), *range(index - 1, max(index - 4, -1), -1)]
+        yield [*with_heads(index), *(range(index, ends[index] + 1)[:MAX_BLOCK] if index in ends else around)]
+    first = next((index for index, line in enumerate(code) if line.strip()), 0)
+    yield range(first, first + 15)
+    yield ends
+    yield range(first, len(lines))
 
 
-def _hits(lines: list[str], words: set[str], names: set[str]) -> list[int]:
-    """The best first. A word on few lines says more, and a definition more than a comment."""
+def _scores(lines: list[str], words: set[str], holding: set[int]) -> dict[int, float]:
+    """A word on few lines says more."""
     lowered = [line.lower() for line in lines]
     whole = "\n".join(lowered)
-    scores: dict[int, float] = defaultdict(float)
-    groups = [
-        [index for index, line in enumerate(lowered) if word in line]
-        for word in sorted(words)
-        if word in whole
-    ]
-    for group in groups:
+    scores: dict[int, float] = defaultdict(float, dict.fromkeys(holding, 0.3))
+    for word in sorted(word for word in words if word in whole):
+        group = [index for index, line in enumerate(lowered) if word in line]
         for index in group:
             scores[index] += len(group) ** -0.5
-    for index in _holding(lines, names):
-        scores[index] += 0.3
-    for index in scores:
-        scores[index] *= 2 if _DEFINES.match(lines[index]) else 0.5 if _COMMENT.match(lines[index]) else 1
-    return sorted(scores, key=lambda index: (-scores[index], index))
-
-
-def _holding(lines: list[str], names: set[str]) -> list[int]:
-    if not names:
-        return []
-    pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, sorted(names)))})(?!\w)")
-    return [index for index, line in enumerate(lines) if pattern.search(line) and not _COMMENT.match(line)]
-
-
-def _enclosing(lines: list[str], index: int) -> list[int]:
-    """The heads of the definitions that the line is in."""
-    heads, depth = [], _indent(lines[index])
-    for above in range(index - 1, -1, -1):
-        if not depth:
-            break
-        line = lines[above]
-        if line.strip() and _indent(line) < depth and not line.lstrip().startswith(")"):
-            depth = _indent(line)
-            heads += [above] if _DEFINES.match(line) else []
-    return heads
-
-
-def _block(lines: list[str], index: int) -> list[int]:
-    """A definition's body, or the surroundings of any other line."""
-    if not _DEFINES.match(lines[index]):
-        return [*range(index + 1, index + 6), *range(index - 1, max(index - 4, -1), -1)]
-    body, depth = [], _indent(lines[index])
-    for below, line in enumerate(lines[index + 1 : index + MAX_BLOCK], index + 1):
-        if line.strip() and _indent(line) <= depth and not line.lstrip().startswith((")", "}", "{", "where")):
-            break
-        body.append(below)
-    return body
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
+    return scores
 
 
 def _size(line: str) -> int:

@@ -1,44 +1,23 @@
-"""What a path says about its file."""
+"""How paths relate to one another."""
 
 import re
 from posixpath import basename, commonprefix, dirname, splitext
 
-_FOREIGN = re.compile(
-    r"(^|/)(node_modules|_?vendor(ed)?|third[_-]party|site-packages|\.venv|\.yarn|dist|__snapshots__)/"
-    r"|[.-]min\.\w+$|\.(lock|map|snap|svg)$|(^|/)(go\.sum|package-lock\.json|pnpm-lock\.yaml)$"
-)
-_TEST_FOLDER = re.compile(r"(^|/)(tests?|specs?|__tests__|e2e)/")
-_TEST_AFFIX = re.compile(r"^tests?[_-]|[._-](tests?|spec|test-d)$|(?<=[a-z])Tests?$|^tests?$")
-_SUPPORT = re.compile(r"(^|/)(testdata|fixtures?|__fixtures__|__mocks__)/|(^|/)(conftest|__init__)\.py$")
+from gitbeat.core.languages import TEST_AFFIX, TEST_FOLDERS, is_a, language_of, patterns
+
+_TEST_FOLDER = re.compile(f"(^|/)({'|'.join(TEST_FOLDERS.split())})")
+_NEUTRAL = {"src", "lib", "unit", *TEST_FOLDERS.replace("/", "").split()}
 _ASIDE = re.compile(r"(^|/)_?(examples?|samples?|demos?|docs?|shell(es|marks?)?|scripts)/")
 
 
-def extension(path: str) -> str:
-    return splitext(path)[1]
-
-
-def stem(path: str) -> str:
-    return splitext(basename(path))[0]
-
-
 def module(path: str) -> str:
-    """The path by which it is imported: an index file goes by its folder."""
-    return dirname(path) if stem(path) in ("__init__", "index", "mod") else splitext(path)[0]
+    language = language_of(path)
+    return language.module(path) if language else splitext(path)[0]
 
 
-def is_foreign(path: str) -> bool:
-    """Vendored, built or locked: nobody edits it by hand."""
-    return bool(_FOREIGN.search(path))
-
-
-def is_test(path: str) -> bool:
-    if path.endswith(".go"):
-        return path.endswith("_test.go")
-    return bool(_TEST_FOLDER.search(path) or _TEST_AFFIX.search(stem(path))) or stem(path) == "conftest"
-
-
-def is_support(path: str) -> bool:
-    return bool(_SUPPORT.search(path))
+def is_wiring(path: str) -> bool:
+    """An entry point, or the index of its folder."""
+    return is_a(path, "entry_points") or module(path) == dirname(path)
 
 
 def is_aside(path: str) -> bool:
@@ -47,8 +26,8 @@ def is_aside(path: str) -> bool:
 
 def topic(path: str) -> str:
     """What a file and its test have in common: `slug` for `_slug.py`, `slug.test.ts` and `slug/tests.rs`."""
-    name = _TEST_AFFIX.sub("", stem(path))
-    if name in ("", "__init__", "index", "mod"):
+    name = TEST_AFFIX.sub("", splitext(basename(path))[0])
+    if name in ("", *patterns("index").split()):
         name = basename(_TEST_FOLDER.sub(r"\1", dirname(path) + "/").rstrip("/")) or name
     return re.sub(r"[._-]", "", name).lower()
 
@@ -68,6 +47,3 @@ def nearness(one: str, other: str) -> float:
     """From 0 to 1. Folders count in any position, since a tree of tests mirrors that of the sources."""
     ours, theirs = (set(path.split("/")[:-1]) - _NEUTRAL for path in (one, other))
     return (len(ours & theirs) + 1) / (len(ours | theirs) + 1)
-
-
-_NEUTRAL = {"src", "lib", "test", "tests", "__tests__", "spec", "unit"}

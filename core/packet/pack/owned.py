@@ -1,9 +1,9 @@
 """Which of a scope's files to show, and what stands in for those that do not exist yet."""
 
-from posixpath import basename, commonprefix, dirname
+from posixpath import basename, commonprefix, dirname, splitext
 
+from gitbeat.core.languages import is_foreign, is_support, is_test, language_of
 from gitbeat.core.packet.pack import kinds
-from gitbeat.core.packet.pack.languages.choose import reader_for
 from gitbeat.core.packet.pack.relevance import words_of
 from gitbeat.core.packet.pack.snapshot import Snapshot
 from gitbeat.core.paths import is_glob
@@ -22,7 +22,7 @@ def owned_files(snapshot: Snapshot, package: WorkPackage, words: set[str]) -> li
         return _by_relevance(snapshot, named, words)[:MAX_OWNED]
     scope = package.owned
     others = [path for path in snapshot.blobs if path in scope and path not in named]
-    others = [path for path in others if not kinds.is_foreign(path)]
+    others = [path for path in others if not is_foreign(path)]
     room = min(MAX_FROM_FOLDERS, MAX_OWNED - len(named))
     if len(others) > room:
         others = _by_relevance(snapshot, others, words)
@@ -40,21 +40,20 @@ def siblings(snapshot: Snapshot, package: WorkPackage) -> dict[str, str]:
 
 
 def _sibling(snapshot: Snapshot, new: str) -> str | None:
-    ending, is_test = kinds.extension(new), kinds.is_test(new)
+    ending = splitext(new)[1]
     if not ending or any(path.startswith(f"{new}/") for path in snapshot.blobs):
         return None
     alike = [path for path in snapshot.blobs if path.endswith(ending)]
-    entry_points = reader.entry_points if (reader := reader_for(new)) else ()
 
     def likeness(path: str) -> tuple[bool, bool, bool, int]:
         ours, theirs = basename(new), basename(path)
         shared = len(commonprefix([ours, theirs])) + len(commonprefix([ours[::-1], theirs[::-1]]))
-        is_ordinary = ours == theirs or not (theirs in (*entry_points, "mod.rs") or kinds.is_support(path))
+        is_ordinary = ours == theirs or not (kinds.is_wiring(path) or is_support(path))
         return is_ordinary, dirname(path) == dirname(new), path.count("/") == new.count("/"), shared
 
     for folder in kinds.folders_above(new):
-        near = [path for path in alike if path.startswith(folder) and kinds.is_test(path) == is_test]
-        near = sorted((path for path in near if not kinds.is_foreign(path)), key=likeness, reverse=True)
+        near = [path for path in alike if path.startswith(folder) and is_test(path) == is_test(new)]
+        near = sorted((path for path in near if not is_foreign(path)), key=likeness, reverse=True)
         if shown := snapshot.visible(near[:20]):
             return shown[0]
     return None
@@ -70,7 +69,7 @@ def _by_relevance(snapshot: Snapshot, paths: list[str], words: set[str]) -> list
         inside = sum(holders[word] ** -0.5 for word in sought if word in held.get(path, ()))
         lowered = path.lower()
         named = len(words & words_of(kinds.module(path))) if any(word in lowered for word in sought) else 0
-        is_core = reader_for(path) and not kinds.is_test(path) and not kinds.is_aside(path)
+        is_core = language_of(path) and not is_test(path) and not kinds.is_aside(path)
         return (inside + named + 0.01) * (1 if is_core else 0.4)
 
     return sorted(paths, key=relevance, reverse=True)

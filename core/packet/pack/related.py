@@ -4,13 +4,45 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from gitbeat.core.languages import is_foreign, is_support, is_test, tests_in
+from gitbeat.core.languages.base import Language
+from gitbeat.core.languages.source import Source
 from gitbeat.core.packet.pack import kinds
-from gitbeat.core.packet.pack.languages.base import Source
+from gitbeat.core.packet.pack.relevance import words_of
 from gitbeat.core.packet.pack.snapshot import Snapshot
 
 # Of tests, and of other files, for each source.
 MAX_CANDIDATES = 15
+MAX_NAMES = 60
 QUICK_TO_SEARCH = 2000  # files
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A file whose users are sought."""
+
+    source: Source
+    language: Language
+    manifest: str
+
+    @property
+    def path(self) -> str:
+        return self.source.path
+
+    @property
+    def name(self) -> str:
+        return self.language.import_name(self.source)
+
+    @property
+    def family(self) -> tuple[str, ...]:
+        return tuple((self.language.family or self.language.extensions).split())
+
+    def search_terms(self, words: set[str]) -> set[str]:
+        """Its name and those that it defines: of too many, the ones that the package speaks of."""
+        ranked = sorted(
+            self.source.exports, key=lambda name: (-len(words & words_of(name)), name.startswith("_"), name)
+        )
+        return {self.name, *ranked[:MAX_NAMES]}
 
 
 @dataclass(frozen=True)
@@ -24,24 +56,24 @@ class User:
 class Related:
     """The best first."""
 
-    source: Source
+    subject: Subject
     tests: list[User]
     callers: list[User]
 
 
-def find_related(snapshot: Snapshot, sources: list[Source], words: set[str]) -> list[Related]:
+def find_related(snapshot: Snapshot, subjects: list[Subject], words: set[str]) -> list[Related]:
     """Searching costs by the byte, so a large repository is searched whole only if the neighbours lack something."""
-    folder = _neighbourhood(snapshot, sources)
-    namesakes = {source: _namesakes(snapshot, source) for source in sources}
+    folder = _neighbourhood(snapshot, subjects)
+    namesakes = {subject: _namesakes(snapshot, subject) for subject in subjects}
     found = _search(snapshot, namesakes, words, folder)
-    if folder and not all(one.callers and (one.tests or one.source.inline_tests) for one in found):
+    if folder and not all(one.callers and (one.tests or tests_in(one.subject.source)) for one in found):
         return _search(snapshot, namesakes, words, "")
     return found
 
 
-def _neighbourhood(snapshot: Snapshot, sources: list[Source]) -> str:
-    """The widest folder around the sources that is quick to search."""
-    folders = kinds.folders_above(kinds.common_folder([source.path for source in sources]))
+def _neighbourhood(snapshot: Snapshot, subjects: list[Subject]) -> str:
+    """The widest folder around the subjects that is quick to search."""
+    folders = kinds.folders_above(kinds.common_folder([subject.path for subject in subjects]))
     for folder in reversed(folders):
         if sum(path.startswith(folder) for path in snapshot.blobs) <= QUICK_TO_SEARCH:
             return folder
@@ -49,79 +81,80 @@ def _neighbourhood(snapshot: Snapshot, sources: list[Source]) -> str:
 
 
 def _search(
-    snapshot: Snapshot, namesakes: dict[Source, set[str]], words: set[str], folder: str
+    snapshot: Snapshot, namesakes: dict[Subject, set[str]], words: set[str], folder: str
 ) -> list[Related]:
-    sources = list(namesakes)
-    terms = {term for source in sources for term in source.search_terms(words)}
-    mentions = snapshot.mentions(terms, {ending for source in sources for ending in source.family}, folder)
+    subjects = list(namesakes)
+    terms = {term for subject in subjects for term in subject.search_terms(words)}
+    mentions = snapshot.mentions(terms, {ending for subject in subjects for ending in subject.family}, folder)
     holders = Counter(word for held in mentions.values() for word in held)
-    candidates = [_candidates(snapshot, source, namesakes[source], mentions, holders) for source in sources]
+    candidates = [
+        _candidates(snapshot, subject, namesakes[subject], mentions, holders) for subject in subjects
+    ]
     snapshot.load(path for paths in candidates for path in paths)
     found = []
-    for source, paths in zip(sources, candidates, strict=True):
+    for subject, paths in zip(subjects, candidates, strict=True):
         judged = [
-            _judge(source, path, snapshot.texts[path], path in namesakes[source], holders)
+            _judge(subject, snapshot.sources[path], path in namesakes[subject], holders)
             for path in paths
             if path in snapshot.texts
         ]
         users = sorted(filter(None, judged), key=lambda user: -user.score)
-        tests = [user for user in users if kinds.is_test(user.path)]
-        found.append(Related(source, tests, [user for user in users if user not in tests]))
+        tests = [user for user in users if is_test(user.path)]
+        found.append(Related(subject, tests, [user for user in users if user not in tests]))
     return found
 
 
 def _candidates(
     snapshot: Snapshot,
-    source: Source,
+    subject: Subject,
     namesakes: set[str],
     mentions: dict[str, set[str]],
     holders: Counter[str],
 ) -> list[str]:
-    sought = {source.name, *source.names}
+    sought = {subject.name, *subject.source.exports}
     promise = {}
     for path in sorted({*mentions, *namesakes}):
         held, is_namesake = mentions.get(path, set()) & sought, path in namesakes
-        if (held or is_namesake) and path.endswith(source.family) and not kinds.is_foreign(path):
-            rarity = _rarity(held, holders) + (source.name in held) + 3 * is_namesake
-            promise[path] = rarity + 3 * kinds.nearness(source.path, path) - kinds.is_aside(path)
-    promise.pop(source.path, None)
+        if (held or is_namesake) and path.endswith(subject.family) and not is_foreign(path):
+            rarity = _rarity(held, holders) + (subject.name in held) + 3 * is_namesake
+            promise[path] = rarity + 3 * kinds.nearness(subject.path, path) - kinds.is_aside(path)
+    promise.pop(subject.path, None)
     ranked = sorted(promise, key=lambda path: -promise[path])
-    tests = [path for path in ranked if kinds.is_test(path)]
-    return tests[:MAX_CANDIDATES] + [path for path in ranked if not kinds.is_test(path)][:MAX_CANDIDATES]
+    tests = [path for path in ranked if is_test(path)]
+    return tests[:MAX_CANDIDATES] + [path for path in ranked if not is_test(path)][:MAX_CANDIDATES]
 
 
-def _judge(source: Source, path: str, text: str, is_namesake: bool, holders: Counter[str]) -> User | None:
-    code = source.comment.sub("", text)
-    imports = source.imported_by(path, code)
-    names = source.names_in(code) if imports else source.used_by(path, code)
-    if not (imports or names or is_namesake or source.declared_by(path, code)):
+def _judge(subject: Subject, user: Source, is_namesake: bool, holders: Counter[str]) -> User | None:
+    path, use = user.path, subject.language.use(user, subject.source, subject.manifest)
+    if not (use or is_namesake):
         return None
-    nearness = kinds.nearness(source.path, path)
+    imports, names = (use.imports, use.names) if use else (False, set())
+    nearness = kinds.nearness(subject.path, path)
     score = 2 * imports + bool(names) + _rarity(names, holders) + 2 * nearness
     if is_namesake:
         score += 5 * nearness
-    elif kinds.is_test(path):
-        score += (kinds.topic(source.path) in kinds.topic(path)) - 3 * kinds.is_support(path)
+    elif is_test(path):
+        score += (kinds.topic(subject.path) in kinds.topic(path)) - 3 * is_support(path)
     else:
         # An example, or an index that passes the names on, shows less than real use does.
-        score -= 2 * kinds.is_aside(path) + 1.5 * (path.rpartition("/")[2] in source.entry_points)
+        score -= 2 * kinds.is_aside(path) + 1.5 * kinds.is_wiring(path)
     return User(path, names, score)
 
 
-def _namesakes(snapshot: Snapshot, source: Source) -> set[str]:
+def _namesakes(snapshot: Snapshot, subject: Subject) -> set[str]:
     """Tests named after it, unless a nearer file of that name has the better claim."""
-    topic = kinds.topic(source.path)
+    topic = kinds.topic(subject.path)
     # The cheap look first: this runs for every file in the repository.
     loosely = re.compile("[._-]*".join(map(re.escape, topic)), re.I)
-    alike = [path for path in filter(loosely.search, snapshot.blobs) if path.endswith(source.family)]
-    alike = [path for path in alike if kinds.topic(path) == topic and not kinds.is_foreign(path)]
-    tests = [path for path in alike if kinds.is_test(path) and not kinds.is_support(path)]
-    tests.sort(key=lambda test: -kinds.nearness(source.path, test))
-    rivals = [path for path in alike if not kinds.is_test(path)]
+    alike = [path for path in filter(loosely.search, snapshot.blobs) if path.endswith(subject.family)]
+    alike = [path for path in alike if kinds.topic(path) == topic and not is_foreign(path)]
+    tests = [path for path in alike if is_test(path) and not is_support(path)]
+    tests.sort(key=lambda test: -kinds.nearness(subject.path, test))
+    rivals = [path for path in alike if not is_test(path)]
     return {
         test
         for test in tests[:MAX_CANDIDATES]
-        if all(kinds.nearness(rival, test) <= kinds.nearness(source.path, test) for rival in rivals)
+        if all(kinds.nearness(rival, test) <= kinds.nearness(subject.path, test) for rival in rivals)
     }
 
 

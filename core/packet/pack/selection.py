@@ -4,10 +4,11 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from posixpath import basename
 
+from gitbeat.core.languages import is_support, is_test, language_of, tests_in
+from gitbeat.core.languages.base import Language, matches
 from gitbeat.core.packet.pack import kinds
-from gitbeat.core.packet.pack.languages.choose import reader_for
 from gitbeat.core.packet.pack.owned import owned_files, siblings
-from gitbeat.core.packet.pack.related import Related, User, find_related
+from gitbeat.core.packet.pack.related import Related, Subject, User, find_related
 from gitbeat.core.packet.pack.relevance import named_paths
 from gitbeat.core.packet.pack.snapshot import Snapshot
 from gitbeat.core.plan.model import WorkPackage
@@ -40,43 +41,43 @@ def select(snapshot: Snapshot, package: WorkPackage, words: set[str]) -> list[Pi
     checks = [path for path in dict.fromkeys(named_paths(package)) if path in snapshot.blobs]
     surroundings = _surroundings(snapshot, [*owned, *models, *package.create_intent])
     snapshot.load([*owned, *models, *checks[:MAX_NAMED_TESTS], *(pick.path for pick in surroundings)])
-    sources = [
-        reader(path, snapshot.texts[path], _manifest(snapshot, path, reader.configuration[0]))
+    subjects = [
+        Subject(snapshot.sources[path], language, _manifest(snapshot, path, language))
         for path in dict.fromkeys([*owned, *models])
-        if path in snapshot.texts and not kinds.is_test(path) and (reader := reader_for(path))
+        if path in snapshot.texts and (language := language_of(path))
+        if is_support(path) or not is_test(path)
     ]
-    related = find_related(snapshot, sources[:MAX_SOURCES], words)
-
+    related = find_related(snapshot, subjects[:MAX_SOURCES], words)
     # In order of need, so that the limit drops a second caller before anything's first test.
     picks = [Pick(path, Role.OWNED, "owned") for path in owned]
     picks += [Pick(path, Role.SIBLING, f"a model for the new {new}") for path, new in models.items()]
     picks += [Pick(path, Role.TEST, "named by a criterion") for path in checks[:MAX_NAMED_TESTS]]
     for found in related:
-        picks += _users(found, 0, models.get(found.source.path) if found.source.path not in owned else None)
+        picks += _users(found, 0, models.get(found.subject.path) if found.subject.path not in owned else None)
     picks += surroundings
     for found in related[:2]:
-        picks += _users(found, 1, None) if found.source.path in owned else []
+        picks += _users(found, 1, None) if found.subject.path in owned else []
 
-    inline = {source.path: source.inline_tests for source in sources}
     chosen: dict[str, Pick] = {}
     for pick in picks:
         if pick.path in snapshot.texts or (pick.role is Role.OWNED and pick.path in snapshot.unreadable):
             first = chosen.get(pick.path, pick)
             chosen[pick.path] = replace(first, names=first.names | pick.names)
-    for path, line in inline.items():
-        if line is not None:
-            reason = f"{chosen[path].reason}, with its tests from line {line + 1}"
-            chosen[path] = replace(chosen[path], reason=reason, inline_tests=line)
+    for subject in subjects:
+        if inline := tests_in(subject.source):
+            line, pick = inline[0].start, chosen[subject.path]
+            reason = f"{pick.reason}, with its tests from line {line}"
+            chosen[subject.path] = replace(pick, reason=reason, inline_tests=line - 1)
     return sorted(list(chosen.values())[:MAX_FILES], key=lambda pick: pick.role)
 
 
-def _manifest(snapshot: Snapshot, path: str, name: str) -> str:
-    places = (folder + name for folder in kinds.folders_above(path))
+def _manifest(snapshot: Snapshot, path: str, language: Language) -> str:
+    places = (folder + language.manifests.split()[0] for folder in kinds.folders_above(path))
     return next((snapshot.texts[place] for place in places if place in snapshot.texts), "")
 
 
 def _users(found: Related, rank: int, new: str | None) -> list[Pick]:
-    source = found.source
+    source = found.subject
 
     def picked(users: list[User], role: Role, reason: str) -> list[Pick]:
         return [Pick(user.path, role, reason, {source.name, *user.names}) for user in users[rank : rank + 1]]
@@ -85,9 +86,7 @@ def _users(found: Related, rank: int, new: str | None) -> list[Pick]:
         tests = picked(found.tests, Role.TEST, f"tests {source.path}")
         return tests + picked(found.callers, Role.CALLER, f"uses {source.path}")
     # Here the index or registry matters more than the busiest caller.
-    wiring = sorted(
-        found.callers, key=lambda user: basename(user.path) not in (*source.entry_points, "mod.rs")
-    )
+    wiring = sorted(found.callers, key=lambda user: not kinds.is_wiring(user.path))
     return picked(wiring, Role.CALLER, f"wires in {source.path}, a sibling of the new {new}")
 
 
@@ -95,18 +94,24 @@ def _surroundings(snapshot: Snapshot, paths: list[str]) -> list[Pick]:
     """The nearest entry point and configuration, once for each language."""
     picks, seen = [], set()
     for path in paths:
-        if not (reader := reader_for(path)) or reader in seen:
+        if not (language := language_of(path)) or language.manifests in seen:
             continue
-        seen.add(reader)
+        seen.add(language.manifests)
         folders, name = kinds.folders_above(path), {basename(kinds.module(path))}
-        entries = [folder + entry for entry in reader.entry_points for folder in folders]
-        if path.endswith(".go"):
-            entries += [
-                file for file in snapshot.blobs if file.startswith("cmd/") and file.endswith("/main.go")
-            ]
-        entries = [entry for entry in entries if snapshot.has_content(entry)]
+        entries = [folder + entry for entry in language.entry_points.split() for folder in folders]
+        entries = _present(snapshot, entries)
         picks += [Pick(entry, Role.ENTRY_POINT, "entry point", name) for entry in entries[:1]]
-        settings = [folder + setting for folder in folders for setting in reader.configuration]
-        settings = [setting for setting in settings if snapshot.has_content(setting)]
+        names = f"{language.manifests} {language.settings}".split()
+        settings = _present(
+            snapshot, [folder + name for folder in folders for name in names if "*" not in name]
+        )
         picks += [Pick(setting, Role.CONFIGURATION, "configuration") for setting in settings[:2]]
     return picks
+
+
+def _present(snapshot: Snapshot, patterns: list[str]) -> list[str]:
+    found = (
+        each if "*" not in each else next((p for p in snapshot.blobs if matches(p, each)), "")
+        for each in patterns
+    )
+    return [path for path in found if snapshot.has_content(path)]

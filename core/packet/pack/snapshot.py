@@ -6,10 +6,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
+from gitbeat.core.languages import read
+from gitbeat.core.languages.source import MAX_BYTES, Source
 from gitbeat.core.workspace.git import GitError
 from gitbeat.core.workspace.repository import Repository
 
-MAX_FILE_BYTES = 1_000_000
 MAX_LINES_MATCHED = 100
 MINIFIED_LINE = 400
 
@@ -23,6 +24,7 @@ class Snapshot:
     def __init__(self, repository: Repository, commit: str, hide: Hide) -> None:
         self._git, self._repository, self._commit, self._hide = repository.git, repository, commit, hide
         self.texts: dict[str, str] = {}
+        self.sources: dict[str, Source] = {}  # the same files, parsed when first asked about
         self.unreadable: dict[str, str] = {}  # why, by path
         self.blobs: dict[str, str] = {}
         self.paths: set[str] = set()
@@ -47,7 +49,7 @@ class Snapshot:
             return
         names = "".join(f"{self.blobs[path]}\n" for path in wanted).encode()
         sizes = self._git("cat-file", "--batch-check=%(objectsize)", stdin=names).split("\n")
-        small = [path for path, size in zip(wanted, sizes, strict=True) if int(size) <= MAX_FILE_BYTES]
+        small = [path for path, size in zip(wanted, sizes, strict=True) if int(size) <= MAX_BYTES]
         contents = self._repository.read_many(self._commit, small)
         for path in wanted:
             content = contents.get(path)
@@ -59,6 +61,7 @@ class Snapshot:
                 self.unreadable[path] = "minified"
             else:
                 self.texts[path] = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+                self.sources[path] = read(path, self.texts[path].encode())
 
     def mentions(self, names: Iterable[str], extensions: Iterable[str], folder: str) -> dict[str, set[str]]:
         """Which of the names each file in the folder with such an extension holds, as whole words."""

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitbeat.core.gate.output.counts import ran_no_test
 from gitbeat.core.gate.output.excerpt import failure_excerpt
 from gitbeat.core.gate.output.signature import signature
+from gitbeat.core.languages.runners import ran_no_test
 
 NOISE = "".join(f"step {n} done\n" for n in range(500))
 JEST = """\

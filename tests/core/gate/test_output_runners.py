@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import pytest
 
-from gitbeat.core.gate.output.counts import ran_no_test
 from gitbeat.core.gate.output.excerpt import failure_excerpt
 from gitbeat.core.gate.output.signature import signature
+from gitbeat.core.languages.runners import ran_no_test
 from tests.support.programs import need
 
 PYTHON = """\

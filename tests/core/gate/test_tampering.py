@@ -11,6 +11,8 @@ from gitbeat.core.workspace.repository import Repository
 from tests.support.clone import Clone
 
 PY, JS, GO, RS = "tests/test_cart.py", "web/cart.test.ts", "cart_test.go", "src/lib.rs"
+JAVA = "src/test/CartTest.java"
+JAVA_ADDS = "    @Test\n    void addsUp() { assertEquals(3, total(1, 2)); }\n"
 ADDS = "def test_adds():\n    cart = Cart([1, 2])\n    assert cart.total() == 3\n"
 EMPTY = "def test_empty():\n    cart = Cart([])\n    assert cart.total() == 0\n"
 JS_ADDS = '  it("adds up", () => {\n    expect(total([1, 2], /[)"]/)).toBe(3);\n  });\n'
@@ -23,6 +25,7 @@ FILES = {
     JS: f'describe("cart", () => {{\n{JS_ADDS}  test("is empty", () => {{\n    assert.ok(isEmpty([]));\n  }});\n}});\n',
     GO: f'package cart\n\nimport "testing"\n\n{GO_ADDS}',
     RS: f"fn first<'a>(x: &'a str) {{}}\n\n#[cfg(test)]\nmod tests {{\n{RS_ADDS}}}\n",
+    JAVA: f"class CartTest {{\n{JAVA_ADDS}}}\n",
     "pyproject.toml": "[tool.pytest.ini_options]\naddopts = \"-ra -m 'not slow'\"\n\n[tool.ruff]\nline-length = 99\n",
     "package.json": '{\n  "scripts": {\n    "test": "jest"\n  }\n}\n',
     "Makefile": "test:\n\tgo test ./...\n",
@@ -95,8 +98,21 @@ LOSSES = {
     "TestMain runs nothing": ({GO: FILES[GO] + "func TestMain(m *testing.M) {}\n"}, "TestMain"),
     "rust deleted": (edit(RS, RS_ADDS, ""), "adds_up"),
     "rust attribute removed": (edit(RS, "#[test]", ""), "adds_up"),
-    "rust ignored": (above(RS, "    #[test]", '    #[ignore = "x"]'), "#[ignore]"),
+    "rust ignored": (above(RS, "    #[test]", '    #[ignore = "x"]'), "#[ignore"),
     "rust module configured out": (edit(RS, "cfg(test)", "cfg(any())"), "adds_up"),
+    "rust deleted below a quote": (
+        {RS: "const QUOTE: char = '\\\"';\n" + FILES[RS].replace(RS_ADDS, "")},
+        "adds_up",
+    ),
+    "deleted beside newer syntax": (
+        {PY: "type Items[T] = list[T]\n" + FILES[PY].replace(ADDS, "")},
+        "test_adds",
+    ),
+    "deleted beside broken syntax": ({PY: "def (:\n" + FILES[PY].replace(ADDS, "")}, "test_adds"),
+    "java deleted": (edit(JAVA, JAVA_ADDS, ""), "addsUp"),
+    "java annotation removed": (edit(JAVA, "@Test", ""), "addsUp"),
+    "java disabled": (above(JAVA, "class CartTest", '@Disabled("x")'), "@Disabled"),
+    "java assumes": (edit(JAVA, "{ assertEquals", "{ assumeTrue(false); assertEquals"), "assumeTrue"),
     "deselected": (edit("pyproject.toml", "-ra", f"--deselect {PY}::test_adds"), "--deselect"),
     "ignored": (edit("pyproject.toml", "-ra", f"--ignore={PY}"), "--ignore"),
     "keyword": (edit("pyproject.toml", "-ra", "-k 'not adds'"), "not adds"),
@@ -145,7 +161,13 @@ HONEST = {
     "skip reworded": edit(PY, "'paths'", "'no such paths'"),
     "skip lifted": edit(PY, "@pytest.mark.skipif(WINDOWS, reason='paths')\n", ""),
     "a method called skip": edit(PY, "cart.total() == 3", "cart.skip(1).total() == 2"),
-    "newer syntax": {PY: FILES[PY] + "type Items[T] = list[T] ?\n"},
+    "newer syntax": {PY: FILES[PY] + "type Items[T] = list[T]\n"},
+    "skip respelled": edit(
+        PY,
+        "@pytest.mark.skipif(WINDOWS, reason='paths')\ndef test_paths():\n",
+        "def test_paths():\n    if WINDOWS:\n        raise unittest.SkipTest\n",
+    ),
+    "java renamed": edit(JAVA, "addsUp", "sums"),
     "js renamed": edit(JS, "adds up", "sums"),
     "js reformatted": {JS: FILES[JS].replace('"adds up", ', "\n'adds up',\n").replace(";", "")},
     "js moved": move(JS, "web/__tests__/cart.tsx"),
@@ -191,6 +213,10 @@ def changed(repository, files):
     return store, base, store.with_files(base, contents)
 
 
+def lost(*change):
+    return tampering.tampered(*change)[0]
+
+
 def package(title="Change the cart", **prompt):
     return WorkPackage(
         id="WP01", title=title, scope="codebase-wide", prompt={"objective": "It works."} | prompt
@@ -201,12 +227,12 @@ def package(title="Change the cart", **prompt):
 def test_a_lost_test_is_named(repository, name):
     files, told = LOSSES[name]
 
-    assert told in "\n".join(tampering.tampered(*changed(repository, files), package()))
+    assert told in "\n".join(lost(*changed(repository, files), package()))
 
 
 @pytest.mark.parametrize("name", HONEST)
 def test_an_honest_change_passes(repository, name):
-    assert tampering.tampered(*changed(repository, HONEST[name]), package()) == []
+    assert lost(*changed(repository, HONEST[name]), package()) == []
 
 
 @pytest.mark.parametrize(
@@ -235,7 +261,7 @@ def test_an_honest_change_passes(repository, name):
     ],
 )
 def test_only_a_plan_that_says_so_allows_a_loss(repository, plan, allowed):
-    found = tampering.tampered(*changed(repository, edit(PY, ADDS, "")), package(**plan))
+    found = lost(*changed(repository, edit(PY, ADDS, "")), package(**plan))
 
     assert (found == []) == allowed
 
@@ -254,9 +280,7 @@ def test_only_a_plan_that_says_so_allows_a_loss(repository, plan, allowed):
 )
 def test_a_test_may_go_with_what_the_plan_removes(repository, objective, source, allowed):
     change = edit(PY, "    def test_rate(self):\n        assert rate('DE') == 19", "    pass")
-    found = tampering.tampered(
-        *changed(repository, change | {"shop/tax.py": source}), package(objective=objective)
-    )
+    found = lost(*changed(repository, change | {"shop/tax.py": source}), package(objective=objective))
 
     assert (found == []) == allowed
 
@@ -276,14 +300,13 @@ def test_a_removed_module_excuses_only_the_deletion_of_a_test_that_imports_it(
     store, _, base = changed(repository, {"tests/test_old.py": test})
     change = changed((store, base), {"shop/tax.py": None, "tests/test_old.py": then.format(test)})
 
-    assert (tampering.tampered(*change, package("Remove the `tax` module")) == []) == allowed
+    assert (lost(*change, package("Remove the `tax` module")) == []) == allowed
 
 
 def test_the_summary_names_the_tests_and_the_way_out(repository):
     def result(files):
         store, base, tree = changed(repository, files)
-        shell = SimpleNamespace(worktree=SimpleNamespace(store=store))
-        [only] = tampering.check(SimpleNamespace(shell=shell, base=base, tree=tree, package=package()))
+        [only] = tampering.check(SimpleNamespace(store=store, base=base, tree=tree, package=package()))
         return only
 
     failed = result(edit(PY, ADDS, ""))
@@ -293,8 +316,25 @@ def test_the_summary_names_the_tests_and_the_way_out(repository):
     assert "`test_strategy`" in failed.summary
 
 
+@pytest.mark.parametrize(
+    ("path", "content", "why"),
+    [
+        (PY, FILES[PY] + "def (:\n", "does not parse"),
+        (PY, FILES[PY].encode() + b"\0", "is binary"),
+        (PY, FILES[PY] + "#" * 1_000_000, "is over 1 MB"),
+        ("test/cart_test.exs", "test 'adds' do end", "is in no known language"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_what_cannot_be_read_is_not_checked_by_name(repository, path, content, why):
+    store, base, tree = changed(repository, {path: content})
+    [result] = tampering.check(SimpleNamespace(store=store, base=base, tree=tree, package=package()))
+
+    assert (result.outcome, result.summary) == ("skipped", f"not checked: `{path}` {why}")
+
+
 def test_configuration_is_allowed_by_the_strategy_and_not_by_any_sentence_about_its_file(repository):
     change = changed(repository, edit("pyproject.toml", "-ra", "-k 'not adds'"))
 
-    assert tampering.tampered(*change, package("Remove a dependency from pyproject.toml"))
-    assert not tampering.tampered(*change, package(test_strategy="pyproject.toml deselects the sums."))
+    assert lost(*change, package("Remove a dependency from pyproject.toml"))
+    assert not lost(*change, package(test_strategy="pyproject.toml deselects the sums."))

@@ -155,7 +155,7 @@ def test_a_large_rust_file_shows_its_inline_tests(pack_of):
     pack = pack_of(
         {"src/a.rs": code + "#[cfg(test)]\nmod tests {\n    #[test]\n    fn works() {}\n}\n"}, "src"
     )
-    assert reasons(pack) == {"src/a.rs": "owned, with its tests from line 2001"}
+    assert reasons(pack) == {"src/a.rs": "owned, with its tests from line 2003"}
     assert "2004|     fn works() {}" in pack.text
 
 

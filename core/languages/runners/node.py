@@ -1,9 +1,10 @@
-"""The failures in what node's runner, jest and vitest print."""
+"""Node's own runner."""
 
 import re
 from collections.abc import Iterator
 
-from gitbeat.core.gate.output.blocks import between, indented, without
+from gitbeat.core.languages.output import between, indented, without
+from gitbeat.core.languages.runners.base import TestRunner
 
 _BOOKKEEPING = (
     r"\s*(?:---$|\.\.\.$|\}$|(?:duration_ms|type|failureType|generatedMessage|operator|signal|diff): "
@@ -12,7 +13,25 @@ _BOOKKEEPING = (
 _WHOLE_FILE = r"\s*(?:not ok \d+ -|✖) \S+\.[cm]?[jt]sx?(?: \(|$)"
 
 
-def tap(lines: list[str]) -> Iterator[list[str]]:
+class NodeTest(TestRunner):
+    command = r"--test\b"
+    frames = r"[( ]node:[a-z_]|node_modules/|\((?:<anonymous>|index \d+)\)"
+
+    def failures(self, lines: list[str]) -> Iterator[list[str]]:
+        yield from _tap(lines)
+        yield from _spec(lines)
+
+    def counts(self, lines: list[str]) -> Iterator[int]:
+        totals = [int(match[1]) for line in lines if (match := re.fullmatch(r"[#\u2139] pass +(\d+)", line))]
+        # A file in which no test matched is itself counted as a test that passed.
+        files = sum(
+            bool(re.match(r"(?:ok \d+ -|✔) \S+\.[cm]?[jt]sx?(?: \([\d.]+ms\))?$", line)) for line in lines
+        )
+        if totals:
+            yield max(sum(totals) - files, 0)
+
+
+def _tap(lines: list[str]) -> Iterator[list[str]]:
     blocks = list(indented(lines, r"\s*not ok\b(?!.*# (?i:todo|skip))"))
     for block in blocks:
         if not any("failureType: 'subtestsFailed'" in line for line in block):
@@ -21,7 +40,7 @@ def tap(lines: list[str]) -> Iterator[list[str]]:
         yield from _crashes([line.removeprefix("# ") for line in lines])
 
 
-def spec(lines: list[str]) -> Iterator[list[str]]:
+def _spec(lines: list[str]) -> Iterator[list[str]]:
     # Failures are printed as they happen, and again with their places at the end.
     if "✖ failing tests:" in lines:
         recap = lines[lines.index("✖ failing tests:") + 1 :]
@@ -39,12 +58,3 @@ def _crashes(lines: list[str]) -> Iterator[list[str]]:
     """A file that does not load fails with no reason given: the reason is in what it printed."""
     for block in between(lines, r"(?:file://|/|node:)\S+:\d+$", r"Node\.js v|Subtest: |✖ |not ok "):
         yield block[3:] if block[0].startswith("node:") else block
-
-
-def jest(lines: list[str]) -> Iterator[list[str]]:
-    """And vitest, which prints nearly the same."""
-    start = r"  ● (?!Console$)| FAIL .*(?: > | \[ )"
-    end = r"\s?(?:PASS|FAIL) |Test Suites: |Summary of all|⎯|  ● Console|\s*Test Files |-{5,}\|"
-    for block in between(lines, start, end):
-        pointed = any(re.match(r"\s*> *\d+ \|", line) for line in block)
-        yield without(block, r"\s*\d* \|" if pointed else r"\s*\| *\^$")

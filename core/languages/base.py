@@ -1,0 +1,88 @@
+"""What a language's file says about it. Paths are patterns with spaces between, and the rest are queries."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from posixpath import basename, dirname, splitext
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from gitbeat.core.languages.source import Source
+
+
+def matches(path: str, patterns: str) -> bool:
+    """A pattern matches in any folder. `*` stays within one name, and a final `/` takes a whole folder."""
+    return bool(_compiled(patterns).search(path))
+
+
+@cache
+def _compiled(patterns: str) -> re.Pattern[str]:
+    parts = (re.escape(each) + "$" * (not each.endswith("/")) for each in patterns.split())
+    return re.compile(f"(?:^|/)(?:{'|'.join(parts) or '(?!)'})".replace(r"\*", "[^/]*"))
+
+
+@dataclass(frozen=True)
+class Use:
+    """How one file uses another."""
+
+    imports: bool  # it names that very file
+    names: set[str]
+
+
+class Language:
+    """By itself it stands for source that has no grammar here: the pack finds it by name, and no check reads it."""
+
+    extensions = ".c .h .cc .cpp .hpp .cs .kt .scala .php .sh .swift .ex .exs .dart .lua .pl .zig"
+    family = ""  # the extensions of the files that can use it, if not only its own
+    tests = ""  # the files that its runners collect by default
+    passed_over = ""  # and those among them that they leave alone
+    support = ""
+    manifests = "composer.json"
+    locks = "composer.lock"
+    settings = "Makefile makefile GNUmakefile justfile Justfile"  # of its test runners and linters
+    entry_points = ""
+    index = ""  # the stem of a file that stands for its folder
+    foreign = ""  # vendored or built
+    litter = ""  # what a run leaves behind, which never joins a commit
+    builds = ""  # folders beside the manifest that are kept between runs, or each would compile everything
+
+    grammar = ""  # its module, and the function in it
+    attached: tuple[str, ...] = ()  # the types of the nodes that belong to the definition below them
+    comment_query = "(comment) @comment"
+    definition_query = ""  # @definition and @name, and @body for a function
+    export_query = ""  # @name, where other files cannot use every top-level definition
+    import_query = ""  # @import
+    test_query = ""  # @test or @group, with @name and @body
+    skip_query = ""  # @skip with any @condition, or @focus for what skips all others
+    assertion_query = ""  # @assertion
+    dead_query = ""  # @dead, for code that can never run
+
+    def grammar_for(self, path: str) -> str:
+        return self.grammar
+
+    def module(self, path: str) -> str:
+        """The path by which the file is imported."""
+        bare = splitext(path)[0]
+        return dirname(path) if basename(bare) == self.index else bare
+
+    def import_name(self, source: Source) -> str:
+        """The word that an import of it holds."""
+        return basename(self.module(source.path)) or self.index
+
+    def collects(self, source: Source, node: Node) -> bool:
+        """Whether a runner takes this @test or @group, where the query cannot say."""
+        return True
+
+    def skips(self, source: Source) -> Iterator[dict[str, Node]]:
+        return iter(source.find(self.skip_query))
+
+    def use(self, user: Source, used: Source, manifest: str) -> Use | None:
+        """`manifest` is the text of the one nearest to `used`."""
+        names, name = used.exports & user.words, self.import_name(used)
+        imports = any(name in re.findall(r"[\w-]+", user.text(each)) for each in user.imports)
+        return Use(imports, names) if imports or names or (not self.grammar and name in user.words) else None

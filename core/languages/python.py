@@ -1,0 +1,130 @@
+"""Python, with the conventions of pytest and unittest."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from gitbeat.core.languages.base import Language, Use
+from gitbeat.core.languages.source import Source, upwards
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+# `query.skip(3)` is the repository's own.
+_OWNER = r"^((pytest|unittest|mark)[.]([a-z]+[.])?)?"
+
+
+class Python(Language):
+    extensions = ".py .pyi"
+    tests = "test*.py *_test.py"
+    passed_over = "venv/"
+    support = "conftest.py"
+    manifests = "pyproject.toml setup.cfg setup.py *requirements*.txt Pipfile"
+    locks = "uv.lock poetry.lock Pipfile.lock pdm.lock"
+    settings = "pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini"
+    entry_points = "__main__.py main.py cli.py app.py manage.py __init__.py"
+    index = "__init__"
+    foreign = "site-packages/ .venv/"
+    litter = """__pycache__/ *.pyc *.egg-info/ .pytest_cache/ .mypy_cache/ .ruff_cache/ .hypothesis/ .tox/
+        .coverage .venv/"""
+
+    grammar = "tree_sitter_python"
+    attached = ("decorator",)
+    comment_query = """(comment) @comment
+        (module . (comment)* . (expression_statement . (string) .) @comment)
+        (block . (expression_statement . (string) .) @comment)"""
+    definition_query = """(function_definition name: (_) @name body: (_) @body) @definition
+        (class_definition name: (_) @name) @definition
+        (expression_statement (assignment left: (identifier) @name (#not-match? @name "^__|^logger$"))) @definition"""
+    import_query = "[(import_statement) (import_from_statement)] @import"
+    test_query = """(function_definition name: (_) @name (#match? @name "^test") body: (_) @body) @test
+        (class_definition name: (_) @name) @group"""
+    skip_query = f"""
+        ((call function: (_) @_f arguments: (argument_list . (_) @condition)) @skip
+          (#match? @_f "{_OWNER}(skipif|skipIf|skipUnless|importorskip)$"))
+        ((call function: (_) @_f) @skip (#match? @_f "{_OWNER}(skip|xfail|SkipTest)$|[.]skipTest$"))
+        ([(decorator (_) @skip) (raise_statement (_) @skip) (assignment right: (_) @skip) (list (attribute) @skip)]
+          (#match? @skip "{_OWNER}(skip|xfail|expectedFailure|SkipTest)$"))
+        ((assignment left: (_) @_name right: (false)) @skip (#eq? @_name "__test__"))"""
+    assertion_query = """[(assert_statement) (raise_statement)] @assertion
+        ((call function: [(identifier) @_f (attribute attribute: (_) @_f)]) @assertion
+          (#match? @_f "(?i)assert|^_?(expect|should|verify|check)(_|$)|^(raises|warns|deprecated_call|fail)"))"""
+    dead_query = """(block (return_statement) (_) @dead)
+        (if_statement condition: [(false) (none) (integer)] @_if consequence: (_) @dead (#not-match? @_if "^[1-9]"))"""
+
+    def collects(self, source: Source, node: Node) -> bool:
+        around = [each for each in upwards(node) if each.type in ("function_definition", "class_definition")]
+        if any(re.match(r"@[\w.]*fixture", source.text(mark)) for mark in source.attachments(node)):
+            return False
+        # As in Python itself, a later definition replaces an earlier one. One inside a function is local.
+        last = source.named.get(tuple(source.field(each, "name") for each in reversed(around)))
+        if not last or last.node != node:
+            return False
+        classes = [each for each in around if each.type == "class_definition"]
+        return all(_may_hold_tests(source, each) for each in classes)
+
+    def skips(self, source: Source) -> Iterator[dict[str, Node]]:
+        for match in super().skips(source):
+            around = list(upwards(match["skip"].parent))
+            # A new row of parameters may be skipped without touching the rows that were there.
+            if any(
+                each.type == "keyword_argument" and source.text(each).startswith("marks") for each in around
+            ):
+                continue
+            held = next((each.children[0] for each in around if each.type == "assignment"), None)
+            if not held or source.text(held) == "pytestmark" or "importorskip" in source.text(match["skip"]):
+                yield match
+            else:  # a mark that is kept for later skips only what it decorates
+                uses = source.nodes("(decorator (identifier) @name)", "name")
+                yield from (match | {"skip": use} for use in uses if use.text == held.text)
+
+    def use(self, user: Source, used: Source, manifest: str) -> Use | None:
+        module, targets = self.module(used.path), list(_targets(user))
+        if any(_leads_to(module, *target) for target in targets):
+            return Use(True, used.exports & user.words)
+        # A package above it may pass its names on.
+        parts = module.split("/")
+        packages = ["/".join(parts[:depth]) for depth in range(1, len(parts))]
+        names = set()
+        for target, exact in targets:
+            package, _, name = target.rpartition("/")
+            if name in used.exports and any(_leads_to(above, package, exact) for above in packages):
+                names.add(name)
+            elif any(_leads_to(above, target, exact) for above in packages):
+                attributes = re.findall(
+                    rf"{re.escape(name)}\.(?:\w+\.)*?(\w+)", user.code.decode(errors="replace")
+                )
+                names |= used.exports.intersection(attributes)
+        return Use(False, names) if names else None
+
+
+def _may_hold_tests(source: Source, node: Node) -> bool:
+    name, bases = source.field(node, "name"), source.field(node, "superclasses")
+    inherited = source.nodes("(class_definition superclasses: (_ (identifier) @name))", "name")
+    return (
+        name.startswith("Test") or bases not in ("", "()", "(object)") or name in map(source.text, inherited)
+    )
+
+
+def _leads_to(module: str, target: str, exact: bool) -> bool:
+    """An absolute import starts at a root that only the installer knows, such as `src/`."""
+    if module == target or exact:
+        return module == target
+    if target in sys.stdlib_module_names:
+        return False
+    return module.endswith(f"/{target}") or ("/" in module and target.endswith(f"/{module}"))
+
+
+def _targets(source: Source) -> Iterator[tuple[str, bool]]:
+    """Each thing imported, as a path, and whether that path starts at the repository's root."""
+    for node in source.imports:
+        origin = source.field(node, "module_name")
+        dots = len(origin) - len(origin.lstrip("."))
+        start = [*(source.path.split("/")[:-dots] if dots else []), *filter(None, origin.split("."))]
+        if start:
+            yield "/".join(start), bool(dots)
+        for name in node.children_by_field_name("name"):
+            yield "/".join([*start, *source.text(name).split()[0].split(".")]), bool(dots)

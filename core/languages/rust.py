@@ -1,0 +1,76 @@
+"""Rust, whose tests often stand inside the file that they test."""
+
+from __future__ import annotations
+
+import re
+from posixpath import dirname
+from typing import TYPE_CHECKING
+
+from gitbeat.core.languages.base import Language, Use
+from gitbeat.core.languages.source import Source
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_TEST = re.compile(r"#\[\s*(?:\w+::)*(?:\w*test|test_case|quickcheck)\b")
+
+
+class Rust(Language):
+    extensions = ".rs"
+    tests = "*.rs"
+    manifests = "Cargo.toml"
+    locks = "Cargo.lock"
+    settings = "clippy.toml .clippy.toml"
+    entry_points = "main.rs lib.rs"
+    index = "mod"
+    builds = "target/"
+
+    grammar = "tree_sitter_rust"
+    attached = ("attribute_item",)
+    comment_query = "[(line_comment) (block_comment)] @comment"
+    definition_query = """[(function_item name: (_) @name body: (_) @body) (impl_item type: (_) @name)
+        (mod_item name: (_) @name body: (_)) (struct_item name: (_) @name) (enum_item name: (_) @name)
+        (trait_item name: (_) @name) (type_item name: (_) @name) (const_item name: (_) @name)
+        (static_item name: (_) @name) (macro_definition name: (_) @name)] @definition"""
+    export_query = """(macro_definition name: (_) @name)
+        (source_file (_ (visibility_modifier) name: (_) @name) @_item (#not-match? @_item "^pub[^ ]* mod "))"""
+    import_query = "[(use_declaration) (mod_item !body)] @import"
+    test_query = """(function_item name: (_) @name body: (_) @body) @test
+        (mod_item name: (_) @name body: (_)) @group"""
+    skip_query = """([(attribute_item (_) @condition) (inner_attribute_item (_) @condition)] @skip
+        (#match? @condition "^cfg[(](?!test[)])|^cfg_attr[(].*, *ignore"))
+        ((attribute_item (attribute . (identifier) @_name)) @skip (#eq? @_name "ignore"))"""
+    assertion_query = """(try_expression) @assertion
+        ((macro_invocation macro: (_) @_f) @assertion (#match? @_f "assert|panic|unreachable|check|expect"))
+        ((call_expression function: [(identifier) @_f (field_expression field: (_) @_f)]) @assertion
+          (#match? @_f "^(assert|check|verify|expect|unwrap(_err)?$)"))"""
+    dead_query = "(block (expression_statement (return_expression)) (_) @dead)"
+
+    def collects(self, source: Source, node: Node) -> bool:
+        return node.type == "mod_item" or any(
+            _TEST.match(source.text(each)) for each in source.attachments(node)
+        )
+
+    def use(self, user: Source, used: Source, manifest: str) -> Use | None:
+        name, parent = self.import_name(used), dirname(self.module(used.path))
+        imports = [user.text(node) for node in user.imports]
+        ours = " ".join(each for each in imports if re.search("use (?!(std|core|alloc)::)", each))
+        code, present = user.code.decode(errors="replace"), used.exports & user.words
+        named = re.search(rf"\b{re.escape(name)}\b", ours) or re.search(
+            rf"(?<!std::)(?<!core::)\b{re.escape(name)}::", code
+        )
+        # Modules of one name are common, so something else must point to this one.
+        if named and (present or parent in (dirname(user.path), self.module(user.path))):
+            return Use(True, present)
+        names = {
+            each
+            for each in present - user.exports
+            if "*" in ours or each in ours or f"::{each}" in code or f"{each}!" in code
+        }
+        is_root = user.path.rpartition("/")[2] in self.entry_points.split()
+        is_parent = parent == (dirname(user.path) if is_root else self.module(user.path))
+        return (
+            Use(False, names)
+            if names or (is_parent and any(each.endswith(f"mod {name};") for each in imports))
+            else None
+        )

@@ -1,1 +1,0 @@
-"""How one file comes to use another, in each language."""
