@@ -9,9 +9,9 @@ from urllib.parse import quote
 
 from flask import Flask, Response, render_template, request
 
-from gitbeat.bot.demo.loopback import Loopback
 from gitbeat.bot.github.api import Api
 from gitbeat.bot.github.manifest import PERMISSIONS, manifest
+from gitbeat.bot.loopback import Loopback
 from gitbeat.bot.settings import Settings
 from gitbeat.core.errors import GitbeatError
 

@@ -10,7 +10,7 @@ from urllib.parse import parse_qs
 import pytest
 from werkzeug import Request, Response
 
-from gitbeat.bot.demo.loopback import Loopback
+from gitbeat.bot.loopback import Loopback
 from tests.standins.clients import connect, refused, remote
 from tests.standins.github.refusal import Refusal
 from tests.support.github import BOT

@@ -15,7 +15,7 @@ from flask import Flask, abort, g
 from gitbeat.bot.demo.github import routes
 from gitbeat.bot.demo.github.state import API, Account, Json, Repo, Site
 from gitbeat.bot.demo.github.storage import Files
-from gitbeat.bot.demo.loopback import Loopback
+from gitbeat.bot.loopback import Loopback
 
 
 class DemoGitHub(Site):

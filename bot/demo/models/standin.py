@@ -6,9 +6,9 @@ from typing import Self
 
 from flask import Flask, Response, abort, request
 
-from gitbeat.bot.demo.loopback import Loopback
 from gitbeat.bot.demo.models.messages import MessagesApi
 from gitbeat.bot.demo.models.script import Answer, Call, Step
+from gitbeat.bot.loopback import Loopback
 
 
 class DemoModels:

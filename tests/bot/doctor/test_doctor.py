@@ -3,9 +3,9 @@ import re
 import pytest
 from flask import Flask, request
 
-from gitbeat.bot.demo.loopback import Loopback
 from gitbeat.bot.github.manifest import PERMISSIONS
 from gitbeat.bot.locator import ItemLocator
+from gitbeat.bot.loopback import Loopback
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.journal import Journal
 from tests.support.github import BOT

@@ -8,8 +8,8 @@ from dataclasses import replace
 import pytest
 from flask import Response
 
-from gitbeat.bot.demo.loopback import Loopback
 from gitbeat.bot.demo.models.script import Answer, say, use
+from gitbeat.bot.loopback import Loopback
 from gitbeat.core.agents.conversation import Model, ModelError, ToolResult, ToolSpec, Turn, Usage, View
 from gitbeat.core.agents.providers import retries
 from gitbeat.core.agents.providers.anthropic import client_for

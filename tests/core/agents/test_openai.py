@@ -8,8 +8,8 @@ from dataclasses import replace
 import pytest
 from flask import Request, Response
 
-from gitbeat.bot.demo.loopback import Loopback
 from gitbeat.bot.demo.models.script import Answer, say, use
+from gitbeat.bot.loopback import Loopback
 from gitbeat.core.agents.conversation import Model, ModelError, ToolResult, ToolSpec, Turn, Usage, View
 from gitbeat.core.agents.providers.connect import connect
 from gitbeat.core.agents.providers.openai_client import client_for

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from flask import Flask, Response, json, request
 
-from gitbeat.bot.demo.loopback import Loopback
+from gitbeat.bot.loopback import Loopback
 
 MAX_TOKENS = 300
 
