@@ -1,7 +1,9 @@
 """PyGithub with our own retries: its default repeats a POST, and may sleep for an hour."""
 
+import json
 import time
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, TypeVar
 
 import requests
@@ -54,6 +56,8 @@ class Api:
             seconds_between_requests=None,
             seconds_between_writes=None,
         )
+        requester: Any = self.github.requester
+        requester.requestJson = partial(_whole_reply, requester.requestJson)
 
     def json(self, what: str, method: str, path: str, body: Mapping[str, object] | None = None) -> Any:
         """For a request that PyGithub has no method for, that needs no permission and may go twice."""
@@ -74,7 +78,7 @@ class Api:
                 if limit is None and error.status < 500:
                     fix = f" {self._auth.credential.advice}" if error.status == 401 else _fix(error, needs)
                     raise Refused(f"GitHub refused to {what}: {cause}.{fix}", error.status) from None
-            except requests.RequestException as error:
+            except (requests.RequestException, json.JSONDecodeError) as error:
                 cause = type(error).__name__
             if limit and limit > MAX_RATE_LIMIT_WAIT:
                 _limited_until[self._key] = time.time() + limit
@@ -92,6 +96,16 @@ class Api:
                 raise
         # What met a 401 was not carried out, so even a POST may go again.
         return request()
+
+
+def _whole_reply(
+    send: Callable[..., tuple[int, Any, str]], *args: Any, **options: Any
+) -> tuple[int, Any, str]:
+    """PyGithub takes an empty page for the end of a list, and a proxy's HTML for data."""
+    status, headers, body = send(*args, **options)
+    if status == 200 and not body.lstrip().startswith(("{", "[")):
+        raise requests.exceptions.InvalidJSONError
+    return status, headers, body
 
 
 def _rate_limit_wait(error: GithubException) -> float | None:

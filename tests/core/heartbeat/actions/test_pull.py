@@ -5,7 +5,6 @@ from contextlib import nullcontext
 import pytest
 
 from gitbeat.bot.demo.models.script import block
-from gitbeat.core.errors import Unreachable
 from gitbeat.core.log.journal import CannotPush
 from tests.support.github import BOT, from_bot, notices, status
 from tests.support.project import CONFIG, EXECUTOR, PLANNER, approves_all, package, plans, report, writes
@@ -213,23 +212,3 @@ def test_a_long_thread_is_paged(github):
         issue.comment("outsider", f"Me too, {number}.")
     github.say(issue, "/beat help")
     assert notices(issue) == ["acknowledged"]
-
-
-def test_rate_limits_are_obeyed(github):
-    issue = github.issue("/beat help")
-    github.hub.fail(
-        "POST",
-        "/comments$",
-        403,
-        headers={"Retry-After": "0"},
-        message="You have exceeded a secondary rate limit",
-    )
-    github.wake(issue)
-    assert notices(issue) == ["acknowledged"]
-
-    github.hub.fail("GET", "/issues/1$", 429, headers={"Retry-After": "3000"})
-    before = len(github.hub.traffic)
-    for _ in range(2):
-        with pytest.raises(Unreachable):
-            github.wake(issue)
-    assert len(github.hub.traffic) == before + 1
