@@ -41,11 +41,12 @@ def test_a_run_leaves_a_branch_and_the_checkout_as_it_was(clone, models):
 
 
 def test_question_reply_approve(clone, models):
-    models.script(PLANNER, block("QUESTION", {"question": "Which \x1b[31mword?"}), plans())
+    models.script(PLANNER, block("QUESTION", {"question": "Which \x1b]0;title\x07word?"}), plans())
     models.script(EXECUTOR, *writes())
     asked = clone.gitbeat("plan", "Fix it", "--name", "job", code=3)
     assert 'gitbeat reply job "your answer"' in asked
-    assert "\x1b" not in asked
+    # Not a colour, since click itself strips those from captured output.
+    assert "Which ]0;titleword?" in asked
     assert "gitbeat approve job" in clone.gitbeat("reply", "job", "hello", code=3)
     clone.gitbeat("run", "--item", "job", code=3)
     clone.gitbeat("approve", "job")

@@ -60,7 +60,7 @@ def test_a_tool_loop_only_appends_and_returns_its_thinking(models):
     assert [block["type"] for block in second[3]["content"]] == ["thinking", "text", "tool_use", "tool_use"]
     assert [block["is_error"] for block in second[4]["content"]] == [False, True]
     assert models.calls[1].turns[3].calls == both.calls
-    assert all(call.raw["stream"] for call in models.calls)
+    assert {call.raw["stream"] for call in models.calls} == {True}
 
 
 def test_each_call_reads_what_the_last_one_cached(models):

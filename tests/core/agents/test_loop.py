@@ -85,7 +85,8 @@ def test_file_tools_stay_inside_the_worktree(clone, models, tmp_path):
     calls = [use("read", path=path) for path in paths] + [
         use("write", path=path, content="x") for path in paths
     ]
-    assert all("outside the repository's files" in result for result in results_of(clone, models, *calls))
+    results = results_of(clone, models, *calls)
+    assert ["outside the repository's files" in result for result in results] == [True] * len(calls)
     assert (tmp_path / "outside").read_text() == "private"
 
 

@@ -91,7 +91,7 @@ def test_a_tool_loop_only_appends(models, kind):
     assert second[: len(first)] == first
     assert models.calls[1].turns[3].calls == both.calls
     assert models.calls[1].turns[4].results == ["caf?", "Error: (no output)"]
-    assert all(call.raw["stream"] for call in models.calls)
+    assert {call.raw["stream"] for call in models.calls} == {True}
 
 
 def test_responses_stores_nothing_and_returns_reasoning_and_phase(models):

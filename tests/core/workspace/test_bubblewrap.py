@@ -104,7 +104,7 @@ DETACH = "setsid flock lock sh -c 'touch held; sleep 1000' & until test -e held;
 @pytest.mark.parametrize("then", ["true", "sleep 1000"])
 def test_no_process_outlives_the_end_or_the_timeout(inside, tmp_path, then):
     ran = inside(f"{DETACH}; {then}", timeout=120 if then == "true" else 3)
-    assert ran.ok or "timed out" in ran.ending
+    assert ran.ok if then == "true" else "timed out" in ran.ending
     assert (tmp_path / "tree/held").exists()
     with (tmp_path / "tree/lock").open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
