@@ -4,13 +4,17 @@ READY := .venv/.ready
 # Modules are compiled when first used, and the tests start Python hundreds of times.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-downloads test-slow test-long test-live bench replay docs lint
+.PHONY: demo test test-fast test-downloads test-slow test-long test-live bench replay docs lint
 
 demo: $(READY)
 	$(BIN)/gitbeat demo
 
 test: $(READY)
 	$(BIN)/pytest -q -n auto --dist worksteal
+
+# After each edit: every test that needs no folder of its own, and the few whole jobs that are marked `fast`.
+test-fast: $(READY)
+	$(BIN)/pytest -q -n auto --dist worksteal -m 'fast and not (downloads or slow or long or live)'
 
 # Real libraries, GitHub's published schemas and fresh installs: all of it comes from package registries.
 test-downloads: $(READY)

@@ -18,6 +18,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_itemcollected(item):
+    """Every clone, repository and job is made in `tmp_path`, so a test that does without it is quick."""
+    if "tmp_path" not in item.fixturenames:
+        item.add_marker("fast")
+
+
 @pytest.fixture(autouse=True)
 def clean_environment(monkeypatch, tmp_path_factory):
     """No test sees this machine's credentials, gitbeat settings or git configuration."""

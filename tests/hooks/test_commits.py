@@ -34,6 +34,7 @@ def test_each_fault_is_named(hooked, files, said):
     assert said in hooked.refused("commit", "-m", "Break")
 
 
+@pytest.mark.fast
 def test_only_what_is_staged_is_judged_and_nothing_is_touched(hooked):
     hooked.slip(planned())
     hooked.stage(stale())

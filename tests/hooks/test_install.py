@@ -54,6 +54,7 @@ def test_an_earlier_hook_can_still_refuse(person, name):
     assert "mine says no" in person.refused(*command)
 
 
+@pytest.mark.fast
 def test_a_hook_that_replaced_ours_is_never_lost(person):
     person.script(".git/hooks/pre-commit", "echo first")
     person.gitbeat("hooks", "install")

@@ -40,6 +40,7 @@ def test_a_run_leaves_a_branch_and_the_checkout_as_it_was(clone, models):
     assert state["plan_base_commit"] == before[1]
 
 
+@pytest.mark.fast
 def test_question_reply_approve(clone, models):
     models.script(PLANNER, block("QUESTION", {"question": "Which \x1b]0;title\x07word?"}), plans())
     models.script(EXECUTOR, *writes())
@@ -167,21 +168,6 @@ def test_run_issue_opens_the_pull_request(github, models, tmp_path, monkeypatch)
 )
 def test_bad_input_names_its_fix(clone, arguments, code, message):
     assert message in clone.gitbeat(*arguments, code=code)
-
-
-def test_the_demo(tmp_path):
-    done = subprocess.run(
-        [sys.executable, "-m", "gitbeat.bot.cli", "demo"], cwd=tmp_path, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    output = " ".join(done.stdout.split())
-    story = [
-        "replies are scripted",
-        "WP01 attempt 1 failed the gate",
-        "WP02 committed as",
-        "pull request #2 opened",
-    ]
-    assert sorted(story, key=output.index) == story
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["status"]])

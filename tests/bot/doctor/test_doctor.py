@@ -48,6 +48,7 @@ def leave_orphan(on_github):
     journal.publish("start", [ev.Opened(item="job", title="Job"), started])
 
 
+@pytest.mark.fast
 def test_a_healthy_clone_passes_and_its_orphan_is_closed(clone):
     clone.commit({CONFIG: "commands: {setup: touch made, lint: test -e made, test: sh tests/run.sh}\n"})
     clone.gitbeat("hooks", "install")

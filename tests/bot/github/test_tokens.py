@@ -50,6 +50,7 @@ def test_a_push_whose_token_has_expired_goes_through_at_once(github, app):
     assert github.repo.head("refs/heads/copy") == head
 
 
+@pytest.mark.fast
 def test_wakes_share_one_token_and_each_redacts_it_and_the_key(github, app, tmp_path, monkeypatch):
     (tmp_path / "key.pem").write_text(app.pem)
     monkeypatch.setenv("GITBEAT_APP_KEY", str(tmp_path / "key.pem"))

@@ -42,6 +42,7 @@ def approved_under_a_claim(github, models):
     return other
 
 
+@pytest.mark.fast
 def test_an_issue_becomes_a_pull_request_with_outputs_and_a_summary(github, models):
     models.script(PLANNER, plans())
     models.script(EXECUTOR, *writes())

@@ -47,6 +47,7 @@ def node(scripts=None, **more):
     return json.dumps({"name": "shop", "version": "1.0.0", "scripts": scripts or {}, **more})
 
 
+@pytest.mark.fast
 def test_it_writes_the_files_and_says_what_it_guessed(repository):
     clone = repository({"pyproject.toml": PROJECT + "[tool.pytest]\n", "uv.lock": "", "CHANGELOG.md": ""})
     output = clone.gitbeat("init")

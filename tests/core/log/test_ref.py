@@ -88,6 +88,7 @@ def test_a_push_whose_answer_is_lost_counts_once(github, models):
     assert github.repo.git("rev-list", "--count", f"main..{BRANCH}") == "1"
 
 
+@pytest.mark.fast
 def test_a_lost_race_keeps_the_spend_and_the_result(github, models):
     def meanwhile(call):
         append(github, ev.Told(key="from another runner"))

@@ -1,9 +1,7 @@
 import os
 import socket
-import tempfile
 import threading
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -51,14 +49,3 @@ def connect():
     """A line that succeeds only if it reaches a listener of the test's."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         yield f"bash -c ': </dev/tcp/127.0.0.1/{listener.getsockname()[1]}'"
-
-
-@pytest.fixture
-def no_bubblewrap(monkeypatch):
-    with tempfile.TemporaryDirectory() as name:
-        program = Path(name, "bwrap")
-        program.write_text("#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied'; exit 1\n")
-        program.chmod(0o755)
-        monkeypatch.setenv("PATH", f"{name}{os.pathsep}{os.environ['PATH']}")
-        monkeypatch.delenv("GITBEAT_SANDBOX")
-        yield

@@ -49,6 +49,7 @@ def test_a_project_is_red_and_then_passes_a_real_gate(walled, job, monkeypatch, 
     assert "nothing new" not in str(job.checks())
 
 
+@pytest.mark.fast
 def test_repository_code_reaches_nothing_that_was_planted(walled, home, job, connect, tmp_path, monkeypatch):
     (home / "token").write_text("planted-in-home")
     (tmp_path / "outside").write_text("untouched")

@@ -48,6 +48,7 @@ def test_a_nested_repository_is_only_its_files_unless_it_is_ignored(tree, clone)
     assert (tree.path / "ignored/kept/.git").exists()
 
 
+@pytest.mark.fast
 def test_a_link_leads_no_snapshot_reset_or_setup_outside(tree, tmp_path):
     outside = tmp_path / "outside"
     outside.mkdir()

@@ -1,11 +1,26 @@
 """On a machine where bubblewrap does not work."""
 
+import os
+import tempfile
+from pathlib import Path
+
 import pytest
 
 from gitbeat.bot.host import machine
 from gitbeat.bot.settings import Settings
 from gitbeat.core.errors import GitbeatError
 from tests.support.project import package
+
+
+@pytest.fixture
+def no_bubblewrap(monkeypatch):
+    with tempfile.TemporaryDirectory() as name:
+        program = Path(name, "bwrap")
+        program.write_text("#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied'; exit 1\n")
+        program.chmod(0o755)
+        monkeypatch.setenv("PATH", f"{name}{os.pathsep}{os.environ['PATH']}")
+        monkeypatch.delenv("GITBEAT_SANDBOX")
+        yield
 
 
 def test_the_terminal_warns_once_and_goes_on(no_bubblewrap, job):
