@@ -1,12 +1,18 @@
 """All that is known of a test runner, one file for each. A command may chain several, so all are asked."""
 
+from collections.abc import Mapping
+from pathlib import Path
+
 from gitbeat.core.languages.output import plain_lines
 from gitbeat.core.languages.runners.cargo import Cargo
 from gitbeat.core.languages.runners.go import GoTest
+from gitbeat.core.languages.runners.injection import Injection
 from gitbeat.core.languages.runners.jest import Jest
 from gitbeat.core.languages.runners.mocha import Mocha
 from gitbeat.core.languages.runners.node import NodeTest
 from gitbeat.core.languages.runners.pytest import Pytest
+from gitbeat.core.languages.runners.records import read_records
+from gitbeat.core.languages.runners.results import Recording, Selection
 from gitbeat.core.languages.runners.unittest import Unittest
 
 RUNNERS = (Pytest(), Unittest(), NodeTest(), Jest(), Mocha(), Cargo(), GoTest())
@@ -17,3 +23,19 @@ def ran_no_test(output: str) -> bool:
     lines = plain_lines(output)
     counts = [count for runner in RUNNERS for count in runner.counts(lines)]
     return bool(counts) and not any(counts)
+
+
+def instrument(
+    line: str, folder: Path, root: Path, env: Mapping[str, str], selection: Selection | None
+) -> tuple[str, dict[str, str]]:
+    """The line to run and the variables to add, so that any known runner records its tests in `folder`."""
+    injection = Injection(line, folder, root, env, selection)
+    for runner in RUNNERS:
+        runner.inject(injection)
+    return injection.finish()
+
+
+def collect(folder: Path, root: Path) -> Recording | None:
+    """None where no known runner reported, so that only the exit code is known."""
+    readers = {runner.log: runner.records for runner in RUNNERS if runner.log}
+    return read_records(folder / "results", root.resolve(), readers)

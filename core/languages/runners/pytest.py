@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from gitbeat.core.languages.output import between, total
 from gitbeat.core.languages.runners.base import TestRunner
+from gitbeat.core.languages.runners.injection import Injection
 
 _HEADING = r"_+ (?!_ )\S.* _+$"
 _SUMMARY = r"(?:FAILED|ERROR) \S+(?:::|\.py\b)"
@@ -15,6 +16,14 @@ _FOREIGN = re.compile(r"(?:site|dist)-packages/|/lib/python3|<frozen ")
 class Pytest(TestRunner):
     command = "pytest"
     frames = _FOREIGN.pattern
+
+    def inject(self, into: Injection) -> None:
+        # By an entry point, since `-p` would fail a command that sets its own PYTHONPATH.
+        about = {
+            "gitbeat_reporter-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: gitbeat-reporter\nVersion: 1\n",
+            "gitbeat_reporter-1.dist-info/entry_points.txt": "[pytest11]\ngitbeat = gitbeat_pytest\n",
+        }
+        into.python("gitbeat_pytest.py", "for_pytest.py", about)
 
     def failures(self, lines: list[str]) -> Iterator[list[str]]:
         summaries = [line for line in lines if re.match(_SUMMARY, line)]

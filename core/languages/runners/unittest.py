@@ -5,12 +5,17 @@ from collections.abc import Iterator
 
 from gitbeat.core.languages.output import between, total, without
 from gitbeat.core.languages.runners.base import TestRunner
+from gitbeat.core.languages.runners.injection import Injection
 
 _CARETS = r"\s*[~^]+$"
 
 
 class Unittest(TestRunner):
     command = "unittest"
+
+    def inject(self, into: Injection) -> None:
+        # Unlike sitecustomize, this costs other programs nothing and works under `python -S`.
+        into.python("unittest/__init__.py", "for_unittest.py", {})
 
     def failures(self, lines: list[str]) -> Iterator[list[str]]:
         heading = r"(?:FAIL|ERROR|UNEXPECTED SUCCESS): \S+ \([\w.]+\)"

@@ -1,0 +1,195 @@
+"""Imported in place of unittest. It puts the real one there, with its loader and its runner wrapped."""
+
+from __future__ import annotations
+
+import fnmatch
+import functools
+import importlib
+import os
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from gitbeat_recorder import VARIABLE, Recorder, offered
+
+
+def _real() -> Any:
+    before = sys.path[:]
+    sys.path[:] = [part for part in before if not __file__.startswith(os.path.join(part or ".", "unittest"))]
+    del sys.modules["unittest"]
+    try:
+        return importlib.import_module("unittest")
+    finally:
+        sys.path[:] = before
+
+
+unittest = _real()
+_run = unittest.TextTestRunner.run
+_find = unittest.TestLoader._find_test_path
+_load = unittest.TestLoader.loadTestsFromName
+_offered = functools.lru_cache(None)(offered)
+_OUTCOMES = {
+    "addSuccess": "passed",
+    "addFailure": "failed",
+    "addError": "failed",
+    "addSubTest": "failed",
+    "addSkip": "skipped",
+    "addExpectedFailure": "skipped",
+    "addUnexpectedSuccess": "skipped",
+}
+
+
+def _cases(suite: Any) -> Iterator[Any]:
+    if hasattr(suite, "_tests"):
+        for test in getattr(suite, "subsuites", suite._tests):
+            yield from _cases(test)
+    elif isinstance(suite, unittest.TestCase):
+        yield suite
+
+
+def _mark(suite: Any, file: str) -> None:
+    """The loader stands a made-up test in for a file that fails or skips, and forgets which file it was."""
+    for test in _cases(suite):
+        if type(test).__module__ == "unittest.loader":
+            vars(test).setdefault("_gitbeat_file", file)
+
+
+def find(self: Any, full_path: str, pattern: str, *rest: Any, **options: Any) -> Any:
+    recorder = _offered() if VARIABLE in os.environ else None
+    if recorder and recorder.narrowed and os.path.isfile(full_path):
+        # A file that discovery does not match can be reached only through another.
+        names = (os.path.basename(path) for path in recorder.wanted if path.endswith(".py"))
+        if not recorder.wants(recorder.path(full_path)) and all(
+            fnmatch.fnmatch(name, pattern) for name in names
+        ):
+            return None, False
+    found = _find(self, full_path, pattern, *rest, **options)
+    _mark(found[0], os.path.join(full_path, "__init__.py") if os.path.isdir(full_path) else full_path)
+    return found
+
+
+def load(self: Any, name: str, module: Any = None) -> Any:
+    if module or VARIABLE not in os.environ:
+        return _load(self, name, module)
+    try:
+        suite = _load(self, name, module)
+    except unittest.SkipTest as skip:
+        suite = unittest.loader._make_skipped_test(name, skip, self.suiteClass)
+    except Exception:  # the loader itself goes on only after an ImportError
+        suite = unittest.loader._make_failed_import_test(name, self.suiteClass)[0]
+    parts = name.split(".")
+    files = (os.path.join(top, *parts[:end]) + ".py" for end in range(len(parts), 0, -1) for top in sys.path)
+    _mark(suite, next(filter(os.path.isfile, files), ""))
+    return suite
+
+
+class Reporter:
+    def __init__(self, recorder: Recorder) -> None:
+        self.recorder = recorder
+        self.current: Any = None
+        self.outcome = ""
+        self.groups: dict[str, list[tuple[str, list[str]]]] = {}
+
+    def path(self, file: str | None) -> str:
+        return self.recorder.path(file) if file else ""
+
+    def module(self, name: str) -> str:
+        return self.path(getattr(sys.modules.get(name), "__file__", None))
+
+    def describe(self, test: Any) -> tuple[str, list[str]]:
+        kind = type(test)
+        if kind.__module__ == "unittest.loader":
+            return self.path(vars(test).get("_gitbeat_file")), []
+        if hasattr(test, "_dt_test"):
+            return self.path(test._dt_test.filename), [test._dt_test.name]
+        if hasattr(test, "_testFunc"):
+            return self.module(test._testFunc.__module__), [test._testFunc.__name__]
+        return self.module(kind.__module__), [kind.__name__, getattr(test, "_testMethodName", "")]
+
+    def prepare(self, suite: Any) -> None:
+        if isinstance(getattr(suite, "_tests", None), list):
+            suite._tests[:] = [test for test in suite._tests if self.keeps(test)]
+
+    def keeps(self, test: Any) -> bool:
+        if not isinstance(test, unittest.TestCase):
+            self.prepare(test)
+            return True
+        path, names = self.describe(test)
+        if names and not self.recorder.wants(path, names):
+            return False
+        kind = type(test)
+        self.groups.setdefault(f"setUpClass ({kind.__module__}.{kind.__qualname__})", []).append(
+            (path, names)
+        )
+        self.groups.setdefault(f"setUpModule ({kind.__module__})", []).append((path, names))
+        return True
+
+    def hear(self, event: str, test: Any, *details: Any) -> None:
+        outcome = _OUTCOMES.get(event, "")
+        if event == "startTest":
+            self.current, self.outcome, self.test = test, "", self.describe(test)
+            self.recorder.write("running", *self.test, "")
+        elif event == "stopTest":
+            if self.current is not None:
+                self.record(self.outcome or "passed", *self.test)
+            self.current = None
+        elif self.current is not None:
+            if self.outcome != "failed" and not (event == "addSubTest" and details[-1] is None):
+                self.outcome = outcome if test is self.current or outcome == "failed" else self.outcome
+        elif isinstance(test, unittest.TestCase):  # Python 3.12.1 does not start a test that it skips
+            self.record(outcome, *self.describe(test))
+        else:
+            for path, names in self.groups.get(str(test)) or [self.hook(str(test))]:
+                self.record(outcome, path, names)
+
+    def hook(self, description: str) -> tuple[str, list[str]]:
+        hook, _, owner = description.rstrip(")").partition(" (")
+        if hook.endswith("Module"):
+            return self.module(owner), [hook]
+        module, _, name = owner.rpartition(".")
+        return self.module(module), [name, hook]
+
+    def record(self, outcome: str, path: str, names: list[str]) -> None:
+        self.recorder.write("unloaded" if outcome == "failed" and not names else outcome, path, names, "")
+
+    def listen(self, result: Any) -> Any:
+        def wrap(event: str, method: Any) -> Any:
+            def heard(*arguments: Any, **named: Any) -> Any:
+                self.hear(event, *arguments, *named.values())
+                return method(*arguments, **named)
+
+            return heard
+
+        for event in ("startTest", "stopTest", *_OUTCOMES):
+            if hasattr(result, event):
+                setattr(result, event, wrap(event, getattr(result, event)))
+        return result
+
+
+def run(self: Any, test: Any) -> Any:
+    recorder = offered()
+    if not recorder:
+        return _run(self, test)
+    reporter, make = Reporter(recorder), self._makeResult
+    reporter.prepare(test)
+    self._makeResult = lambda: reporter.listen(make())
+    self.failfast = False
+    if hasattr(test, "failfast"):  # Django's parallel suite
+        test.failfast = False
+    recorder.hide()
+    recorder.begin()
+    try:
+        result = _run(self, test)
+    finally:
+        recorder.reveal()
+        del self._makeResult
+    if not result.shouldStop:
+        recorder.write("end")
+    if recorder.narrowed:  # since 3.12 a run of no test fails, which would stop the rest of the command
+        result.testsRun = result.testsRun or 1
+    return result
+
+
+unittest.TextTestRunner.run = run
+unittest.TestLoader._find_test_path = find
+unittest.TestLoader.loadTestsFromName = load

@@ -1,0 +1,76 @@
+"""What the reporters of pytest and unittest share. They run under the repository's own Python."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Sequence
+
+VARIABLE = "GITBEAT_RECORDING"
+
+
+class Recorder:
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.hooks = os.path.join(folder, "python.zip")
+        with open(os.path.join(folder, "run.json"), encoding="utf-8") as file:
+            run = json.load(file)
+        self.root: str = run["root"]
+        self.narrowed = run["selection"] is not None
+        # By the last name alone, since a class may inherit a test from one of another name.
+        self.wanted = {
+            path: {names[-1] for names in tests} if all(tests) else set()
+            for path, tests in (run["selection"] or {}).items()
+        }
+        self.paths: dict[str, str] = {}
+        self.file = ""
+
+    def path(self, file: object) -> str:
+        name = str(file)
+        if name not in self.paths:
+            folder, base = os.path.split(os.path.abspath(name))
+            found = os.path.relpath(os.path.join(os.path.realpath(folder), base), self.root)
+            self.paths[name] = "" if found.split("/")[0] == ".." else found
+        return self.paths[name]
+
+    def wants(self, path: str, names: Sequence[str] = ()) -> bool:
+        if not self.narrowed or path not in self.wanted:
+            return not self.narrowed
+        return not names or not self.wanted[path] or not self.wanted[path].isdisjoint(names)
+
+    def hide(self) -> None:
+        """So that a runner which a test starts is left alone."""
+        self.before = {name: os.environ.pop(name, None) for name in (VARIABLE, "PYTHONPATH")}
+        others = [part for part in (self.before["PYTHONPATH"] or self.hooks).split(":") if part != self.hooks]
+        if others:
+            os.environ["PYTHONPATH"] = ":".join(others)
+        sys.path[:] = [part for part in sys.path if part != self.hooks]
+
+    def reveal(self) -> None:
+        """For the next run in this process."""
+        os.environ.update({name: value for name, value in self.before.items() if value is not None})
+        sys.path.append(self.hooks)
+
+    def begin(self) -> None:
+        self.file = os.path.join(self.folder, "results", os.urandom(8).hex() + ".jsonl")
+        self.write("begin")
+
+    # The defaults are bound now, since tests mock these. The file is not kept open, since tests count and close those.
+    def write(self, *record: object, calls=(os.open, os.write, os.close, json.dumps)) -> None:  # type: ignore[no-untyped-def]
+        create, write, close, dumps = calls
+        try:
+            file = create(self.file, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o644)
+            write(file, dumps(record).encode() + b"\n")
+            close(file)
+        except OSError:
+            pass
+
+
+def offered() -> Recorder | None:
+    """None under another runner, and outside the checkout."""
+    try:
+        recorder = Recorder(os.environ[VARIABLE])
+        return recorder if recorder.path(os.path.join(os.getcwd(), "_")) else None
+    except (KeyError, OSError, ValueError):
+        return None
