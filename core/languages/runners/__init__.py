@@ -13,6 +13,7 @@ from gitbeat.core.languages.runners.node import NodeTest
 from gitbeat.core.languages.runners.pytest import Pytest
 from gitbeat.core.languages.runners.records import read_records
 from gitbeat.core.languages.runners.results import Recording, Selection
+from gitbeat.core.languages.runners.titles import as_written
 from gitbeat.core.languages.runners.unittest import Unittest
 
 RUNNERS = (Pytest(), Unittest(), NodeTest(), Jest(), Mocha(), Cargo(), GoTest())
@@ -38,4 +39,5 @@ def instrument(
 def collect(folder: Path, root: Path) -> Recording | None:
     """None where no known runner reported, so that only the exit code is known."""
     readers = {runner.log: runner.records for runner in RUNNERS if runner.log}
-    return read_records(folder / "results", root.resolve(), readers)
+    recording = read_records(folder / "results", root.resolve(), readers)
+    return recording and as_written(recording, root.resolve())

@@ -34,9 +34,11 @@ class Injection:
     def python(self, name: str, reporter: str, beside: Mapping[str, str]) -> None:
         self._modules |= {name: _module(reporter), **beside}
 
-    def node(self, reporter: str) -> None:
-        for name in ("recorder.cjs", reporter):
-            shutil.copyfile(_REPORTERS / name, self.folder / name)
+    def node(self, *reporters: str) -> None:
+        # In a folder of this name, which coverage and stack traces leave out.
+        (modules := self.folder / "node_modules").mkdir(exist_ok=True)
+        for name in ("recorder.cjs", *reporters):
+            shutil.copyfile(_REPORTERS / name, modules / name)
 
     def shim(self, program: str, reporter: str) -> bool:
         """Stands a script before the program. Never before a missing one, which the command may look for."""
@@ -66,7 +68,7 @@ class Injection:
         extended = re.search(r"\$[({]?PYTHONPATH\b", scripts) and "PYTHONPATH:+" not in scripts
         if extended and self._added.get("PYTHONPATH") == str(archive):
             self._added["PYTHONPATH"] += ":"
-        if (preload := self.folder / "recorder.cjs").exists():
+        if (preload := self.folder / "node_modules/recorder.cjs").exists():
             self._prepend(
                 "NODE_OPTIONS", f"--require {json.dumps(str(preload), ensure_ascii=False)}", " ", scripts
             )

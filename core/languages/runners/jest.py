@@ -5,10 +5,14 @@ from collections.abc import Iterator
 
 from gitbeat.core.languages.output import between, total, without
 from gitbeat.core.languages.runners.base import TestRunner
+from gitbeat.core.languages.runners.injection import Injection
 
 
 class Jest(TestRunner):
     command = "jest|vitest"
+
+    def inject(self, into: Injection) -> None:
+        into.node("for_jest.cjs", "for_vitest.cjs", "vitest_loader.cjs")
 
     def failures(self, lines: list[str]) -> Iterator[list[str]]:
         start = r"  ● (?!Console$)| FAIL .*(?: > | \[ )"

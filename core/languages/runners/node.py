@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from gitbeat.core.languages.output import between, indented, without
 from gitbeat.core.languages.runners.base import TestRunner
+from gitbeat.core.languages.runners.injection import Injection
 
 _BOOKKEEPING = (
     r"\s*(?:---$|\.\.\.$|\}$|(?:duration_ms|type|failureType|generatedMessage|operator|signal|diff): "
@@ -16,6 +17,9 @@ _WHOLE_FILE = r"\s*(?:not ok \d+ -|✖) \S+\.[cm]?[jt]sx?(?: \(|$)"
 class NodeTest(TestRunner):
     command = r"--test\b"
     frames = r"[( ]node:[a-z_]|node_modules/|\((?:<anonymous>|index \d+)\)"
+
+    def inject(self, into: Injection) -> None:
+        into.node("for_node.cjs", "for_coverage.cjs")
 
     def failures(self, lines: list[str]) -> Iterator[list[str]]:
         yield from _tap(lines)

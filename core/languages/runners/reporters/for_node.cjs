@@ -1,0 +1,90 @@
+// Node's own runner. Another --test-reporter would displace the default one, so this listens in each file's
+// process, where an async hook is handed the tests themselves.
+"use strict";
+const { createHook } = require("async_hooks");
+const { main, offered, wrap } = require("./recorder.cjs");
+
+const isChild = Boolean(process.env.NODE_TEST_CONTEXT);
+const isParent = !isChild && process.execArgv.includes("--test");
+let recorder, root, started, failed;
+
+function claim() {
+  if (recorder !== undefined) return recorder;
+  recorder = offered();
+  if (!recorder) return null;
+  recorder.begin();
+  recorder.hide();
+  process.on("uncaughtExceptionMonitor", (error) => {
+    if (started) return;
+    // A script of bare assertions is one test.
+    recorder.write(!root && error?.code === "ERR_ASSERTION" ? "failed" : "unloaded", main);
+    recorder.end(); // now, since there may be no "exit" event
+    failed = true;
+  });
+  process.on("exit", (code) => {
+    if (root && !root.reported && !root.subtests.every((test) => test.finished) && started) return;
+    if (!failed && recorder.wants(main) && (code || !root)) recorder.write(code ? "failed" : "passed", main);
+    recorder.end();
+  });
+  return recorder;
+}
+
+function write(outcome, test) {
+  const names = [];
+  for (let each = test; each.parent; each = each.parent) names.unshift(each.name);
+  recorder.write(outcome, isParent ? test.loc?.file : main, names);
+}
+
+// A FileTest stands for another process, which keeps its own record.
+const isOwn = (test) => test.parent && test.constructor.name !== "FileTest";
+
+function report(test) {
+  const isGroup = test.constructor.name === "Suite";
+  const cause = test.error?.failureType;
+  if (test.isTodo || (test.passed && (test.skipped || test.expectFailure))) {
+    if (!isGroup || !test.subtests.length) write("skipped", test);
+  } else if (test.passed) {
+    if (!isGroup) write("passed", test);
+  } else {
+    failed = true;
+    if (isGroup && cause === "testCodeFailure") recorder.write("unloaded", isParent ? test.loc?.file : main);
+    else if (!isGroup || cause !== "subtestsFailed") write("failed", test);
+  }
+}
+
+function listen(Test) {
+  // Called as a test begins. Wrapping `run` would show in its stack traces.
+  wrap(Test, "getRunArgs", function (get) {
+    if (isOwn(this) && claim() && !this.finished) {
+      started = true;
+      write("running", this);
+    }
+    return get();
+  });
+  wrap(Test, "report", function (original) {
+    if (isOwn(this) && claim()) report(this);
+    return original();
+  });
+}
+
+if (isParent) {
+  const whole = offered();
+  whole.begin();
+  process.on("exit", () => whole.end());
+} else if (isChild) {
+  // The parent checks a coverage threshold, out of reach from here, so then all is run.
+  const options = `${process.execArgv} ${process.env.NODE_OPTIONS}`;
+  if (/--test-coverage-(lines|branches|functions)/.test(options)) claim().narrowed = false;
+  if (!claim().wants(main)) process.exit(0);
+}
+
+// The hook slows promises down, so installed tools are spared it.
+if (isChild || !main.includes("/node_modules/")) {
+  const hook = createHook({
+    init(id, type, trigger, resource) {
+      if (type !== "Test" || root) return;
+      hook.disable();
+      listen(Object.getPrototypeOf((root = resource)));
+    },
+  }).enable();
+}
