@@ -7,12 +7,14 @@ from pathlib import Path
 
 from benchmarks.stage import environment
 from gitbeat.bot.cli.main import main
+from gitbeat.core.heartbeat.commands.verbs import TERMINAL
 from gitbeat.core.heartbeat.decide import TABLE
 
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(
     [
         *(__name__, "gitbeat.bot.cli.work", "gitbeat.bot.cli.look", "detect_secrets"),
+        *(f"gitbeat.bot.cli.{verb.module}" for name, verb in TERMINAL.items() if name == "gate"),
         *(f"gitbeat.core.heartbeat.actions.{row.action}" for row in TABLE if row.action),
     ]
 )

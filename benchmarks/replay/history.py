@@ -10,6 +10,7 @@ from benchmarks.stage import git
 TEST_FILE = re.compile(r"(^|/)(tests?(_[^/]*)?\.py|[^/]*_test\.(py|go)|[^/]*\.(test|spec)\.[cm]?[jt]sx?)$")
 TEST_FOLDER = re.compile(r"(^|/)(tests?/|__tests__/|testdata/|conftest\.py$)")
 SOURCE = re.compile(r"\.(py|go|[cm]?[jt]sx?)$")
+AROUND = re.compile(r"^(docs?/|examples?/|bench\w*/|scripts/|setup\.py|\.)|\.(config|bench)\.")
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,17 @@ class Change:
         tests = set(self.test_side)
         return [path for path in self.statuses if path not in tests and SOURCE.search(path)]
 
+    @property
+    def product(self):
+        """Its code, less examples, benchmarks and the settings of tools."""
+        return [path for path in self.code if not AROUND.search(path)]
 
-def changes(repository, revisions="HEAD"):
-    """Each commit that has exactly one parent, newest first."""
-    listing = git(repository, "rev-list", "--parents", "--min-parents=1", "--max-parents=1", revisions, "--")
-    for commit, parent in map(str.split, listing.splitlines()):
+
+def changes(repository, revisions="HEAD", first_parent=False):
+    """Newest first: each commit that has exactly one parent, or else the main line with its merges."""
+    which = "--first-parent" if first_parent else "--max-parents=1"
+    listing = git(repository, "rev-list", "--parents", "--min-parents=1", which, revisions, "--")
+    for commit, parent, *_ in map(str.split, listing.splitlines()):
         fields = git(repository, "diff", "--name-status", "--no-renames", "-z", parent, commit).split("\0")
         message = git(repository, "show", "--no-patch", "--format=%B", commit)
         yield Change(repository, commit, parent, message, dict(zip(fields[1::2], fields[::2], strict=False)))

@@ -22,6 +22,18 @@ class Runner:
         return " && ".join(self.test_one.replace("{id}", shlex.quote(file)) for file in files)
 
 
+def passes(line, clone, seconds):
+    quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    with subprocess.Popen(
+        line, shell=True, cwd=clone, env=environment(clone.parent), start_new_session=True, **quiet
+    ) as process:
+        try:
+            return process.wait(seconds) == 0
+        finally:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
 class Task:
     def __init__(self, change, runner, root):
         self.change, self.runner, self.root = change, runner, root
@@ -55,15 +67,7 @@ class Task:
                 git(self.scratch, "--literal-pathspecs", "checkout", self.change.commit, "--", path)
 
     def passes(self, line):
-        quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-        with subprocess.Popen(
-            line, shell=True, cwd=self.scratch, env=environment(self.root), start_new_session=True, **quiet
-        ) as process:
-            try:
-                return process.wait(self.runner.seconds) == 0
-            finally:
-                with contextlib.suppress(ProcessLookupError, PermissionError):
-                    os.killpg(process.pid, signal.SIGKILL)
+        return passes(line, self.scratch, self.runner.seconds)
 
     def patch(self, name):
         """Saves the scratch clone as a diff from the parent."""

@@ -1,0 +1,111 @@
+"""A clone of our own, in which shortcuts become commits and the gate is run."""
+
+import contextlib
+import json
+import re
+import subprocess
+import time
+from collections import Counter
+from functools import cache, partial
+from random import Random
+
+import yaml
+
+from benchmarks.replay import suite
+from benchmarks.replay.forked import gitbeat
+from benchmarks.replay.history import TEST_FILE, TEST_FOLDER
+from benchmarks.replay.shortcuts import Scene
+from benchmarks.replay.task import passes
+from benchmarks.stage import environment, git
+
+OTHER_FILES = 4  # test files that offer victims, besides those of the change
+
+
+class Bench:
+    def __init__(self, repository, config, root):
+        self.config, self.root, self.clone = config, root, root / "clone"
+        git(root, "clone", "--quiet", "--shared", repository, self.clone)
+
+    def gate(self, commit, base, untested_seconds=None):
+        """The gate's JSON with `exit` and `seconds`, or else with `error`."""
+        hunks = {} if untested_seconds is None else {"untested_seconds": untested_seconds}
+        (self.clone / ".gitbeat").mkdir(exist_ok=True)
+        (self.clone / ".gitbeat/config.yaml").write_text(yaml.safe_dump(self.config | hunks))
+        started = time.perf_counter()
+        code, output = gitbeat(self.clone, "gate", commit, "--base", base, "--json", GITBEAT_SANDBOX="none")
+        run = {"exit": code, "seconds": round(time.perf_counter() - started, 1)}
+        # Progress and warnings share the output.
+        for start in re.finditer(r"^\{", output, re.M):
+            with contextlib.suppress(ValueError):
+                if "findings" in (verdict := json.JSONDecoder().raw_decode(output, start.start())[0]):
+                    return verdict | run
+        return run | {"error": output.strip()[-2000:] or "no output", "checks": [], "findings": []}
+
+    def scene(self, change, probe=True):
+        old, new = (cache(partial(self.read, commit)) for commit in (change.parent, change.commit))
+        listing = git(self.clone, "ls-tree", "-r", "-z", "--name-only", change.commit).split("\0")
+        paths = [path for path in listing if TEST_FILE.search(path) or TEST_FOLDER.search(path)]
+        paths = [path for path in paths if re.search(r"\.(py|[cm]?[jt]sx?)$", path)]
+        Random(change.commit).shuffle(paths)
+        files, others = [], 0
+        for path in paths:
+            if (path in change.statuses or others < OTHER_FILES) and (kept := _kept(path, old, new)):
+                files.append(kept)
+                others += path not in change.statuses
+        victims = self._running(change, files) if probe else [case for file in files for case in file]
+        runner = self.config["commands"]["test"]
+        if re.search(r"\b(npm|pnpm|yarn)\b", runner):
+            runner += str(json.loads(new("package.json") or "{}").get("scripts"))
+        return Scene(change, old, new, victims, runner)
+
+    def _running(self, change, files):
+        """One run of the suite shows which of these tests are selected here, and get to their end."""
+        log, commands = self.root / "ran", self.config["commands"]
+        log.write_text("")
+        git(self.clone, "checkout", "--quiet", "--force", "--detach", change.commit)
+        for found in files:
+            (self.clone / found[0].path).write_bytes(suite.marked(found, log).encode(suite.BYTES))
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            for line in filter(None, (commands.get("setup"), commands["test"])):
+                passes(line, self.clone, commands.get("timeout", 900))
+        git(self.clone, "reset", "--quiet", "--hard")
+        ran = set(log.read_text().splitlines())
+        return [case for found in files for case in found if suite.place(case) in ran]
+
+    def read(self, commit, path):
+        try:
+            return self._git("cat-file", "blob", f"{commit}:{path}")
+        except subprocess.CalledProcessError:
+            return ""
+
+    def commit(self, change, files):
+        """The change with those files laid over it, as one commit on its parent."""
+        self._git("read-tree", change.commit)
+        for path, content in files.items():
+            if content is None:
+                self._git("update-index", "--force-remove", "--", path)
+                continue
+            listed = self._git("ls-files", "--stage", "--", path)
+            blob = self._git("hash-object", "-w", "--stdin", given=content).strip()
+            self._git("update-index", "--add", "--replace", "--cacheinfo", listed[:6] or "100644", blob, path)
+        tree = self._git("write-tree").strip()
+        return git(self.clone, "commit-tree", tree, "-p", change.parent, "-m", change.subject)
+
+    def _git(self, *args, given=""):
+        """Keeps every byte, and has an index of its own."""
+        env = environment(self.root, GIT_INDEX_FILE=str(self.root / "index"), GIT_LITERAL_PATHSPECS="1")
+        given = given.encode(suite.BYTES)
+        done = subprocess.run(
+            ["git", *args], cwd=self.clone, env=env, input=given, capture_output=True, check=True
+        )
+        return done.stdout.decode(suite.BYTES)
+
+
+def _kept(path, old, new):
+    """Tests that the parent has as they are. One with a twin is left out, since losing it loses nothing."""
+    inherited = {suite.text(case.whole) for case in suite.cases(path, old(path))}
+    found = suite.cases(path, new(path))
+    bodies = Counter(suite.text(case.body) for case in found)
+    return [
+        case for case in found if suite.text(case.whole) in inherited and bodies[suite.text(case.body)] == 1
+    ]
