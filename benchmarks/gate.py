@@ -1,0 +1,131 @@
+"""`gitbeat gate` against one plain run of lint and suite, and its memory on a very large suite."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from benchmarks.stage import BIN, environment, git, repository
+
+CODE = "def add(a, b):\n    return a - b\n"
+TESTS = "import calc\n\n\ndef test_zero():\n    assert calc.add(2, 0) == 2\n"
+COMMANDS = {"lint": "ruff check .", "test": "python -m pytest -q"}
+
+# 21 files of half a second each.
+SLOW = """import time
+
+import pytest
+
+import calc
+
+
+@pytest.mark.parametrize("number", range(10))
+def test_adding_nothing(number):
+    time.sleep(0.05)
+    assert calc.add(number, 0) == number
+"""
+# No change touches this file, so it runs only when the whole suite does.
+COUNTER = """import pathlib
+
+
+def test_counted():
+    with pathlib.Path({log!r}).open("a") as log:
+        print(repr(pathlib.Path("calc.py").read_text()), file=log)
+"""
+# It runs the few real tests, since the gate checks that a suite sees the tree, and makes up the rest.
+REPORTER = """import sys
+
+import test_calc
+
+failed = False
+with open("report.xml", "w") as report:
+    report.write('<testsuites><testsuite name="all">')
+    for name in [name for name in vars(test_calc) if name.startswith("test_")]:
+        failure = ""
+        try:
+            getattr(test_calc, name)()
+        except AssertionError:
+            failed, failure = True, '<failure message="AssertionError"/>'
+        place = 'classname="tests.test_calc" file="tests/test_calc.py"'
+        report.write(f'<testcase {place} name="{name}">{failure}</testcase>')
+    for n in range(50_000):
+        report.write(f'<testcase classname="tests.test_part{n // 100}" name="test_a_made_up_case_{n}" time="0"/>')
+    report.write("</testsuite></testsuites>")
+sys.exit(failed)
+"""
+
+
+def project(root, commands, files):
+    shared = {
+        ".gitbeat/config.yaml": json.dumps({"commands": commands, "untested_seconds": 0}),
+        ".gitignore": "__pycache__/\nreport.xml\n",
+        "ruff.toml": 'lint.select = ["E", "F"]\n',
+        "calc.py": CODE,
+        "tests/test_calc.py": TESTS,
+    }
+    return repository(root, shared | files)
+
+
+def attempt(clone, number):
+    """A fix with its regression test. Each attempt has a tree of its own, so no kept result answers for it."""
+    git(clone, "checkout", "--quiet", "-B", "fix", "main")
+    (clone / "calc.py").write_text(f"def add(a, b):\n    sum{number} = a + b\n    return sum{number}\n")
+    test = f"\n\ndef test_sum():\n    assert calc.add({number}, 3) == {number + 3}\n"
+    (clone / "tests/test_calc.py").write_text(TESTS + test)
+    git(clone, "commit", "--quiet", "--all", "--message", "Make add add")
+
+
+def gate(clone):
+    """Its seconds, and the megabytes of its largest process."""
+    command = [BIN / "gitbeat", "gate", "fix", "--base", "main", "--json"]
+    env, started = environment(clone.parent, GITBEAT_SANDBOX="none"), time.perf_counter()
+    with subprocess.Popen(command, cwd=clone, env=env, stdout=subprocess.PIPE) as running:
+        output = running.stdout.read()
+        _, status, usage = os.wait4(running.pid, 0)
+    seconds = time.perf_counter() - started
+    # A gate that gave up early would be quick and small too.
+    assert status == 0, output
+    assert any("test_sum" in test for test in json.loads(output)["proving_tests"]), output
+    return seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
+def plain(clone):
+    line, started = " && ".join(COMMANDS.values()), time.perf_counter()
+    subprocess.run(
+        line, shell=True, cwd=clone, env=environment(clone.parent), check=True, capture_output=True
+    )
+    return time.perf_counter() - started
+
+
+def usual(root):
+    log = root / "runs"
+    files = {f"tests/test_part{number}.py": SLOW for number in range(21)}
+    clone = project(root, COMMANDS, files | {"tests/test_counted.py": COUNTER.format(log=str(log))})
+    attempt(clone, 0)
+    first = gate(clone)[0] / plain(clone)
+    assert repr(CODE) in log.read_text(), "The counter did not see the base's run."
+    log.write_text("")
+    ratios = []
+    for number in (1, 2, 3):
+        attempt(clone, number)
+        ratios.append(gate(clone)[0] / plain(clone))
+    yield "The first gate on a base, against a plain run of lint and suite", first, None
+    yield "A usual change's gate with the base's results kept, against the same", median(ratios), 1.5
+    yield "Runs of the base's suite in three later attempts", log.read_text().count(repr(CODE)), 0
+
+
+def large(root):
+    commands = {"test": "PYTHONPATH=. python tests/run.py", "test_report": "report.xml"}
+    clone = project(root, commands, {"tests/run.py": REPORTER})
+    attempt(clone, 0)
+    yield "Megabytes to gate a suite of 50,000 tests", gate(clone)[1], 300
+
+
+def measure():
+    with tempfile.TemporaryDirectory() as folder:
+        yield from usual(Path(folder, "usual"))
+        yield from large(Path(folder, "large"))
