@@ -2,16 +2,64 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from gitbeat.core.languages.output import between, indented, without
 from gitbeat.core.languages.runners.base import TestRunner
+from gitbeat.core.languages.runners.injection import Injection
+from gitbeat.core.languages.runners.records import Record, inside, source
+from gitbeat.core.languages.runners.results import Names, Outcome, TestResult
+from gitbeat.core.languages.runners.titles import names_in
 
 _GO_LOG = r"\s+\S+\.go:\d+: "
+# Not from the start of a line, since a test may print without ending its own.
+_EVENT = re.compile(r"=== RUN +(\S+)$|--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$")
+_OUTCOMES: dict[str, Outcome] = {"PASS": "passed", "FAIL": "failed", "SKIP": "skipped"}
 
 
 class GoTest(TestRunner):
     command = "go test"
     frames = r"/src/(?:testing|runtime|reflect)/|_testmain\.go"
+    log = ".go"
+
+    def inject(self, into: Injection) -> None:
+        if not into.shim("go", "for_go.sh") or into.selection is None:
+            return
+        packages: dict[Path, set[str]] = {}
+        for path, tests in into.selection.items():
+            if path.endswith(".go"):
+                functions = _functions(source(into.root, path))
+                # A suite's method is run by a function that may be in any file of the package.
+                known = tests and all(names and names[0] in functions for names in tests)
+                chosen = {f"^{names[0]}$" for names in tests} if known else {"."}
+                packages.setdefault((into.root / path).parent, set()).update(chosen)
+        lines = (f"{package}//{'|'.join(sorted(chosen))}\n" for package, chosen in packages.items())
+        (into.folder / "go-selection").write_text("".join(lines))
+
+    def records(self, lines: Iterator[str], root: Path) -> Iterator[Record]:
+        """There is one log of each test binary, and one of `go test` itself."""
+        package, concluded = None, False
+        for line in lines:
+            match line.split(" ", 2):
+                case ["gitbeat", "package", folder]:
+                    package = _Package(root, Path(folder))
+                case ["gitbeat", "file", name] if package:
+                    package.add(name)
+                case ["gitbeat", "unbuilt", folder]:
+                    files = sorted(Path(folder).glob("*_test.go")) or sorted(Path(folder).glob("*.go"))
+                    paths = [inside(root, file) for file in files] if folder else [""]
+                    yield from (TestResult(path, (), "", "unloaded") for path in paths)
+                # A panic ends a binary before its verdict, and before its other tests.
+                case ["gitbeat", "exit", code] if concluded or code == "0":
+                    yield "end"
+                case _ if not package:
+                    concluded = concluded or bool(re.match(r'FAIL\t|\{.*"Action":"fail"', line))
+                case _ if event := _EVENT.search(line[-2000:]):
+                    if result := package.result(event[1] or event[3], _OUTCOMES.get(event[2], "failed")):
+                        yield ("running", result) if event[1] else result
+                    concluded = False
+                case _:
+                    concluded = concluded or line.lstrip("\x16") in ("PASS", "FAIL")
 
     def failures(self, lines: list[str]) -> Iterator[list[str]]:
         # With -v a test's messages come before its verdict, under its name.
@@ -36,3 +84,30 @@ class GoTest(TestRunner):
         for line in lines:
             if re.match(r"ok +\t\S+\t|\? +\t\S+\t\[no test files\]", line):
                 yield int(passed and "[no test" not in line)
+
+
+def _functions(text: str) -> set[str]:
+    return set(re.findall(r"^func ((?:Test|Fuzz|Example)\w*)\(", text, re.MULTILINE))
+
+
+class _Package:
+    def __init__(self, root: Path, folder: Path) -> None:
+        self.root, self.folder = root, folder
+        self.tests: dict[str, tuple[str, Names]] = {}  # by the name that Go prints
+        self.methods: dict[str, tuple[str, Names]] = {}
+
+    def add(self, file: str) -> None:
+        path = inside(self.root, self.folder / file)
+        functions = _functions(text := source(self.root, path))
+        for names in [*((name,) for name in functions), *names_in(path, text)]:
+            known = self.tests if names[0] in functions else self.methods
+            known.setdefault("/".join(names).replace(" ", "_"), (path, names))
+
+    def result(self, printed: str, outcome: Outcome) -> TestResult | None:
+        """What follows the longest name in the source is a row. None for what a test only printed."""
+        for known, name in ((self.methods, printed.partition("/")[2]), (self.tests, printed)):
+            parts = name.split("/")
+            for end in range(len(parts), 0, -1):
+                if found := known.get(prefix := "/".join(parts[:end])):
+                    return TestResult(*found, name.removeprefix(prefix), outcome)
+        return None

@@ -47,6 +47,12 @@ def source(root: Path, path: str) -> str:
     return ""
 
 
+def inside(root: Path, path: Path) -> str:
+    """From the root, or empty for what lies outside it."""
+    found = os.path.relpath(os.path.realpath(path), root)
+    return "" if found.split("/")[0] == ".." else found
+
+
 def read_records(folder: Path, root: Path, readers: Mapping[str, Reader]) -> Recording | None:
     try:
         if folder.is_symlink():

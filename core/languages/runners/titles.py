@@ -1,4 +1,4 @@
-"""JavaScript's runners report a title with its row's values filled in. This finds the title in the source."""
+"""Tests' names as their source has them. JavaScript's runners report a title with its row's values filled in."""
 
 import functools
 import re
@@ -15,6 +15,13 @@ _ESCAPE = re.compile(r"\\(u[\da-fA-F]{4}|x[\da-fA-F]{2}|.)|%(%)")
 _Pattern = list[list[str]]  # for each name, the text around its blanks
 
 
+def names_in(path: str, text: str) -> list[Names]:
+    language = language_of(path)
+    return (
+        [(*case.groups, case.name) for case in cases(read(path, text.encode()), language)] if language else []
+    )
+
+
 def as_written(recording: Recording, root: Path) -> Recording:
     titles = functools.cache(lambda path: _Titles(root, path))
 
@@ -29,14 +36,13 @@ class _Titles:
     def __init__(self, root: Path, path: str) -> None:
         self.plain: dict[Names, Names] = {}
         self.patterns: list[tuple[Names, _Pattern]] = []
-        if not isinstance(language := language_of(path), JavaScript):
+        if not isinstance(language_of(path), JavaScript):
             return
         if not re.search(
             r"\.(?:each|for)\b|\$\{|\\", text := source(root, path)
         ):  # spares most files a parse
             return
-        for case in cases(read(path, text.encode()), language):
-            names = (*case.groups, case.name)
+        for names in names_in(path, text):
             pattern = [[_ESCAPE.sub(_character, part) for part in _BLANK.split(name)] for name in names]
             self.plain[names] = names
             if any(len(parts) > 1 for parts in pattern):
