@@ -1,135 +1,14 @@
 """What every known runner must record, by running the real one."""
 
 import json
-from dataclasses import dataclass, field
+import re
+import subprocess
 
 import pytest
 
 from gitbeat.core import languages
 from tests.support.programs import need
-from tests.support.runners import Checkout
-
-
-@dataclass
-class Runner:
-    line: str  # stops at the first failure, where the runner can
-    program: str | None
-    files: dict[str, str]
-    outcomes: dict[str, str]  # of `files`, by id
-    other: tuple[str, str]  # the path and the name of a test that passes, alone in its file
-    broken: dict[str, str]  # a file that cannot be loaded
-    custom: str  # in place of the other file: its test runs the shell line in $INNER
-    from_npm: bool = False
-    not_inner: str = ""  # the arguments that keep it out of another project below it
-    unloads_all: bool = False
-    settings: dict[str, str] = field(default_factory=dict)
-
-    def checkout(self, folder):
-        return Checkout(folder, self.settings | self.files, self.program, self.from_npm)
-
-
-def under(path, outcomes):
-    return {f"{path}::{name}": outcome for name, outcome in outcomes.items()}
-
-
-PYTEST = Runner(
-    "pytest -x",
-    None,
-    {
-        "test_cart.py": """import pytest
-class TestCart:
-    def test_fails(self): assert 0
-    def test_passes(self): pass
-@pytest.mark.skip
-def test_skipped(): pass
-@pytest.mark.xfail
-def test_expected(): assert 0
-@pytest.mark.parametrize("n", [1, 2])
-def test_row(n): assert n == 1
-""",
-        "test_other.py": "def test_other(): pass\n",
-    },
-    under("test_cart.py", {"TestCart::test_fails": "failed", "TestCart::test_passes": "passed"})
-    | under("test_cart.py", {"test_skipped": "skipped", "test_expected": "skipped"})
-    | under("test_cart.py", {"test_row[1]": "passed", "test_row[2]": "failed"}),
-    ("test_other.py", "test_other"),
-    {"test_broken.py": "import missing\n"},
-    "import os\ndef test_other(): assert not os.system(os.environ['INNER'])\n",
-    settings={"pytest.ini": ""},
-)
-UNITTEST = Runner(
-    "python -m unittest -f",
-    None,
-    {
-        "test_cart.py": """import unittest
-class Cart(unittest.TestCase):
-    def test_fails(self): self.fail()
-    def test_passes(self): pass
-    @unittest.skip("later")
-    def test_skipped(self): pass
-    @unittest.expectedFailure
-    def test_expected(self): self.fail()
-    def test_row(self):
-        for n in (2, 1):
-            with self.subTest(n): self.assertEqual(n, 1)
-""",
-        "test_other.py": "import unittest\nclass Other(unittest.TestCase):\n    def test_other(self): pass\n",
-    },
-    under("test_cart.py::Cart", {"test_fails": "failed", "test_passes": "passed", "test_row": "failed"})
-    | under("test_cart.py::Cart", {"test_skipped": "skipped", "test_expected": "skipped"}),
-    ("test_other.py", "Other::test_other"),
-    {"test_broken.py": "import missing\n"},
-    """import os, unittest
-class Other(unittest.TestCase):
-    def test_other(self): assert not os.system(os.environ["INNER"])
-""",
-)
-
-
-def javascript(line, header, expected, rows, title, not_inner, from_npm=True):
-    cart = f"""{header}
-describe("cart", () => {{
-  it("fails", () => {{ throw new Error("no"); }});
-  it('doesn\\'t fail', () => {{}});
-}});
-it.skip("skipped", () => {{}});
-{expected}("expected", () => {{ throw new Error("no"); }});
-{rows} => {{ if (n !== 1) throw new Error("no"); }});
-"""
-    inner = 'require("child_process").execSync(process.env.INNER)'
-    return Runner(
-        line,
-        "node",
-        {"test/cart.test.js": cart, "test/other.test.js": f'{header}\nit("other", () => {{}});'},
-        under("test/cart.test.js", {"cart::fails": "failed", r"cart::doesn\'t fail": "passed"})
-        | under("test/cart.test.js", {"skipped": "skipped", "expected": "skipped"})
-        | under("test/cart.test.js", {f"{title}[row 1]": "passed", f"{title}[row 2]": "failed"}),
-        ("test/other.test.js", "other"),
-        {"test/broken.test.js": f'{header}\ndescribe("open", () => {{ require("./missing"); }});'},
-        f"""{header}
-it("other", async () => {{ await new Promise((go) => setTimeout(go, 200)); {inner}; }});""",
-        from_npm,
-        not_inner,
-        settings={"package.json": "{}"},
-    )
-
-
-LOOP = ("for (const n of [1, 2]) it(`row ${n}`, ()", "row ${n}")
-TABLE = ('it.each([1, 2])("row %i", (n)', "row %i")
-NODE = javascript(
-    "node --test", 'const { describe, it } = require("node:test");', "it.todo", *LOOP, " test/*", False
-)
-MOCHA = javascript("mocha --bail --timeout 0", "", "it.skip", *LOOP, "")
-JEST = javascript("jest --bail -i --testTimeout 99000", "", "it.failing", *TABLE, " --roots test")
-VITEST = javascript("vitest run --globals --bail 1 --testTimeout 0", "", "it.fails", *TABLE, " --dir test")
-RUNNERS = {
-    "pytest": PYTEST,
-    "unittest": UNITTEST,
-    "node": NODE,
-    "mocha": MOCHA,
-    "jest": JEST,
-    "vitest": VITEST,
-}
+from tests.support.runner_projects import RUNNERS
 
 
 @pytest.fixture(
@@ -165,7 +44,7 @@ def test_each_test_is_recorded_past_a_failure_behind_make_under_the_name_in_its_
 
 def test_a_file_that_does_not_load_is_named_and_stops_no_other(runner, checkout):
     checkout.write(runner.broken)
-    others = {} if runner.unloads_all else runner.outcomes | {"::".join(runner.other): "passed"}
+    others = runner.outcomes | {"::".join(runner.other): "passed"}
 
     assert checkout.run(runner.line) == others | dict.fromkeys(runner.broken, "unloaded")
     assert checkout.code and checkout.recording.finished
@@ -211,3 +90,27 @@ def test_a_killed_run_is_not_finished(runner, checkout):
 
     assert not recording.finished
     assert f"{path}::{name}" not in {result.id for result in recording.results}
+
+
+def test_output_and_exit_code_are_those_of_a_plain_run(runner, checkout):
+    line = re.sub(r" (-x|-f|-failfast|--bail( 1)?)(?= |$)", "", runner.line)
+    line = line.replace("cargo test", "cargo test --no-fail-fast")
+
+    def steady(output):
+        lines = re.sub(r"[\d.]+ ?m?s\b|\d+|[ (),=]", "", output).splitlines()
+        return sorted(
+            line for line in lines if line and not re.match("plugins:|Compiling|Time:|Duration", line)
+        )
+
+    plain = subprocess.run(
+        f"{line} 2>&1",
+        shell=True,
+        cwd=checkout.root,
+        env=checkout.env,
+        input="",
+        capture_output=True,
+        text=True,
+    )
+    checkout.run(line)
+
+    assert (checkout.code, steady(checkout.output)) == (plain.returncode, steady(plain.stdout))
