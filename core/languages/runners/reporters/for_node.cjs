@@ -74,7 +74,7 @@ if (isParent) {
 } else if (isChild) {
   // The parent checks a coverage threshold, out of reach from here, so then all is run.
   const options = `${process.execArgv} ${process.env.NODE_OPTIONS}`;
-  if (/--test-coverage-(lines|branches|functions)/.test(options)) claim().narrowed = false;
+  if (/--test-coverage-(lines|branches|functions)[=, ]0*[1-9]/.test(options)) claim().narrowed = false;
   if (!claim().wants(main)) process.exit(0);
 }
 
