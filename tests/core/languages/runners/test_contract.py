@@ -97,7 +97,7 @@ def test_output_and_exit_code_are_those_of_a_plain_run(runner, checkout):
     line = line.replace("cargo test", "cargo test --no-fail-fast")
 
     def steady(output):
-        lines = re.sub(r"[\d.]+ ?m?s\b|\d+|[ (),=]", "", output).splitlines()
+        lines = re.sub(r"0x\w+|[\d.]+ ?m?s\b|\d+|[ (),=]", "", output).splitlines()
         return sorted(
             line for line in lines if line and not re.match("plugins:|Compiling|Time:|Duration", line)
         )
