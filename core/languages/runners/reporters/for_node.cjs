@@ -1,12 +1,12 @@
 // Node's own runner. Another --test-reporter would displace the default one, so this listens in each file's
 // process, where an async hook is handed the tests themselves.
 "use strict";
-const { createHook } = require("async_hooks");
+const { AsyncResource, createHook } = require("async_hooks");
 const { main, offered, wrap } = require("./recorder.cjs");
 
 const isChild = Boolean(process.env.NODE_TEST_CONTEXT);
 const isParent = !isChild && process.execArgv.includes("--test");
-let recorder, root, started, failed;
+let recorder, first, started, failed;
 
 function claim() {
   if (recorder !== undefined) return recorder;
@@ -17,13 +17,13 @@ function claim() {
   process.on("uncaughtExceptionMonitor", (error) => {
     if (started) return;
     // A script of bare assertions is one test.
-    recorder.write(!root && error?.code === "ERR_ASSERTION" ? "failed" : "unloaded", main);
+    recorder.write(!first && error?.code === "ERR_ASSERTION" ? "failed" : "unloaded", main);
     recorder.end(); // now, since there may be no "exit" event
     failed = true;
   });
   process.on("exit", (code) => {
-    if (root && !root.reported && !root.subtests.every((test) => test.finished) && started) return;
-    if (!failed && recorder.wants(main) && (code || !root)) recorder.write(code ? "failed" : "passed", main);
+    if (started && !first.root.reported && !first.root.subtests.every((test) => test.finished)) return;
+    if (!failed && recorder.wants(main) && (code || !first)) recorder.write(code ? "failed" : "passed", main);
     recorder.end();
   });
   return recorder;
@@ -82,9 +82,12 @@ if (isParent) {
 if (isChild || !main.includes("/node_modules/")) {
   const hook = createHook({
     init(id, type, trigger, resource) {
-      if (type !== "Test" || root) return;
+      if (type !== "Test" || first) return;
       hook.disable();
-      listen(Object.getPrototypeOf((root = resource)));
+      // The root, or with --test-isolation=none whatever comes after it.
+      let Test = (first = resource);
+      while (Test && Object.getPrototypeOf(Test) !== AsyncResource.prototype) Test = Object.getPrototypeOf(Test);
+      listen(Test);
     },
   }).enable();
 }
