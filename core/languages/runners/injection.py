@@ -72,6 +72,8 @@ class Injection:
             self._prepend(
                 "NODE_OPTIONS", f"--require {json.dumps(str(preload), ensure_ascii=False)}", " ", scripts
             )
+            if "NODE_OPTIONS" in scripts:
+                self.shim("node", "for_node.sh")
         return self._line, self._added
 
     def _prepend(self, name: str, value: str, separator: str, scripts: str) -> None:

@@ -1,5 +1,5 @@
-# What the scripts that stand before go and cargo share. $folder, $root and $program are set above.
-# Such a script is also what the program starts each test binary with, so that it sees every one.
+# What the scripts that stand before programs share. $folder, $root and $program are set above.
+# Go and cargo are told to start each test binary through theirs, with --gitbeat, so that it sees every one.
 
 # The real program comes after this one on PATH.
 rest=":$PATH:"

@@ -6,6 +6,7 @@ import pytest
 
 from gitbeat.core.gate.output.failures import failures
 from gitbeat.core.languages.output import plain_lines
+from tests.support.programs import need
 from tests.support.runner_projects import JEST, MOCHA, NODE, VITEST
 
 downloads = pytest.mark.downloads
@@ -137,3 +138,16 @@ def test_a_test_that_exits_leaves_nodes_run_unfinished(tmp_path):
 
 def test_a_script_that_starts_no_known_runner_gives_no_recording(tmp_path):
     assert NODE.checkout(tmp_path).run("node -e 'require(\"assert\").ok(true)'") is None
+
+
+def test_a_script_that_sets_node_options_keeps_them_and_is_recorded(tmp_path):
+    checkout = NODE.checkout(tmp_path)
+    checkout.write(
+        {
+            "package.json": json.dumps({"scripts": {"test": "NODE_OPTIONS=--no-warnings node --test"}}),
+            "test/other.test.js": """require("node:test")("other", () =>
+                require("assert").equal(process.env.NODE_OPTIONS, "--no-warnings"));""",
+        }
+    )
+
+    assert checkout.run(f"{need('npm')} test", OTHER) == {"test/other.test.js::other": "passed"}
