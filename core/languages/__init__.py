@@ -30,8 +30,13 @@ def language_of(path: str) -> Language | None:
     return _BY_EXTENSION.get(splitext(path)[1])
 
 
+def rules_for(path: str) -> Language:
+    """For what is not source, a language that finds nothing in it."""
+    return language_of(path) or LANGUAGES[-1]
+
+
 def read(path: str, content: bytes) -> Source:
-    return Source(path, content, language_of(path) or LANGUAGES[-1])
+    return Source(path, content, rules_for(path))
 
 
 def tests_in(source: Source) -> list[Case]:
@@ -65,6 +70,13 @@ def is_test(path: str) -> bool:
         matches(path, TEST_FOLDERS)
         or bool(TEST_AFFIX.search(splitext(basename(path))[0]))
         or is_support(path)
+    )
+
+
+def is_code(path: str) -> bool:
+    """Source in a language with a grammar, that is not there for the checks or the build."""
+    return bool(rules_for(path).grammar) and not (
+        is_test(path) or is_foreign(path) or is_a(path, "settings", "manifests")
     )
 
 

@@ -44,7 +44,10 @@ class Language:
     support = ""
     manifests = "composer.json"
     locks = "composer.lock"
-    settings = "Makefile makefile GNUmakefile justfile Justfile"  # of its test runners and linters
+    # Those of its test runners and linters.
+    settings = "Makefile makefile GNUmakefile justfile Justfile .pre-commit-config.yaml .github/workflows/"
+    check_keys = ""  # the dotted keys in a manifest that belong to the checks; the rest of it is code
+    tools = ""  # the linters and type checkers that a script may run
     entry_points = ""
     index = ""  # the stem of a file that stands for its folder
     foreign = ""  # vendored or built
@@ -61,6 +64,16 @@ class Language:
     skip_query = ""  # @skip with any @condition, or @focus for what skips all others
     assertion_query = ""  # @assertion
     dead_query = ""  # @dead, for code that can never run
+    row_query = ""  # @row, in a test's table
+    suppression_query = ""  # @suppression, which silences a linter or a type checker
+    type_query = ""  # @type, which no test can miss
+
+    # For rewriting code to see what tests notice. BODY stands for the function's own body.
+    unloadable = "broken on purpose }"  # a whole file that fails whoever loads it
+    raises = ""  # a body that fails
+    does_nothing = ""  # a body that returns nothing, where every function may
+    fails = ""  # an expression that fails a test
+    nothing = ""  # what takes the place of a test that is left out
 
     def grammar_for(self, path: str) -> str:
         return self.grammar
@@ -77,6 +90,10 @@ class Language:
     def collects(self, source: Source, node: Node) -> bool:
         """Whether a runner takes this @test or @group, where the query cannot say."""
         return True
+
+    def inline_tests(self, source: Source) -> list[Node]:
+        """What is there only for testing, in a file of code."""
+        return []
 
     def skips(self, source: Source) -> Iterator[dict[str, Node]]:
         return iter(source.find(self.skip_query))

@@ -33,6 +33,15 @@ class Case:
         return self.source.path
 
     @property
+    def id(self) -> str:
+        return "::".join((self.path, *self.groups, self.name))
+
+    @property
+    def text(self) -> str:
+        """As it is written, with its decorators."""
+        return self.source.content[self.source.span(self.node)].decode(errors="replace")
+
+    @property
     def start(self) -> int:
         """Its first line, which may be that of a decorator."""
         return self.source.line(self.source.span(self.node).start)
@@ -49,7 +58,7 @@ def cases(source: Source, language: Language) -> list[Case]:
         for match in source.find(language.test_query)
         if is_live(node := match.get("test") or match["group"]) and language.collects(source, node)
     }
-    names = {node: source.text(match["name"]).strip("'\"`") for node, match in scopes.items()}
+    names = {node: _name(source, node, match["name"]) for node, match in scopes.items()}
     skips = _skips(source, language, set(scopes))
     assertions = [
         node
@@ -73,6 +82,16 @@ def cases(source: Source, language: Language) -> list[Case]:
             )
         )
     return found
+
+
+def _name(source: Source, node: Node, name: Node) -> str:
+    """What only a run can tell, as in `"adds " + n`, is written `${n}`."""
+    text = source.text(name)
+    if name.type == "binary_expression":
+        return "".join(_name(source, node, part) for part in name.named_children)
+    if text[:1] in "'\"`":
+        return text[1:-1]
+    return text if name == node.child_by_field_name("name") or name.type == "constant" else f"${{{text}}}"
 
 
 def _skips(source: Source, language: Language, scopes: set[Node]) -> dict[Node | None, dict[str, str]]:

@@ -20,6 +20,7 @@ class Go(Language):
     manifests = "go.mod"
     locks = "go.sum"
     settings = ".golangci.*"
+    tools = "golangci-lint staticcheck vet"
     entry_points = "main.go cmd/*/main.go"
 
     grammar = "tree_sitter_go"
@@ -38,6 +39,13 @@ class Go(Language):
           (#match? @_f "^(?!fmt|err)[a-z]+[.](Error|Fatal|Fail)|^(?i:assert|require|check|verify|expect|panic)"))
         ((call_expression arguments: (_ . (identifier) @_t)) @assertion (#eq? @_t "t"))"""
     dead_query = "(statement_list (return_statement) (_) @dead)"
+
+    row_query = """(composite_literal type: [(slice_type) (map_type)]
+        body: (_ [(literal_element (literal_value)) (keyed_element)] @row))"""
+    suppression_query = '((comment) @suppression (#match? @suppression "^// ?(nolint|lint:ignore)"))'
+
+    # The body stays, or the imports that only it uses would not compile.
+    raises = '{ if true { panic("not written") }; BODY }'
 
     def import_name(self, source: Source) -> str:
         return "".join(map(source.text, source.nodes("(package_clause (_) @name)", "name"))) or "main"

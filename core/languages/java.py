@@ -29,3 +29,6 @@ class Java(Language):
     assertion_query = """[(assert_statement) (throw_statement)] @assertion
         ((method_invocation name: (_) @_f) @assertion (#match? @_f "^(assert|verify|check|expect|fail)"))"""
     dead_query = "(if_statement condition: (_ (false)) consequence: (_) @dead)"
+    suppression_query = '((annotation name: (_) @_mark) @suppression (#eq? @_mark "SuppressWarnings"))'
+
+    raises = "{ if (true) throw new UnsupportedOperationException(); BODY }"

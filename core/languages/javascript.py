@@ -30,10 +30,14 @@ class JavaScript(Language):
     tests = (
         "*.test.* *-test.* *_test.* *.spec.* *-spec.* *_spec.* test.* test-* __tests__/ test/ tests/ spec/"
     )
-    support = "__fixtures__/ __mocks__/ __snapshots__/ *.snap"
+    support = "__fixtures__/ __mocks__/ __snapshots__/ *.snap jest.setup.* vitest.setup.* setupTests.*"
     manifests = "package.json"
     locks = "pnpm-lock.yaml yarn.lock package-lock.json npm-shrinkwrap.json"
-    settings = "tsconfig.json jest.config.* vitest.config.* vite.config.* .mocharc.*"
+    settings = """tsconfig.json jest.config.* vitest.config.* vitest.workspace.* vite.config.* .mocharc.* mocha.opts
+        ava.config.* eslint.config.* .eslintrc* .eslintignore biome.json* .oxlintrc.json .nycrc* .c8rc* xo.config.*"""
+    check_keys = """scripts.*test* scripts.*lint* scripts.*check* scripts.*type* scripts.ci* scripts.verify*
+        devDependencies jest mocha ava tap c8 nyc eslintConfig eslintIgnore xo standard"""
+    tools = "eslint xo standard biome oxlint tsc tsd prettier ava tap tape"
     entry_points = " ".join(
         f"{name}.{end}" for name in ("main", "cli", "server", "index") for end in ("ts", "tsx", "js")
     )
@@ -70,8 +74,11 @@ class JavaScript(Language):
           (#match? @skip "^x(it|test|describe|context)$|^({_EITHER}|t|this|ctx)[.](skip|todo|fail(s|ing)){_MARKS}$"))
         ((call_expression function: [(identifier) (member_expression)] @focus)
           (#match? @focus "^f(it|describe)$|^{_EITHER}[.]only{_MARKS}$"))
-        (call_expression function: (_) @_f arguments: (_ (object (pair key: (_) @_key value: (_) @_on) @skip))
-          (#match? @_f "^{_EITHER}$") (#any-of? @_key "skip" "todo") (#not-eq? @_on "false"))"""
+        (call_expression function: (_) @_f arguments: (_ (object (pair key: (_) @_key value: [(true) (string)]) @skip))
+          (#match? @_f "^{_EITHER}$") (#any-of? @_key "skip" "todo"))
+        (call_expression function: (_) @_f arguments: (_ (object (pair key: (_) @_key value: (_) @condition) @skip))
+          (#match? @_f "^{_EITHER}$") (#any-of? @_key "skip" "todo")
+          (#not-match? @condition "^(true|false)$|^[\\"']"))"""
     assertion_query = f"""(throw_statement) @assertion
         ((call_expression function: [(identifier) @_f (member_expression object: (identifier)) @_f]) @assertion
           (#match? @_f "(?i){_ASSERTS}|^t[.](?!skip|todo|test|log|plan|diagnostic|end)"))
@@ -80,6 +87,17 @@ class JavaScript(Language):
         ((member_expression property: (_) @_f) @assertion (#eq? @_f "should"))"""
     dead_query = """(if_statement condition: (_ (false)) consequence: (_) @dead)
         (statement_block (return_statement) [(expression_statement) (if_statement) (for_in_statement)] @dead)"""
+
+    row_query = """(for_in_statement right: (array (_) @row))
+        (call_expression function: (member_expression object: (array (_) @row)))
+        (call_expression function: (_) @_f arguments: (_ (array (_) @row)) (#match? @_f "[.](each|for)$"))"""
+    suppression_query = """((comment) @suppression (#match? @suppression
+        "lint-disable|^/[*] *eslint |@ts-(ignore|nocheck|expect-error)|(biome-|istanbul |[cv]8 )ignore"))"""
+
+    unloadable = 'throw new Error("broken on purpose");\n'
+    raises = '{ throw new Error("not written") }'
+    does_nothing = "{}"
+    fails = "(() => { throw new Error() })()"
 
     def grammar_for(self, path: str) -> str:
         return "" if path.endswith((".vue", ".svelte")) else self.grammar
@@ -124,6 +142,7 @@ class TypeScript(JavaScript):
         + """[(interface_declaration name: (_) @name) (type_alias_declaration name: (_) @name)
           (enum_declaration name: (_) @name) (abstract_class_declaration name: (_) @name)] @definition"""
     )
+    type_query = "[(type_annotation) (type_arguments) (interface_declaration) (type_alias_declaration)] @type"
 
     def grammar_for(self, path: str) -> str:
         return f"tree_sitter_typescript.language_{'tsx' if path.endswith('x') else 'typescript'}"

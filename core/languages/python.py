@@ -24,7 +24,14 @@ class Python(Language):
     support = "conftest.py"
     manifests = "pyproject.toml setup.cfg setup.py *requirements*.txt Pipfile"
     locks = "uv.lock poetry.lock Pipfile.lock pdm.lock"
-    settings = "pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini"
+    settings = """pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini noxfile.py ruff.toml .ruff.toml .flake8
+        mypy.ini .mypy.ini pyrightconfig.json .pylintrc pylintrc .coveragerc *dev*requirements*.txt
+        *test*requirements*.txt requirements*dev*.txt requirements*test*.txt"""
+    check_keys = """tool.pytest tool.ruff tool.mypy tool.pyright tool.ty tool.pylint tool.flake8 tool.black tool.isort
+        tool.coverage tool.tox tool.hatch.envs tool.pdm.scripts tool.pdm.dev-dependencies tool.poe tool.poetry.group
+        tool.poetry.dev-dependencies tool.uv.dev-dependencies dependency-groups project.optional-dependencies.test*
+        project.optional-dependencies.dev* project.optional-dependencies.lint* tool:pytest flake8 mypy* coverage:*"""
+    tools = "ruff flake8 pylint mypy pyright ty black isort tox nox pre-commit"
     entry_points = "__main__.py main.py cli.py app.py manage.py __init__.py"
     index = "__init__"
     foreign = "site-packages/ .venv/"
@@ -54,6 +61,18 @@ class Python(Language):
           (#match? @_f "(?i)assert|^_?(expect|should|verify|check)(_|$)|^(raises|warns|deprecated_call|fail)"))"""
     dead_query = """(block (return_statement) (_) @dead)
         (if_statement condition: [(false) (none) (integer)] @_if consequence: (_) @dead (#not-match? @_if "^[1-9]"))"""
+
+    row_query = """(for_statement right: [(list (_) @row) (tuple (_) @row)])
+        (decorator (call arguments: (_ [(list (_) @row) (tuple (tuple) @row)])))"""
+    suppression_query = """((comment) @suppression
+        (#match? @suppression "(?i)noqa|(type|pyright|ty|mypy): *ignore|pylint: *disable|no *cover|nosec"))"""
+    type_query = "(type) @type"
+
+    unloadable = 'raise RuntimeError("broken on purpose")\n'
+    raises = "raise NotImplementedError"
+    does_nothing = "return None"
+    fails = "(_ for _ in ()).throw(AssertionError())"
+    nothing = "pass"
 
     def collects(self, source: Source, node: Node) -> bool:
         around = [each for each in upwards(node) if each.type in ("function_definition", "class_definition")]

@@ -15,6 +15,7 @@ class Ruby(Language):
     manifests = "Gemfile *.gemspec"
     locks = "Gemfile.lock"
     settings = "Rakefile .rspec .rubocop.yml"
+    tools = "rubocop rspec rake"
 
     grammar = "tree_sitter_ruby"
     definition_query = """[(method name: (_) @name body: (_) @body) (singleton_method name: (_) @name body: (_) @body)
@@ -28,3 +29,8 @@ class Ruby(Language):
     assertion_query = """((call method: (_) @_f) @assertion
         (#match? @_f "^(assert|refute|expect|must_|wont_|should|flunk|raise|verify)"))"""
     dead_query = "(body_statement (return) (_) @dead) (if condition: [(false) (nil)] consequence: (_) @dead)"
+    suppression_query = '((comment) @suppression (#match? @suppression "rubocop: *(disable|todo)"))'
+
+    raises = 'raise("not written")'
+    does_nothing = "nil"
+    fails = 'raise("broken")'

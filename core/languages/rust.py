@@ -21,6 +21,8 @@ class Rust(Language):
     manifests = "Cargo.toml"
     locks = "Cargo.lock"
     settings = "clippy.toml .clippy.toml"
+    check_keys = "dev-dependencies lints workspace.lints test package.autotests lib.test lib.doctest"
+    tools = "clippy"
     entry_points = "main.rs lib.rs"
     index = "mod"
     builds = "target/"
@@ -45,6 +47,26 @@ class Rust(Language):
         ((call_expression function: [(identifier) @_f (field_expression field: (_) @_f)]) @assertion
           (#match? @_f "^(assert|check|verify|expect|unwrap(_err)?$)"))"""
     dead_query = "(block (expression_statement (return_expression)) (_) @dead)"
+
+    row_query = "(for_expression value: [(array_expression (_) @row) (_ (array_expression (_) @row))])"
+    suppression_query = """([(attribute_item) (inner_attribute_item)] @suppression
+        (#match? @suppression "^#!?.(allow|expect)[(]"))"""
+
+    raises = "{ if true { todo!() } BODY }"
+    fails = "{ panic!(); }"
+
+    def inline_tests(self, source: Source) -> list[Node]:
+        items = source.root.named_children if source.root else []
+        marks = {
+            item: list(map(source.text, source.attachments(item)))
+            for item in items
+            if item.type not in self.attached
+        }
+        return [
+            item
+            for item in marks
+            if not item.is_extra and any(_TEST.match(each) or "cfg(test)" in each for each in marks[item])
+        ]
 
     def collects(self, source: Source, node: Node) -> bool:
         return node.type == "mod_item" or any(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import import_module
@@ -102,6 +102,16 @@ class Source:
         return self.nodes(self.syntax.import_query, "import")
 
     @cached_property
+    def import_statements(self) -> list[Node]:
+        """Whole and at the top level, as `const x = require("x")` is."""
+        chains = (list(upwards(node))[:-1] for node in self.imports)
+        return list(
+            dict.fromkeys(
+                chain[-1] for chain in chains if not any(re.search("block|body", n.type) for n in chain)
+            )
+        )
+
+    @cached_property
     def definitions(self) -> list[Definition]:
         """In order, without what is local to a function."""
         found: dict[Node, Definition] = {}
@@ -122,6 +132,17 @@ class Source:
         return {each.names: each for each in self.definitions}
 
     @cached_property
+    def declared(self) -> set[str]:
+        """The names of its definitions, and the words in their signatures."""
+        heads = (
+            self.code[each.node.start_byte : each.body.start_byte] for each in self.definitions if each.body
+        )
+        text = " ".join(
+            [b" ".join(heads).decode(errors="replace"), *(each.names[-1] for each in self.definitions)]
+        )
+        return set(re.findall(r"[\w$]+", text))
+
+    @cached_property
     def exports(self) -> set[str]:
         """The names that other files can use."""
         if self.syntax.export_query:
@@ -129,6 +150,12 @@ class Source:
         else:
             names = {each.names[0] for each in self.definitions}
         return {name for name in names if len(name) > 1}
+
+    def parameters(self, definition: Definition) -> set[str]:
+        holders = (definition.node, definition.body and definition.body.parent)
+        lists = (node.child_by_field_name("parameters") for node in holders if node)
+        texts = (self.text(each) for found in lists if found for each in found.named_children)
+        return {name[0] for text in texts if (name := re.search(r"[\w$]+", text))}
 
     def attachments(self, node: Node) -> list[Node]:
         """Its decorators or attributes."""
@@ -142,8 +169,23 @@ class Source:
         """With its attachments."""
         return slice([*self.attachments(node), node][0].start_byte, node.end_byte)
 
+    def edited(self, edits: Iterable[tuple[slice, str | bytes]], content: bytes | None = None) -> bytes:
+        """Its content, or its `code`, with these spans replaced. An edit inside another is dropped."""
+        pieces, done, content = [], 0, content or self.content
+        for span, text in sorted(
+            edits, key=lambda edit: (edit[0].start, edit[0].stop > edit[0].start, -edit[0].stop)
+        ):
+            if span.start >= done:
+                pieces += [content[done : span.start], text.encode() if isinstance(text, str) else text]
+                done = span.stop
+        return b"".join([*pieces, content[done:]])
+
     def line(self, offset: int) -> int:
         return self.content.count(b"\n", 0, offset) + 1
+
+
+def span_of(node: Node) -> slice:
+    return slice(node.start_byte, node.end_byte)
 
 
 def upwards(node: Node | None) -> Iterator[Node]:

@@ -1,5 +1,6 @@
 """All that is known of a test runner, one file for each. A command may chain several, so all are asked."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -34,6 +35,20 @@ def instrument(
     for runner in RUNNERS:
         runner.inject(injection)
     return injection.finish()
+
+
+def make_lenient(folder: Path) -> None:
+    """Has each runner that comes to its end exit with 0, so that the rest of the command runs too."""
+    (folder / "lenient").touch()
+
+
+def is_one_runner(line: str) -> bool:
+    """Whether nothing else can come after it, as behind `&&`, make or npm."""
+    return (
+        "&&" not in line
+        and any(re.search(rf"(?<![\w:-])(?:{runner.command})(?!\S)", line) for runner in RUNNERS)
+        and not re.search(r"\b(?:make|npm|pnpm|yarn) ", line)
+    )
 
 
 def collect(folder: Path, root: Path) -> Recording | None:

@@ -40,6 +40,14 @@ class Injection:
         for name in ("recorder.cjs", *reporters):
             shutil.copyfile(_REPORTERS / name, modules / name)
 
+    def mentions(self, pattern: str) -> bool:
+        return bool(re.search(pattern, f"{self._scripts()} {' '.join(self._env)}"))
+
+    def name_module(self, variable: str, module: str) -> None:
+        """Never where a script sets PYTHONPATH anew, since the module could then not be imported."""
+        if not re.search(r"\bPYTHONPATH *:?=(?!\S*PYTHONPATH)", self._scripts().removeprefix(self._line)):
+            self._prepend(variable, module, ",", self._scripts())
+
     def shim(self, program: str, reporter: str) -> bool:
         """Stands a script before the program. Never before a missing one, which the command may look for."""
         if not shutil.which(program, path=self._env.get("PATH", "")) or ":" in str(self.folder):
@@ -96,6 +104,7 @@ class Injection:
         folders = {".", *(name for name in names if os.path.isdir(self.root / name))}  # noqa: PTH112
         files = ["Makefile", "makefile", "GNUmakefile"] if "make" in names else []
         names |= {f"{folder}/{file}" for folder in folders for file in [*files, "package.json"]}
+        names |= {"pyproject.toml", "pytest.ini"} if "pytest" in names else set()
         texts = [self._line]
         for name in names:
             try:

@@ -21,9 +21,11 @@ class Pytest(TestRunner):
         # By an entry point, since `-p` would fail a command that sets its own PYTHONPATH.
         about = {
             "gitbeat_reporter-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: gitbeat-reporter\nVersion: 1\n",
-            "gitbeat_reporter-1.dist-info/entry_points.txt": "[pytest11]\ngitbeat = gitbeat_pytest\n",
+            "gitbeat_reporter-1.dist-info/entry_points.txt": "[pytest11]\ngitbeat_pytest = gitbeat_pytest\n",
         }
         into.python("gitbeat_pytest.py", "for_pytest.py", about)
+        if into.mentions("PYTEST_DISABLE_PLUGIN_AUTOLOAD|--disable-plugin-autoload"):
+            into.name_module("PYTEST_PLUGINS", "gitbeat_pytest")
 
     def failures(self, lines: list[str]) -> Iterator[list[str]]:
         summaries = [line for line in lines if re.match(_SUMMARY, line)]

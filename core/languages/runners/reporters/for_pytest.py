@@ -133,5 +133,7 @@ class Reporter:
             self.recorder.narrowed and session.exitstatus == 5
         ):  # no tests, which would stop `pytest a && pytest b`
             session.exitstatus = 0
+        if self.ended and self.recorder.lenient:
+            session.exitstatus = 0
         if self.ended:
             self.recorder.write("end")

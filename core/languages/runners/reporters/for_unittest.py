@@ -185,6 +185,8 @@ def run(self: Any, test: Any) -> Any:
         del self._makeResult
     if not result.shouldStop:
         recorder.write("end")
+    if recorder.lenient:
+        result.wasSuccessful = lambda: True
     if recorder.narrowed:  # since 3.12 a run of no test fails, which would stop the rest of the command
         result.testsRun = result.testsRun or 1
     return result

@@ -18,6 +18,7 @@ class Recorder:
             run = json.load(file)
         self.root: str = run["root"]
         self.narrowed = run["selection"] is not None
+        self.lenient = os.path.exists(os.path.join(folder, "lenient"))
         # By the last name alone, since a class may inherit a test from one of another name.
         self.wanted = {
             path: {names[-1] for names in tests} if all(tests) else set()
@@ -41,7 +42,16 @@ class Recorder:
 
     def hide(self) -> None:
         """So that a runner which a test starts is left alone."""
-        self.before = {name: os.environ.pop(name, None) for name in (VARIABLE, "PYTHONPATH")}
+        self.before = {
+            name: os.environ.pop(name, None) for name in (VARIABLE, "PYTHONPATH", "PYTEST_PLUGINS")
+        }
+        plugins = [
+            each
+            for each in (self.before["PYTEST_PLUGINS"] or "").split(",")
+            if each not in ("", "gitbeat_pytest")
+        ]
+        if plugins:
+            os.environ["PYTEST_PLUGINS"] = ",".join(plugins)
         others = [part for part in (self.before["PYTHONPATH"] or self.hooks).split(":") if part != self.hooks]
         if others:
             os.environ["PYTHONPATH"] = ":".join(others)

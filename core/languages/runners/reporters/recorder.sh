@@ -44,5 +44,6 @@ status() {
 finish() {
     note exit "$code"
     rm -f "$name"
+    [ ! -e "$folder/lenient" ] || exit 0
     exit "$code"
 }
