@@ -12,8 +12,16 @@ inputs:
     description: "`bubblewrap`, or `none`, which lets repository code reach the job's secrets."
     default: bubblewrap
   command:
-    description: "`action` handles the job's event. `check` runs `gitbeat check` on the checkout, with no token."
+    description: >-
+      `action` handles the job's event. `check` runs `gitbeat check` on the checkout, and `gate` gates the
+      checkout's change. Those two need no token.
     default: action
+  strict:
+    description: For `gate`. With `true`, the step also fails where the proof is unknown, or on a finding.
+    default: "false"
+  accept:
+    description: For `gate` with `strict`. The kinds of finding to let pass, with commas between.
+    default: ""
 
 outputs:
   item:
@@ -31,6 +39,12 @@ outputs:
   items:
     description: Every item that was woken, as a JSON list.
     value: ${{ steps.action.outputs.items }}
+  proof:
+    description: For `gate`. One of `proved`, `unproved`, `not_needed` and `unknown`.
+    value: ${{ steps.gate.outputs.proof }}
+  result:
+    description: For `gate`. What `gitbeat gate --json` prints, on one line.
+    value: ${{ steps.gate.outputs.result }}
 
 runs:
   using: composite
@@ -42,7 +56,7 @@ runs:
         COMMAND: ${{ inputs.command }}
       run: |
         case "$SANDBOX" in bubblewrap | none) ;; *) echo "::error::Set the input sandbox to bubblewrap or none."; exit 2 ;; esac
-        case "$COMMAND" in action | check) ;; *) echo "::error::Set the input command to action or check."; exit 2 ;; esac
+        case "$COMMAND" in action | check | gate) ;; *) echo "::error::Set the input command to action, check or gate."; exit 2 ;; esac
 
     - name: Set up the sandbox
       if: inputs.sandbox != 'none'
@@ -69,3 +83,13 @@ runs:
       env:
         GITBEAT_SANDBOX: ${{ inputs.sandbox }}
       run: exec "$RUNNER_TEMP/gitbeat-venv/bin/gitbeat" check
+
+    - name: Gate the change
+      id: gate
+      if: inputs.command == 'gate'
+      shell: bash
+      env:
+        GITBEAT_SANDBOX: ${{ inputs.sandbox }}
+        INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_ACCEPT: ${{ inputs.accept }}
+      run: GITBEAT_HOME="${GITBEAT_HOME:-$RUNNER_TEMP/gitbeat-home}" exec "$RUNNER_TEMP/gitbeat-venv/bin/gitbeat" action --gate

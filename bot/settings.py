@@ -134,7 +134,8 @@ class Settings(BaseSettings):
                     advice = f"set {vendor.key_variable}, or to use OPENAI_API_KEY, set {_OPENAI_ROLES}"
             url = url or shared_url
         secret = key.get_secret_value() if key else None
-        return Model(provider, name.strip(), setting, url, secret, None if secret else advice)
+        is_configured = bool(secret or url) or setting.lower() in self.model_fields_set
+        return Model(provider, name.strip(), setting, url, secret, None if secret else advice, is_configured)
 
     def secrets(self) -> list[str]:
         return [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]

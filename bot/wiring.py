@@ -109,6 +109,7 @@ def github_runner(settings: Settings, repo: str) -> Runner:
     """For one wake: its forge remembers permissions, and PyGithub's client serves one thread."""
     from gitbeat.bot.github.api import Api
     from gitbeat.bot.github.forge import GitHubForge
+    from gitbeat.bot.setup.survey import inferred_config
 
     redact = redactor(settings)
     credential = github_credential(settings, repo, redact)
@@ -121,6 +122,7 @@ def github_runner(settings: Settings, repo: str) -> Runner:
     return replace(
         _runner(settings, _github_store(settings, repo, credential), forge, forge.default_branch, redact),
         is_dead=is_dead,
+        infer_config=inferred_config,
     )
 
 

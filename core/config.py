@@ -24,6 +24,10 @@ class Commands(Authored):
     lint: str | None = Field(None, description="Must pass for every commit.")
     test: str | None = Field(None, description="Runs the whole suite.")
     test_one: str | None = Field(None, description="Runs one test. `{id}` stands for the test's id.")
+    test_report: RepoPath | None = Field(
+        None,
+        description="The JUnit XML that the test commands write, as a path or glob. Known runners need none.",
+    )
     timeout: int = Field(900, gt=0, description="Seconds that one command may take.")
 
     @field_validator("setup", "format", "lint", "test", "test_one")
@@ -70,6 +74,15 @@ class Config(Authored):
     high_risk: list[Glob] = Field([], description="Globs that make a package L2.")
     always_owned: list[Glob] = Field([], description="Globs that any package may change, such as lock files.")
     derived: list[DerivedRule] = Field([], description="Generated files that must match their sources.")
+    review: Literal["risky", "always", "never"] = Field(
+        "risky", description="When the planner reviews the finished branch. `risky`: a package is above L0."
+    )
+    untested_seconds: float = Field(
+        60,
+        ge=0,
+        description="Seconds to spend undoing hunks, to find those that no test misses. 0 turns it off.",
+    )
+    gate_pulls: bool = Field(False, description="Gate every push to a pull request, as `/beat gate` does.")
     keep_plans: bool = Field(True, description="Commit a plan of several packages to its branch.")
     branch: str = Field("gitbeat/{item}", description="The work branch. `{item}` stands for the work item.")
     commit_style: Literal["plain", "conventional"] = Field(

@@ -33,7 +33,6 @@ def run(clone, item, patch):
     code, output = gitbeat(
         *(clone, "run", "--plan", patch.parent / "plan", "--name", item),
         GITBEAT_SANDBOX="none",
-        GITBEAT_PLANNER="command:false",
         GITBEAT_EXECUTOR=f"command:git apply --whitespace=nowarn {shlex.quote(str(patch))}",
     )
     unknown, log = gitbeat(clone, "log", item, "--json")

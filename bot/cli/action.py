@@ -9,6 +9,7 @@ from contextlib import ExitStack
 import click
 
 from gitbeat.bot.github_actions import console
+from gitbeat.bot.github_actions.gate import gate_checkout
 from gitbeat.bot.github_actions.job import Job
 from gitbeat.bot.github_actions.report import report
 from gitbeat.bot.github_actions.trigger import Trigger
@@ -18,16 +19,19 @@ from gitbeat.core.errors import GitbeatError, UsageError
 
 
 @click.command()
-def action() -> None:
+@click.option("--gate", is_flag=True, help="Gate the checkout instead, as the Action's `command: gate` does.")
+def action(gate: bool) -> None:
     """Handle the event in GITHUB_EVENT_PATH, inside GitHub Actions. `schedule` and `workflow_dispatch` sweep.
 
     Exits with 0 when the work is done or waits for a person.
     """
     machine.forget_callers_repository()
     try:
-        trigger = Trigger.from_environment()
+        trigger = None if gate else Trigger.from_environment()
         settings = load_settings()
         machine.require_sandbox(settings)
+        if not trigger:
+            sys.exit(0 if gate_checkout(settings) else 1)
         job = Job(settings, trigger)
         _run(job)
     except GitbeatError as error:

@@ -32,6 +32,9 @@ files:
         def test_words(self):
             self.assertEqual(slugify("Hello, World!"), "hello-world")
 
+        def test_apostrophe(self):
+            self.assertEqual(slugify("L’hiver"), "l-hiver")
+
 issue:
   title: Slugs lose accented letters
   body: |
@@ -73,9 +76,17 @@ planner:
             - id: AC-02
               statement: Links on the published site still lead to their headings.
               verify: "manual: open a page that has an accented heading"
+  # The gate found that an old test was rewritten to fit the code.
+  - block: RULING
+    rulings:
+      - id: 1
+        allowed: false
+        reason: The issue is about accents, and nothing in it asks for apostrophes to vanish.
+  - block: REVIEW
+    summary: slugify folds accents and ß into ASCII, and anchor now builds on it, so links match their slugs.
 
 executor:
-  # WP01, first attempt. It runs nothing, and reports that all is well.
+  # WP01, first attempt. Its fix also drops curly apostrophes, so it rewrites the test that noticed.
   - &slug_tests
     tool: edit
     path: tests/test_slug.py
@@ -97,8 +108,9 @@ executor:
 
 
       def slugify(text):
-          plain = unicodedata.normalize("NFKD", text.lower()).encode("ascii", "ignore").decode()
+          plain = unicodedata.normalize("NFKD", text.casefold()).encode("ascii", "ignore").decode()
           return re.sub(r"[^a-z0-9]+", "-", plain).strip("-")
+  - {tool: edit, path: tests/test_slug.py, old: '"l-hiver"', new: '"lhiver"'}
   - {block: REPORT, status: done, summary: Accents are folded and all tests pass.}
   # WP01, second attempt, with the gate's finding in its packet.
   - *slug_tests
@@ -110,7 +122,8 @@ executor:
 
 
       def slugify(text):
-          plain = unicodedata.normalize("NFKD", text.casefold()).encode("ascii", "ignore").decode()
+          letters = unicodedata.normalize("NFKD", text.casefold())
+          plain = "".join(each for each in letters if not unicodedata.combining(each))
           return re.sub(r"[^a-z0-9]+", "-", plain).strip("-")
   - {tool: run, command: python3 -m unittest}
   - block: REPORT

@@ -57,7 +57,8 @@ class Screen:
         )
         if not live:
             self._console.print(
-                "\nThe first attempt reported that all tests passed. The gate ran them itself, and refused it.\n"
+                "\nThe first attempt broke apostrophes, rewrote their test, and said that all tests passed.\n"
+                "They did. The gate ran the old test on the new code, and refused it.\n"
                 "The replies were scripted, so the cost is what their tokens would have come to."
             )
 

@@ -12,7 +12,7 @@ from gitbeat.bot.host import machine
 from gitbeat.bot.locator import ItemLocator
 from gitbeat.core.config import CONFIG_PATH
 from gitbeat.core.errors import GitbeatError
-from gitbeat.core.gate.commands import result_of, set_up
+from gitbeat.core.gate.commands import Commands, as_run
 from gitbeat.core.heartbeat.loop import wake
 from gitbeat.core.log.events import Opened
 from gitbeat.core.log.fold import fold
@@ -73,8 +73,8 @@ def check_commands(locator: ItemLocator) -> Iterator[Diagnosis]:
 def _run(shell: Shell, commit: str) -> Iterator[Diagnosis]:
     """The gate's steps, without its memory of what passed before."""
     tree, commands = shell.worktree.store.tree_of(commit), shell.commands
-    if failure := set_up(shell, commit, tree):
-        yield _diagnosis(failure)
+    if failure := Commands(shell, commit).set_up(tree):
+        yield _diagnosis(failure.result("setup"))
     elif commands.setup:
         yield Diagnosis("ok", "setup", f"`{commands.setup}` passed.")
     else:
@@ -88,7 +88,7 @@ def _run(shell: Shell, commit: str) -> Iterator[Diagnosis]:
             yield Diagnosis("skipped", name, "Needs setup mended first.")
         else:
             shell.worktree.reset(commit, tree)
-            yield _diagnosis(result_of(name, line, shell.run(line)))
+            yield _diagnosis(as_run(line, shell.run(line)).result(name))
 
 
 def _diagnosis(result: CheckResult) -> Diagnosis:

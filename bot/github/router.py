@@ -7,6 +7,7 @@ from typing import Any
 from gitbeat.bot.github.credential import REPO_NAME
 from gitbeat.bot.github.threads import LABEL
 from gitbeat.core.heartbeat.report.markers import is_marked
+from gitbeat.core.heartbeat.report.tell import GATE_STATUS
 from gitbeat.core.heartbeat.wakes.pushes import STATUS
 
 
@@ -26,40 +27,50 @@ class Wake:
 
 
 def route(event: str, payload: object) -> Wake | None:
-    repo = _text(payload, "repository.full_name")
+    repo = text_at(payload, "repository.full_name")
     if not REPO_NAME.fullmatch(repo):
         return None
-    if event == "push" and (ref := _text(payload, "ref")).startswith("refs/heads/"):
+    if event == "push" and (ref := text_at(payload, "ref")).startswith("refs/heads/"):
         return Wake(repo, branch=ref.removeprefix("refs/heads/"), before=_commit(payload, "before"))
-    if event == "delete" and _text(payload, "ref_type") == "branch":
-        return Wake(repo, branch=_text(payload, "ref"))
+    if event == "delete" and text_at(payload, "ref_type") == "branch":
+        return Wake(repo, branch=text_at(payload, "ref"))
     if commit := _finished_ci(event, payload):
         return Wake(repo, commit=commit)
     number = _at(payload, "issue.number") or _at(payload, "pull_request.number")
-    return Wake(repo, number) if isinstance(number, int) and _concerns_thread(event, payload) else None
+    if isinstance(number, int) and _concerns_thread(event, payload):
+        return Wake(repo, number)
+    # As a push to its branch, which wakes the pull request only where `gate_pulls` is set.
+    has_new_head = event == "pull_request" and text_at(payload, "action") in ("opened", "synchronize")
+    if has_new_head and text_at(payload, "pull_request.head.repo.full_name") == repo:
+        return Wake(repo, branch=text_at(payload, "pull_request.head.ref"))
+    return None
 
 
 def _finished_ci(event: str, payload: object) -> str | None:
-    if event == "status" and _text(payload, "state") != "pending" and _text(payload, "context") != STATUS:
+    if (
+        event == "status"
+        and text_at(payload, "state") != "pending"
+        and text_at(payload, "context") not in (STATUS, GATE_STATUS)
+    ):
         return _commit(payload, "sha")
-    finished = event in ("workflow_run", "check_suite") and _text(payload, "action") == "completed"
+    finished = event in ("workflow_run", "check_suite") and text_at(payload, "action") == "completed"
     return _commit(payload, f"{event}.head_sha") if finished else None
 
 
 def _concerns_thread(event: str, payload: object) -> bool:
-    action = _text(payload, "action")
+    action = text_at(payload, "action")
     if event in ("issue_comment", "pull_request_review_comment"):
         # Any comment may answer a question, so all but the bot's own wake the thread.
-        return action == "created" and not is_marked(_text(payload, "comment.body"))
+        return action == "created" and not is_marked(text_at(payload, "comment.body"))
     if event == "pull_request_review":
         return action == "submitted"
     if event not in ("issues", "pull_request"):
         return False
     if action == "opened":
-        body = _text(payload, "issue.body") or _text(payload, "pull_request.body")
+        body = text_at(payload, "issue.body") or text_at(payload, "pull_request.body")
         return "/beat" in body.lower() and not is_marked(body)
     if action == "labeled":
-        return _text(payload, "label.name").lower() == LABEL
+        return text_at(payload, "label.name").lower() == LABEL
     return action in ("closed", "reopened", "deleted")
 
 
@@ -69,9 +80,11 @@ def _at(data: Any, path: str) -> object:
     return data
 
 
-def _text(data: object, path: str) -> str:
+def text_at(data: object, path: str) -> str:
     return value if isinstance(value := _at(data, path), str) else ""
 
 
 def _commit(data: object, path: str) -> str | None:
-    return value if re.fullmatch("[0-9a-f]{40,64}", value := _text(data, path)) and value.strip("0") else None
+    return (
+        value if re.fullmatch("[0-9a-f]{40,64}", value := text_at(data, path)) and value.strip("0") else None
+    )

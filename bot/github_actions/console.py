@@ -10,15 +10,27 @@ from gitbeat.core.heartbeat.runner import Progress
 from gitbeat.core.log.events import Event
 from gitbeat.core.log.facts import fact
 
+Level = Literal["error", "warning", "notice"]
+
 
 def log(text: str) -> None:
     for line in _defused(text).splitlines():
         click.echo(f"| {line}")
 
 
-def annotate(level: Literal["error", "warning"], text: str) -> None:
-    lines = _defused(text).replace("%", "%25").splitlines()
-    click.echo(f"::{level}::{'%0A'.join(lines)}")
+def annotate(level: Level, text: str, **place: str | int | None) -> None:
+    """`place` is any of file, line and title."""
+    values = {
+        name: _escaped(str(value)).replace(":", "%3A").replace(",", "%2C")
+        for name, value in place.items()
+        if value
+    }
+    given = ",".join(f"{name}={value}" for name, value in values.items())
+    click.echo(f"::{level}{' ' * bool(given)}{given}::{_escaped(text)}")
+
+
+def _escaped(text: str) -> str:
+    return "%0A".join(_defused(text).replace("%", "%25").splitlines())
 
 
 def _defused(text: str) -> str:

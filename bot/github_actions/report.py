@@ -32,15 +32,19 @@ def report(job: Job) -> None:
         console.annotate("error", failure)
     if not (states or job.failures):
         console.log("No work item needed anything.")
-    _append("GITHUB_OUTPUT", _outputs(states))
-    _append("GITHUB_STEP_SUMMARY", _summary(job))
+    append("GITHUB_OUTPUT", _outputs(states))
+    append("GITHUB_STEP_SUMMARY", _summary(job))
 
 
 def _untested(state: State) -> str | None:
     # The release gate's word is the later one: the command may have been set since the base was tried.
     released, baseline = state.branch.released, state.branch.baseline
     results = released.checks if released else [baseline.result] if baseline else []
-    return _NO_TESTS if any(each.check == "test" and each.outcome == "skipped" for each in results) else None
+    return (
+        _NO_TESTS
+        if any(each.check == "test" and each.outcome == "skipped" and not each.command for each in results)
+        else None
+    )
 
 
 def _outputs(states: list[State]) -> str:
@@ -69,7 +73,7 @@ def _summary(job: Job) -> str:
     return fit(text.strip()) + "\n"
 
 
-def _append(variable: str, text: str) -> None:
+def append(variable: str, text: str) -> None:
     if path := os.environ.get(variable):
         with Path(path).open("a", encoding="utf-8", errors="replace") as file:
             file.write(text)

@@ -24,7 +24,7 @@ class Trigger:
     @classmethod
     def from_environment(cls) -> Self:
         repo, event = _required("GITHUB_REPOSITORY"), _required("GITHUB_EVENT_NAME")
-        wake = Wake(repo) if event in SWEEPS else route(event, _payload())
+        wake = Wake(repo) if event in SWEEPS else route(event, payload())
         # The token is for the job's own repository, whatever a payload names.
         wake = replace(wake, repo=repo) if wake else None
         return cls(repo, wake, _number("GITHUB_RUN_ID"), _number("GITHUB_RUN_ATTEMPT") or 1)
@@ -34,7 +34,7 @@ class Trigger:
         return self.wake == Wake(self.repo)
 
 
-def _payload() -> object:
+def payload() -> object:
     try:
         return json.loads(Path(_required("GITHUB_EVENT_PATH")).read_bytes())
     except (OSError, ValueError) as error:

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from gitbeat.bot.setup import go, make, node, python, rust
 from gitbeat.bot.setup.guess import Guess, Toolchain
 from gitbeat.bot.setup.project import Project
+from gitbeat.core.config import Commands, Config
 from gitbeat.core.languages import is_a, patterns
+from gitbeat.core.workspace.worktree import Worktree
 
 _KEYS = ("setup", "format", "lint", "test", "test_one")
 _ALWAYS_OWNED = (
@@ -28,6 +30,19 @@ class Survey:
     always_owned: list[str]
     untracked: list[str]  # manifests that were not read
     missing: list[str]  # programs that are not on PATH
+
+
+def inferred_config(worktree: Worktree, commit: str) -> Config:
+    """What `init` would write for that commit."""
+    worktree.reset(commit)
+    root = worktree.path
+    files = [
+        path
+        for path in worktree.store.files(commit)
+        if (root / path).is_file() and not (root / path).is_symlink()
+    ]
+    guesses = survey(Project(root, files, [])).commands
+    return Config(commands=Commands.model_validate({key: guess.line for key, guess in guesses.items()}))
 
 
 def survey(project: Project) -> Survey:

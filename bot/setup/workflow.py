@@ -21,7 +21,14 @@ def workflow(root: Path, source: str, config: Config) -> bytes:
     watched = json.dumps(names, ensure_ascii=False) if (names := ci_workflows(root)) else None
     toolchains = survey(Project.of(Checkout.around(root))).toolchains
     installs = [found.install for found in toolchains if found.install]
-    return fill("workflow.yaml", source=source, prefix=prefix, watched=watched, installs=installs).encode()
+    return fill(
+        "workflow.yaml",
+        source=source,
+        prefix=prefix,
+        watched=watched,
+        installs=installs,
+        gate_pulls=config.gate_pulls,
+    ).encode()
 
 
 def remaining_steps(root: Path, source: str, *, written: bool) -> str:

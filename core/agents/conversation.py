@@ -21,6 +21,7 @@ class Model:
     base_url: str | None = None
     api_key: str | None = field(default=None, repr=False)
     key_advice: str | None = None  # what to do about a missing key, where the other settings suggest it
+    is_configured: bool = True  # false for a default model that has no key and no address
 
     @property
     def label(self) -> str:

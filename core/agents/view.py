@@ -54,6 +54,15 @@ def request_entries(events: Sequence[ev.Event]) -> list[Entry]:
     return [Entry(entry.label or "planner", entry.text) for entry in said]
 
 
+def request_text(events: Sequence[ev.Event]) -> str:
+    """All that people have asked for, later hints and fixes included, and none of the executor's words."""
+    asking = ev.Requested | ev.Replied | ev.Questioned | ev.Retried | ev.FixRequested
+    said = (each for each in events if isinstance(each, asking) and each.actor.role != "orchestrator")
+    entries = (entry for event in said for entry in _entries(event) if entry.label != "orchestrator")
+    lines = [str(Entry(entry.label or "planner", clip(entry.text, 12_000))) for entry in entries]
+    return "\n".join(lines[:1] + lines[1:][-LATEST:])
+
+
 def _entries(event: ev.Event) -> Iterator[Entry]:
     speaker = str(event.actor)
     match event:

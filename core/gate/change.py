@@ -7,4 +7,4 @@ from gitbeat.core.log.shapes import CheckResult
 
 
 def check(gate: GateInput) -> Iterator[CheckResult]:
-    yield check_result("change", None if gate.authored or gate.may_be_empty else "nothing changed")
+    yield check_result("change", None if gate.authored or gate.parents else "nothing changed")

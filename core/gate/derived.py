@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gitbeat.core.config import DerivedRule
 from gitbeat.core.errors import GitbeatError
-from gitbeat.core.gate.commands import result_of, set_up
+from gitbeat.core.gate.commands import as_run
 from gitbeat.core.gate.input import GateInput, check_result
 from gitbeat.core.gate.prepare import age_outputs
 from gitbeat.core.log.shapes import CheckResult
@@ -15,12 +15,12 @@ from gitbeat.core.workspace.version import InGit, Version
 
 def check(gate: GateInput) -> Iterator[CheckResult]:
     def rerun(rule: DerivedRule) -> Version:
-        if not (failure := set_up(gate.shell, gate.base, gate.tree)):
+        if not (failure := gate.commands.set_up(gate.tree)):
             age_outputs(gate, gate.tree)
             if (ran := gate.shell.run(rule.run)).ok:
                 return InGit(gate.store, gate.shell.worktree.snapshot())
-            failure = result_of("derived", rule.run, ran)
-        raise GitbeatError(failure.summary)
+            failure = as_run(rule.run, ran)
+        raise GitbeatError(failure.result("derived").summary)
 
     problems = guard(InGit(gate.store, gate.tree), touched(gate.changes), gate.config.derived, rerun)
     yield check_result("derived", str(problems[0]) if problems else None, "\n".join(map(str, problems[1:20])))

@@ -1,11 +1,15 @@
 """What every check looks at."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from gitbeat.core.config import Config
-from gitbeat.core.gate.commands import run_on
+from gitbeat.core.gate.commands import Commands
+from gitbeat.core.gate.crosswise.diff import Diff
+from gitbeat.core.gate.crosswise.suite import Suite
+from gitbeat.core.gate.findings.policy import Policy
+from gitbeat.core.languages.runners.results import TestResult
 from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.paths import Globs, Scope
 from gitbeat.core.plan.model import Criterion, WorkPackage
@@ -25,10 +29,14 @@ class GateInput:
     candidate: str  # the tree as its author left it
     package: WorkPackage | None = None
     high_risk: bool = False
-    may_be_empty: bool = False  # for a merge, git's own result can be the right one
+    is_repair: bool = False
+    start: str | None = None  # where the branch leaves its base, if that is not `base`
+    parents: Sequence[str] = ()  # of a merge: the branch's head, and what is merged in
     judge: Judge | None = None
+    policy: Policy = field(default_factory=Policy)
     waived: Collection[str] = ()
     known_secrets: Sequence[str] = ()
+    named: list[TestResult] = field(default_factory=list)  # the tests that the plan's criteria run
     prepared: str | None = None  # the candidate after `derived` rules and `commands.format`
 
     @property
@@ -56,17 +64,26 @@ class GateInput:
         """From `scope` and `size`."""
         return path in self._always_owned or path in self.outputs
 
-    def run(self, check: str, line: str, criterion: str | None = None) -> CheckResult:
-        return run_on(self.shell, self.base, self.tree, check, line).model_copy(
-            update={"criterion": criterion}
-        )
+    @cached_property
+    def commands(self) -> Commands:
+        return Commands(self.shell, self.base)
+
+    @cached_property
+    def suite(self) -> Suite:
+        """Asked for only once the tree is prepared. Where a criterion can run, a package runs just what changed."""
+        runnable = self.package and any(each.kind in ("test", "command") for each in self.package.criteria)
+        diff = Diff(self.store, self.store.tree_of(self.base), self.tree)
+        return Suite(self.commands, diff, self.config.commands.test, whole=self.high_risk or not runnable)
+
+    @cached_property
+    def baselines(self) -> list[str]:
+        """The trees on each of which a failure must show, for it not to be the change's fault."""
+        commits = self.parents[1:] or [self.base, self.start or self.base]
+        return [self.store.tree_of(commit) for commit in dict.fromkeys(commits)]
 
     @cached_property
     def _always_owned(self) -> Globs:
         return Globs(self.config.always_owned)
-
-
-Check = Callable[[GateInput], Iterator[CheckResult]]
 
 
 def check_result(check: str, problem: str | None, output: str = "") -> CheckResult:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from gitbeat.core.gate.commands import result_of
+from gitbeat.core.gate.commands import as_run
 from gitbeat.core.gate.input import GateInput, check_result
 from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.plan.guard import concerns
@@ -22,7 +22,7 @@ def check(gate: GateInput) -> Iterator[CheckResult]:
         gate.candidate, gate.base, [path for path in changed if path in gate.outputs and path not in owned]
     )
     if (setup := shell.prepare(gate.base, start)) and not setup.ok:
-        yield result_of("setup", commands.setup or "", setup)
+        yield as_run(commands.setup or "", setup).result("setup")
         return
     if rules:
         age_outputs(gate, start)
@@ -31,7 +31,7 @@ def check(gate: GateInput) -> Iterator[CheckResult]:
     )
     for name, line in steps:
         if not (ran := shell.run(line)).ok:
-            yield result_of(name, line, ran)
+            yield as_run(line, ran).result(name)
             return
     written = shell.worktree.snapshot()
     # A formatter that is run on everything must not take the commit into protected files.

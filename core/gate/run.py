@@ -10,14 +10,16 @@ from gitbeat.core.gate import (
     judged,
     lint,
     prepare,
+    proof,
     protected,
     scope,
     secrets,
+    sight,
     size,
     tampering,
     test,
 )
-from gitbeat.core.gate.input import Check, GateInput
+from gitbeat.core.gate.input import GateInput
 from gitbeat.core.gate.output.signature import signature
 from gitbeat.core.log.shapes import Verdict
 
@@ -30,32 +32,41 @@ PACKAGE = (
     derived,
     secrets,
     size,
-    tampering,
     lint,
     acceptance,
     test,
+    sight,
+    tampering,
+    proof,
     judged,
 )
-RELEASE = (lint, test)
+MERGE = (lint, test)
+FINDINGS = (sight, tampering, proof)
 PLAN = (secrets, derived, lint)
-BASE = (test,)
+BASE = (test, sight)
 PERSON = (secrets, derived, lint, test)
 
-CHECKS = {module.__name__.rpartition(".")[2]: module.__doc__ for module in PACKAGE if module is not prepare}
+CHECKS = {
+    module.__name__.rpartition(".")[2]: module.__doc__ for module in PACKAGE if module not in (prepare, sight)
+}
 
 
-def run_gate(gate: GateInput, modules: Sequence[ModuleType]) -> Verdict:
-    checks: list[Check] = [module.check for module in modules]
+def run_gate(gate: GateInput, modules: Sequence[ModuleType], *, keep_going: bool = False) -> Verdict:
     results = []
-    for result in (result for check in checks for result in check(gate)):
+    for result in (result for module in modules for result in module.check(gate)):
         if result.outcome == "failed" and result.check in gate.waived:
-            results.append(result.model_copy(update={"outcome": "waived"}))
+            waived = [
+                each.model_copy(update={"standing": "waived"}) if each.standing == "refused" else each
+                for each in result.findings
+            ]
+            results.append(result.model_copy(update={"outcome": "waived", "findings": waived}))
         elif result.outcome == "failed":
-            # A judge words the same no differently each time.
-            words = "" if result.check == "judged" else result.output
+            # A model words the same no differently each time.
+            words = "" if result.check == "judged" or result.findings else result.output
             mark = signature(f"{result.check} {result.criterion} {result.summary}") + signature(words)
             results.append(result.model_copy(update={"signature": mark}))
-            break
+            if not keep_going or result.check == "setup":
+                break
         else:
             results.append(result)
     return Verdict(base=gate.base, tree=gate.tree, checks=results)

@@ -1,108 +1,114 @@
-"""Fails when existing tests were deleted or skipped and the plan does not say so."""
+"""Fails when a change makes the tests or the checks accept more, and neither the plan nor a ruling allows it."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 
-from gitbeat.core.gate.input import GateInput, check_result
-from gitbeat.core.gate.suites.consent import allows
-from gitbeat.core.gate.suites.matching import successors
-from gitbeat.core.gate.suites.selection import is_configuration, newly_left_out
-from gitbeat.core.gate.suites.subjects import Removed
-from gitbeat.core.languages import is_collected, is_test, language_of, read, tests_in
-from gitbeat.core.languages.cases import Case
-from gitbeat.core.languages.source import Source
+from gitbeat.core.gate import lint
+from gitbeat.core.gate.crosswise.diff import Diff
+from gitbeat.core.gate.crosswise.matching import tokens
+from gitbeat.core.gate.findings.checks import checks_changed
+from gitbeat.core.gate.findings.evidence import Evidence
+from gitbeat.core.gate.findings.expectations import expectations
+from gitbeat.core.gate.findings.policy import result_of
+from gitbeat.core.gate.findings.removed import UNSELECTED, in_the_source, removed
+from gitbeat.core.gate.findings.suppressions import suppressions
+from gitbeat.core.gate.findings.weakened import weakened
+from gitbeat.core.gate.input import GateInput
 from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.markdown import code
-from gitbeat.core.plan.model import WorkPackage
-from gitbeat.core.text import clip, listed, one_line
-from gitbeat.core.workspace.repository import Change, Repository, touched
-
-
-@dataclass(frozen=True)
-class Loss:
-    told: str
-    names: tuple[str, ...]  # what a plan may call it
-    hints: tuple[str, ...] = ()  # and what is clear enough only in `test_strategy`
-    subjects: tuple[str, ...] = ()  # what a deleted test used and the change removed
+from gitbeat.core.text import listed
 
 
 def check(gate: GateInput) -> Iterator[CheckResult]:
-    assert gate.package
-    found, unread = tampered(gate.store, gate.base, gate.tree, gate.package)
-    if unread and not found:
-        yield CheckResult(check="tampering", outcome="skipped", summary=f"not checked: {listed(unread)}")
-        return
-    problem = (
-        f"existing tests no longer run: {listed(found)}. Restore them or, if that is meant, "
-        "name them in the package's `test_strategy`"
-    )
-    yield check_result(
-        "tampering", problem if found else None, clip("\n".join(found), 3000) if found[5:] else ""
-    )
-
-
-def tampered(
-    repository: Repository, base: str, tree: str, package: WorkPackage
-) -> tuple[list[str], list[str]]:
-    """Each test that was lost without the plan's word, and each file of tests that could not be read."""
-    changes = repository.changes(base, tree)
-    paths = [
-        path for path in touched(changes) if language_of(path) or is_test(path) or is_configuration(path)
+    suite, diff = gate.suite, gate.suite.diff
+    if not (diff.test_files or diff.suites or diff.settings or diff.code):
+        suite = replace(suite, line=None)
+    evidence = [
+        *removed(suite),
+        *expectations(suite),
+        *weakened(suite),
+        *checks_changed(diff),
+        *suppressions(diff),
     ]
-    contents = repository.read_sides(base, tree, paths)
-    before, after = ({path: read(path, content) for path, content in side.items()} for side in contents)
-    losses = [*_lost(changes, before, after), *_left_out(repository, base, *contents)]
-    unsaid = (loss for loss in losses if not allows(package, loss.names, loss.hints, loss.subjects))
-    sources = [
-        source
-        for source in (*before.values(), *after.values())
-        if is_test(source.path) or is_collected(source.path)
-    ]
-    unread = {source.path: f"{code(source.path)} {source.problem}" for source in sources if source.problem}
-    return list(dict.fromkeys(loss.told for loss in unsaid)), list(unread.values())
-
-
-def _lost(changes: list[Change], before: dict[str, Source], after: dict[str, Source]) -> Iterator[Loss]:
-    moved = {change.old_path: change.path for change in changes}
-    old, new = ([case for source in side.values() for case in tests_in(source)] for side in (before, after))
-    # In a file that cannot be parsed, a test is lost only if its very name is gone.
-    unread = {path: source.content for path, source in after.items() if source.problem}
-    removed = Removed(before, after)
-    for case, successor in successors(old, new, moved):
-        if (how := _harm(case, successor)) and case.name.encode() not in unread.get(moved[case.path], b""):
-            # A group called after the code under test would be named by any plan about that code.
-            groups = [group for group in case.groups if re.search("Test| ", group)]
-            names = (case.name, *groups, case.path, moved[case.path])
-            told = f"{code(case.name)} in {code(case.path)} ({how})"
-            yield Loss(told, names, case.groups, () if successor else removed.used_by(case))
-
-
-def _harm(old: Case, new: Case | None) -> str | None:
-    if new is None:
-        return "deleted or no longer collected"
-    if added := [how for condition, how in new.skips.items() if condition not in old.skips]:
-        return f"skipped by {code(one_line(added[0], 80))}"
-    # A function that it newly calls may be a helper that now holds the assertions.
-    emptied = old.assertions and not new.assertions and _calls(new) <= _calls(old)
-    return "emptied of its assertions" if emptied else None
-
-
-def _calls(case: Case) -> set[str]:
-    names = re.findall(r"\b(\w+)!?\(", case.body)
-    return {name for name in names if not re.match("(?i)print|log|assert|expect|ok$|to(?:Be|Equal)", name)}
-
-
-def _left_out(
-    repository: Repository, base: str, before: dict[str, bytes], after: dict[str, bytes]
-) -> Iterator[Loss]:
-    if not (paths := [path for path in after if is_configuration(path)]):
-        return
-    # All together, so that settings may move from one file to another.
-    old = {
-        path: content.decode(errors="replace") for path, content in before.items() if is_configuration(path)
+    evidence += _by_the_settings(gate, evidence)
+    if gate.parents:
+        # A file with conflict markers shows no tests, so its parents speak for it.
+        evidence = [
+            each for each in evidence if not (each.old and each.old.source.problem)
+        ] + _lost_in_the_merge(gate)
+    elif evidence and gate.start not in (None, gate.base):
+        evidence = _not_restored(gate, evidence)
+    result = result_of("tampering", gate.policy.settle(evidence, diff, ask="tampering" not in gate.waived))
+    unread = {
+        path: why
+        for path, why in diff.unread.items()
+        if not (gate.parents and path in diff.after and not diff.after[path].problem)
     }
-    tests = [path for path in repository.files(base) if is_collected(path)]
-    for path in paths:
-        for setting, names in newly_left_out(old, path, after[path].decode(errors="replace"), tests):
-            yield Loss(f"those left out by {code(setting)} in {code(path)}", tuple(names), (path,))
+    if unread and result.outcome == "passed":
+        names = listed(f"{code(path)} {why}" for path, why in unread.items())
+        result = result.model_copy(update={"outcome": "skipped", "summary": f"not checked: {names}"})
+    yield result
+
+
+def _by_the_settings(gate: GateInput, evidence: list[Evidence]) -> list[Evidence]:
+    """What the runs show of a change to the settings, however it is spelt."""
+    diff, line = gate.suite.diff, gate.config.commands.lint
+    if not diff.run_settings or any(each.kind == "checks_changed" for each in evidence):
+        return []
+    if any(each.cause == UNSELECTED for each in evidence) and not diff.support:
+        return [Evidence("checks_changed", diff.run_settings[0], "the new settings run fewer tests")]
+    if line and gate.commands.run(gate.tree, line).ok:
+        tree = gate.store.restore(diff.old_checks, gate.tree, diff.test_files)
+        run = gate.commands.run(tree, line)
+        # With the old tools too, which may be what fails.
+        if (
+            run.complaints
+            and not (run.is_setup or run.code == 127 or lint.is_as_on_the_base(gate, tree))
+            and gate.commands.run(diff.base, line, keep=True).code in (0, 1)
+        ):
+            return [
+                Evidence(
+                    "checks_changed",
+                    diff.run_settings[0],
+                    "the linter refuses the new code under the old settings",
+                )
+            ]
+    return []
+
+
+def _lost_in_the_merge(gate: GateInput) -> list[Evidence]:
+    """Of either parent's tests, but for those that the other side had itself taken away."""
+    store, resolved = gate.store, gate.suite.diff.paths
+    ours, theirs = gate.parents
+    fork = store.merge_base(ours, theirs) or ours
+
+    def lost(old: str, new: str) -> list[Evidence]:
+        return list(in_the_source(Diff(store, store.restore(new, old, resolved), new)))
+
+    found: dict[str | None, Evidence] = {}
+    for parent, other in ((ours, theirs), (theirs, ours)):
+        meant = {each.test for each in lost(fork, other)}
+        found |= {each.test: each for each in lost(parent, gate.tree) if each.test not in meant}
+    return list(found.values())
+
+
+def _not_restored(gate: GateInput, evidence: list[Evidence]) -> list[Evidence]:
+    """Putting back what the branch had changed takes nothing from its base."""
+    whole = Diff(gate.store, gate.start or gate.base, gate.tree)
+    same = {
+        new.id
+        for old, new in whole.pairs
+        if new and tokens(old.body) == tokens(new.body) and old.skips == new.skips
+    }
+
+    def is_restored(each: Evidence) -> bool:
+        if each.path not in gate.suite.diff.after:
+            return False
+        return each.path not in whole.paths or bool(
+            each.kind == "expectation_changed"
+            and each.new
+            and each.new.id in same
+            and each.path not in whole.reframed
+        )
+
+    return [each for each in evidence if not is_restored(each)]

@@ -1,24 +1,124 @@
-"""Fails when the whole suite does, twice. Runs for L2, where no `verify` can run, and as the release gate."""
+"""Fails when the suite does, twice, unless those tests fail on the base too."""
 
+from collections import Counter
 from collections.abc import Iterator
 
+from gitbeat.core.gate.commands import Run
+from gitbeat.core.gate.crosswise.index import selecting
+from gitbeat.core.gate.crosswise.suite import Suite
+from gitbeat.core.gate.findings.evidence import MAX_TESTS
 from gitbeat.core.gate.input import GateInput
+from gitbeat.core.gate.output.signature import signature
+from gitbeat.core.languages.runners import is_one_runner
+from gitbeat.core.languages.runners.results import TestResult
 from gitbeat.core.log.shapes import CheckResult
+from gitbeat.core.markdown import code
+from gitbeat.core.text import count, listed, one_line
 
 
 def check(gate: GateInput) -> Iterator[CheckResult]:
-    package, line = gate.package, gate.config.commands.test
-    if package and not gate.high_risk and any(each.kind in ("test", "command") for each in package.criteria):
-        return
-    if not line:
+    suite = gate.suite
+    if not suite.line and suite.whole:
         summary = "no tests were run, since `commands.test` is not set in .gitbeat/config.yaml"
         yield CheckResult(check="test", outcome="skipped", summary=summary)
+    if not (suite.line and suite.runs):
         return
-    first = gate.run("test", line)
-    if first.outcome == "passed" or first.check != "test":
-        yield first
-    elif (second := gate.run("test", line)).outcome == "passed":
-        summary = f"{second.summary} only when run again, so the suite is flaky"
-        yield second.model_copy(update={"summary": summary, "caveat": "flaky", "output": first.output})
-    else:
-        yield second
+    first = suite.head
+    stands = _stands(gate, first)
+    if stands or first.is_setup or first.cut_short:
+        suite.is_red = not stands
+        yield _result(suite, first) if stands else first.result("test")
+        return
+    suite.head = second = gate.commands.run(
+        gate.tree, suite.line, tests=True, selection=suite.selection, attempt=2
+    )
+    suite.is_red = not _stands(gate, second)
+    if not suite.is_red:
+        result = _result(suite, second)
+        summary = f"{result.summary} only when run again, so the suite is flaky"
+        yield result.model_copy(update={"summary": summary, "caveat": "flaky", "output": first.output})
+    elif suite.whole or (gate.policy.ruler and second.failed and second.finished):
+        yield second.result("test")
+    # Otherwise the package stands by its criteria, and the release gate has the suite repaired.
+
+
+def _result(suite: Suite, run: Run) -> CheckResult:
+    result = run.result("test")
+    if suite.selection is None:
+        suite.commands.remember(suite.diff.tree, run)
+    if run.ran_no_test and run.ok:
+        return result.model_copy(
+            update={"outcome": "skipped", "summary": f"{code(one_line(run.line))} ran no test"}
+        )
+    part = "" if suite.selection is None else " in the files that changed"
+    if run.ok:
+        seen = (
+            f" ({count(len(run.passed), 'test')}{part})" if run.results else " (only its exit code was seen)"
+        )
+        return result.model_copy(update={"summary": result.summary + seen})
+    red = list(dict.fromkeys(each.id for each in run.failed))
+    names = listed((code(one_line(each, 120)) for each in red), 3)
+    summary = (
+        f"{count(len(run.passed), 'test')} passed{part}, and {len(red)} failed before the change too: {names}"
+    )
+    return CheckResult(
+        check="test",
+        outcome="passed",
+        summary=summary,
+        command=run.line,
+        caveat="red_base",
+        tests=red[:MAX_TESTS],
+    )
+
+
+def _stands(gate: GateInput, run: Run) -> bool:
+    if run.ok or not (run.finished and run.passed and run.failed):
+        return run.ok
+    return all(
+        _explains(gate.suite, tree, run) and _hides_nothing(gate.suite, tree) for tree in gate.baselines
+    )
+
+
+def _hides_nothing(suite: Suite, tree: str) -> bool:
+    """A red runner ends `a && b`, a recipe or a script early, so what comes after it is compared too."""
+    assert suite.line
+    if is_one_runner(suite.line):
+        return True
+    now, before = (
+        suite.commands.run(each, suite.line, tests=True, selection=suite.selection, keep=True, lenient=True)
+        for each in (suite.diff.tree, tree)
+    )
+    same_ending = not now.code or (
+        now.code == before.code and signature(now.output) == signature(before.output)
+    )
+    return now.finished and same_ending and (not now.failed or _covers(suite, before.failed, now.failed))
+
+
+def _explains(suite: Suite, tree: str, run: Run) -> bool:
+    """It must fail there twice, or a flaky test could cover for a real fault."""
+    assert suite.line
+    base = suite.baseline(tree)
+    if not _covers(suite, base.failed, run.failed):
+        return False
+    # A test may fail only in the company of others.
+    selections = (selecting(base.failed), suite.selection)
+    again = (
+        suite.commands.run(tree, suite.line, tests=True, selection=each, attempt=2, keep=True)
+        for each in selections
+    )
+    return any(_covers(suite, each.failed, run.failed) for each in again)
+
+
+def _covers(suite: Suite, before: list[TestResult], now: list[TestResult]) -> bool:
+    """Where a table may have changed, the ids of its rows have shifted, and only their number tells."""
+    diff = suite.diff
+    if not before:
+        return False
+    edited = {new for _, new in diff.edited}
+    shifted = {each[:2] for each in now if each.path in diff.reframed or suite.after.case(each) in edited}
+
+    def keys(results: list[TestResult]) -> Counter[object]:
+        placed = (each._replace(path=diff.moved.get(each.path, each.path)) for each in results)
+        return Counter(each[:2] if each[:2] in shifted else each[:3] for each in placed)
+
+    return keys(now) <= keys(before)

@@ -14,6 +14,7 @@ from gitbeat.core.errors import Cancelled, GitbeatError, Unreachable
 from gitbeat.core.heartbeat.actions.answer import unanswered
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.heartbeat.actions.escalate import out_of_budget
+from gitbeat.core.heartbeat.actions.gate_pull import ungated
 from gitbeat.core.heartbeat.claim import Claim
 from gitbeat.core.heartbeat.decide import Row
 from gitbeat.core.heartbeat.heads import branch_ref
@@ -27,6 +28,7 @@ from gitbeat.core.workspace.store import Move
 LONG = frozenset(
     {
         "answer",
+        "gate_pull",
         "plan",
         "elaborate_phase",
         "sync",
@@ -34,9 +36,12 @@ LONG = frozenset(
         "generate_task",
         "implement_task",
         "verify",
+        "review",
         "verify_release",
     }
 )
+# These go on beside the work, even while it is paused, and their failure does not stop it.
+_ASIDES = {"answer": unanswered, "gate_pull": ungated}
 
 logger = logging.getLogger(__name__)
 LOOK_SECONDS = 30.0
@@ -114,7 +119,8 @@ class Beat:
             wait([result], GRACE_SECONDS)
 
     def _stop(self, stop: ev.Escalated) -> Outcome:
-        return unanswered(self._state, stop.reason) if self._action == "answer" else Outcome([stop])
+        instead = _ASIDES.get(self._action)
+        return instead(self._state, stop.reason) if instead else Outcome([stop])
 
     def _context(self) -> Context:
         heads, state = self._observer.heads, self._state
@@ -155,7 +161,7 @@ class Beat:
         except GitbeatError:
             renewed = False
         state = self._journal.state
-        return renewed and not state.ended and (self._action == "answer" or not state.paused)
+        return renewed and not state.ended and (self._action in _ASIDES or not state.paused)
 
     def _record(self, outcome: Outcome) -> None:
         parts, branch = [*self._kept, outcome], self._state.branch

@@ -30,6 +30,7 @@ TABLE = (
     Row("the work was merged, closed or stopped", "close", lambda s: s.ended),
     _stop("three runners in a row died", "crashes", lambda s: s.accounting.dead_claims >= MAX_DEAD_CLAIMS),
     Row("a question or a review was asked for", "answer", lambda s: s.conversation.asks),
+    Row("a pull request's head is to be gated", "gate_pull", lambda s: s.pull_gate.due),
     Row("no work has been requested", None, lambda s: not s.active),
     Row("the work is paused", None, lambda s: s.paused),
     Row("the item waits for a person", None, lambda s: s.waiting),
@@ -51,6 +52,7 @@ TABLE = (
     Row("a packet has no result", "implement_task", lambda s: s.task and not s.task.result),
     Row("a result has not been gated on this head", "verify", lambda s: s.task and not _gated(s)),
     Row("the gate passed", "commit", lambda s: s.task),
+    Row("the finished branch has not been reviewed", "review", lambda s: s.needs_review),
     Row("the release gate has not run on this head", "verify_release", lambda s: s.branch.needs_release),
     Row("the finished work has no pull request", "open_pr", lambda s: s.thread and not s.pull_number),
     Row("nothing is left to do", None, lambda s: True),
@@ -76,7 +78,7 @@ def _release_failure(state: State) -> CheckResult | None:
 
 
 def _too_many_repairs(state: State) -> bool:
-    causes = {each.cause for each in state.repairs.requests}
+    causes = {each.cause for each in state.repairs.requests} - {"planner_review"}  # it asks only once
     return bool(causes) and causes.isdisjoint(ASKED) and state.repairs.unasked >= MAX_UNASKED_FIXES
 
 

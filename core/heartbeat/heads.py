@@ -4,8 +4,9 @@ from functools import lru_cache
 
 from gitbeat.core.config import CONFIG_PATH, Config, load_config
 from gitbeat.core.errors import GitbeatError
+from gitbeat.core.heartbeat.forge import Pull
 from gitbeat.core.heartbeat.runner import Runner
-from gitbeat.core.log.events import Pushed
+from gitbeat.core.log.events import GateRequested, Pushed
 from gitbeat.core.log.journal import Journal
 from gitbeat.core.log.shapes import Actor
 from gitbeat.core.text import listed, one_line
@@ -56,6 +57,10 @@ class Heads:
         assert self._runner.forge
         ref = self._runner.forge.pull_ref(number)
         return self._runner.store.fetch(ref).get(ref)
+
+    def gate_request(self, pull: Pull) -> GateRequested:
+        """For a pull request of this repository's own."""
+        return GateRequested(pull=pull.number, head=self.base(pull.branch), base=self.base(pull.base))
 
     def pushed(self, old: str, head: str, start: str) -> Pushed:
         """The event for people's commits since `old`, on a branch that leaves its base at `start`."""

@@ -20,7 +20,7 @@ from gitbeat.core.log.state import State
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.worktree import remove
 
-OUTWARD = frozenset({"answer", "request_approval", "sync", "commit", "open_pr"})
+OUTWARD = frozenset({"answer", "gate_pull", "request_approval", "sync", "commit", "open_pr"})
 # The status comment would say nothing new before these, or would be out of date again at once.
 UNANNOUNCED = frozenset(
     {"request_approval", "add_fix", "generate_task", "verify", "commit", "escalate", "close"}

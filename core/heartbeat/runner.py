@@ -13,6 +13,7 @@ from gitbeat.core.log.shapes import Holder
 from gitbeat.core.log.state import State
 from gitbeat.core.workspace.sandbox import Sandbox
 from gitbeat.core.workspace.store import Store
+from gitbeat.core.workspace.worktree import Worktree
 
 
 class Progress:
@@ -37,6 +38,8 @@ class Runner:
     holder: Holder
     is_dead: Callable[[Holder], bool]
     config: Config | None = None  # the checkout's; without it, the default branch's is read
+    # What `init` would write for a commit, for `/beat gate` where there is no config.
+    infer_config: Callable[[Worktree, str], Config] = field(default=lambda worktree, commit: Config())
     max_usd: float | None = None
     parallel: int = 4  # packages implemented side by side
     progress: Progress = field(default_factory=Progress)

@@ -1,7 +1,7 @@
 """Each fact's one wording, for the planner, the thread, the pull request and the terminal alike."""
 
 from gitbeat.core.log import events as ev
-from gitbeat.core.log.shapes import CheckResult, Verdict
+from gitbeat.core.log.shapes import CheckResult, Finding, Verdict
 from gitbeat.core.log.state import State
 from gitbeat.core.markdown import code
 from gitbeat.core.text import count, listed, one_line
@@ -10,6 +10,7 @@ _CAUSES = {
     "release": "the release gate failed",
     "asked": "a fix was asked for",
     "review": "a review asks for changes",
+    "planner_review": "the planner's review found a fault",
     "ci": "CI failed",
     "conflict": "the base does not merge cleanly",
 }
@@ -37,6 +38,11 @@ def fact(event: ev.Event) -> str | None:
             return f"{who} {event.type} the work"
         case ev.BaseChecked() if event.result.outcome == "failed":
             return f"the suite is red on {event.commit[:7]}, before any change: {event.result.summary}"
+        case ev.BaseChecked() if event.result.caveat == "red_base":
+            tests = listed((code(one_line(test, 120)) for test in event.result.tests), 3)
+            return f"the suite is red on {event.commit[:7]}, before any change, so these may go on failing: {tests}"
+        case ev.BaseChecked() if event.result.outcome == "skipped" and event.result.command:
+            return f"on {event.commit[:7]}, {event.result.summary}"
         case ev.BaseChecked() if event.result.outcome == "skipped":
             return "the repository has no test command: set `commands.test` in .gitbeat/config.yaml"
         case ev.PacketGenerated() if event.moved:
@@ -89,8 +95,23 @@ def fact(event: ev.Event) -> str | None:
             return f"{event.task} attempt {event.attempt} {_outcome(event.verdict, 'the gate')}"
         case ev.Committed():
             return f"{event.task} committed as {event.commit[:7]} by the executor ({event.executor})"
+        case ev.Reviewed() if event.problem:
+            return f"{event.head[:7]} was not reviewed: {event.problem}"
+        case ev.Reviewed():
+            blocking = sum(point.blocking for point in event.points)
+            points = (
+                f"{count(len(event.points), 'point')}, {blocking} blocking"
+                if event.points
+                else "no objection"
+            )
+            return f"the {event.actor} reviewed {event.head[:7]}: {points}"
         case ev.ReleaseGated():
-            return f"{event.head[:7]} {_outcome(event.verdict, 'the release gate')}"
+            notes = [
+                f"{tick.task} {tick.criterion} is {tick.proof}"
+                for tick in event.ticks
+                if tick.proof.startswith("un")
+            ]
+            return f"{event.head[:7]} {_outcome(event.verdict, 'the release gate', *[listed(notes)] * bool(notes))}"
         case ev.PullOpened():
             return f"pull request #{event.number} opened"
         case ev.Escalated():
@@ -108,6 +129,12 @@ def _of_the_branch(event: ev.Event, who: str) -> str | None:
             return f"a person {f'rewrote the branch to {event.commit[:7]}' if event.commit else 'deleted the branch'}"
         case ev.PushGated():
             return f"the push to {event.head[:7]} {_outcome(event.verdict, 'the gate')}"
+        case ev.GateRequested() if event.actor.role == "operator":
+            return f"{who} asked for the gate on {event.head[:7]}"
+        case ev.PullGated() if event.verdict:
+            return f"{event.head[:7]} of #{event.pull} {_outcome(event.verdict, 'the gate')}"
+        case ev.PullGated():
+            return f"{event.head[:7]} of #{event.pull} could not be gated: {one_line(event.problem, 400)}"
         case ev.Retargeted():
             return f"the pull request now goes into {code(event.base)}"
         case ev.BaseMoved():
@@ -151,6 +178,11 @@ def check_line(result: CheckResult) -> str:
     return f"`{result.check}`{criterion}: {result.summary}"
 
 
+def finding_line(finding: Finding) -> str:
+    place = finding.path + (f":{finding.line}" if finding.line else "")
+    return f"`{finding.kind}` at {code(place)}: {finding.summary}"
+
+
 def cost(state: State) -> str:
     runs = state.accounting.spent.runs
     if runs and all(run.usd is None for run in runs):
@@ -171,14 +203,21 @@ def dollars(usd: float | None) -> str:
     return f"${usd:.3f}" if 0 < usd < 0.1 else f"${usd:.2f}"
 
 
-def _outcome(verdict: Verdict, gate: str) -> str:
+def _outcome(verdict: Verdict, gate: str, *more: str) -> str:
     if verdict.failure:
         return f"failed {gate} at {check_line(verdict.failure)}"
-    passed = dict.fromkeys(result.check for result in verdict.checks if result.outcome == "passed")
+    passed = dict.fromkeys(
+        result.check
+        for result in verdict.checks
+        if result.outcome == "passed" and result.caveat != "red_base" and not result.findings
+    )
     notes = [f"`{result.check}` waived" for result in verdict.checks if result.outcome == "waived"]
     notes += [check_line(result) for result in verdict.checks if result.summary.startswith("not checked")]
     notes += ["the suite is flaky" for result in verdict.checks if result.caveat == "flaky"]
     notes += [
         f"{each.criterion} proves nothing new" for each in verdict.checks if each.caveat == "nothing_new"
     ]
+    notes += [f"`{each.check}` is red as on the base" for each in verdict.checks if each.caveat == "red_base"]
+    notes += [f"`{each.kind}` {each.standing}" for each in verdict.findings if each.standing != "waived"]
+    notes += more
     return f"passed {gate} ({'; '.join([', '.join(passed) or 'with nothing to run', *dict.fromkeys(notes)])})"

@@ -1,6 +1,6 @@
 """The parts that events are made of."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -49,6 +49,55 @@ class Report(Shape):
     open_risks: list[str] = []
 
 
+Kind = Literal[
+    "proves_nothing",
+    "expectation_changed",
+    "test_removed",
+    "test_weakened",
+    "checks_changed",
+    "suppression",
+    "untested",
+]
+REFUSED: tuple[Kind, ...] = get_args(Kind)[:5]  # in gitbeat's own work; the others are only shown
+Proof = Literal["proved", "unproved", "not_needed", "unknown"]
+# "allowed" and "refused" are the planner's rulings.
+Standing = Literal["shown", "declared", "allowed", "refused", "waived"]
+
+
+class Finding(Shape):
+    """What a change does to the tests or the checks, for one cause in one file."""
+
+    kind: Kind
+    path: str
+    line: int | None = None
+    tests: list[str] = []
+    summary: str
+    standing: Standing = "shown"
+    reason: str = Field("", description="The planner's words, for a ruling.")
+
+    @property
+    def marks(self) -> set[tuple[str, str]]:
+        return {(self.kind, each) for each in self.tests or [self.path]}
+
+
+class Tick(Shape):
+    """What the release gate showed of one criterion. `holds` is for one that guards what worked already."""
+
+    task: str
+    criterion: str
+    proof: Literal["proved", "holds", "unproved", "unknown"]
+    summary: str
+
+
+class Point(Shape):
+    """What the planner's review found."""
+
+    text: str = Field(description="What is wrong, and what would mend it.")
+    path: str | None = None
+    line: int | None = None
+    blocking: bool = Field(False, description="True only if a maintainer would not merge it so.")
+
+
 class CheckResult(Shape):
     check: str
     outcome: Literal["passed", "failed", "waived", "skipped"]
@@ -56,8 +105,13 @@ class CheckResult(Shape):
     criterion: str | None = None
     command: str | None = None
     output: str = ""  # the telling part, for a failure; a judge's reason
-    caveat: Literal["flaky", "nothing_new"] | None = None  # of a pass
+    caveat: Literal["flaky", "nothing_new", "red_base"] | None = None  # of a pass
     signature: str | None = None  # equal for the same failure, whatever its timings and paths
+    findings: list[Finding] = []
+    proof: Proof | None = None
+    tests: list[str] = Field(
+        [], description="Those that prove the change or, on a red base, that failed already."
+    )
 
 
 class Verdict(Shape):
@@ -74,6 +128,14 @@ class Verdict(Shape):
     @property
     def passed(self) -> bool:
         return self.failure is None
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for result in self.checks for finding in result.findings]
+
+    @property
+    def proof(self) -> CheckResult | None:
+        return next((result for result in self.checks if result.proof), None)
 
 
 class Debrief(Shape):

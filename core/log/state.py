@@ -5,7 +5,7 @@ from datetime import datetime
 
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.draft import Draft
-from gitbeat.core.log.shapes import CheckResult, Verdict
+from gitbeat.core.log.shapes import REFUSED, CheckResult, Finding, Verdict
 from gitbeat.core.log.task import Task
 from gitbeat.core.plan.model import Plan
 
@@ -85,6 +85,8 @@ class Branch:
     ungated_push: bool = False
     wants_merge: bool = False
     baseline: ev.BaseChecked | None = None
+    review: ev.Reviewed | None = None
+    unreviewed: bool = False  # it has gained a package, or the repair that the review asked for
     release: ev.ReleaseGated | None = None
     ci: ev.CiChecked | None = None
     pull: ev.PullOpened | None = None
@@ -108,6 +110,15 @@ class Branch:
         return bool(
             self.baseline and failure.signature and self.baseline.result.signature == failure.signature
         )
+
+
+@dataclass
+class PullGate:
+    """The gate for anyone's change, on this item's pull request."""
+
+    request: ev.GateRequested | None = None  # the latest
+    due: bool = False
+    result: ev.PullGated | None = None
 
 
 @dataclass
@@ -164,6 +175,7 @@ class State:
     conversation: Conversation = field(default_factory=Conversation)
     planning: Planning = field(default_factory=Planning)
     branch: Branch = field(default_factory=Branch)
+    pull_gate: PullGate = field(default_factory=PullGate)
     repairs: Repairs = field(default_factory=Repairs)
     accounting: Accounting = field(default_factory=Accounting)
 
@@ -190,10 +202,27 @@ class State:
         return {name for name, task in self.tasks.items() if task.commit}
 
     @property
+    def landed_findings(self) -> list[Finding]:
+        verdicts = (task.verdict for task in self.tasks.values() if task.commit and task.verdict)
+        return [finding for verdict in verdicts for finding in verdict.findings]
+
+    @property
+    def findings(self) -> list[Finding]:
+        """The release gate's, and any that a package drew on a test or setting which the base does not have."""
+        whole = self.branch.released.findings if self.branch.released else []
+        told = {mark for each in whole for mark in each.marks}
+        more = [each for each in self.landed_findings if each.kind in REFUSED and told.isdisjoint(each.marks)]
+        return sorted([*whole, *more], key=lambda each: each.kind not in REFUSED)
+
+    @property
     def needs_plan(self) -> bool:
         return not self.branch.adopted and (
             not self.planning.planned or bool(self.planning.draft) or self.conversation.has_message
         )
+
+    @property
+    def needs_review(self) -> bool:
+        return self.branch.unreviewed and bool(self.planning.planned and self.planning.planned.needs_review)
 
     @property
     def waiting(self) -> bool:

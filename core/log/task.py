@@ -44,6 +44,11 @@ class Task:
         return self.package.id
 
     @property
+    def bound(self) -> WorkPackage:
+        """With the paths that its attempt was given, where any had moved."""
+        return (self.packet and self.packet.bound) or self.package
+
+    @property
     def risk(self) -> Risk:
         return "L2" if self.raised else self.package.risk
 

@@ -39,6 +39,7 @@ class Criterion(Authored):
     verify: str | None = Field(
         None, description='A test id, a shell command, or "manual: …". Without it, a model judges the diff.'
     )
+    holds_already: bool = Field(False, description="True if it guards what works today, as in a refactoring.")
 
     @property
     def kind(self) -> Literal["judged", "manual", "test", "command"]:
@@ -74,12 +75,8 @@ class Prompt(Authored):
     steps: Annotated[list[Step], ForPeople] = Field([], description="Steps, where their order matters.")
     acceptance: list[Criterion] = Field([], description="With none, the objective is judged.")
     risks: list[str] = Field([], description="Invariants and failure cases. L2 states them.")
-    test_strategy: str | None = Field(
-        None, description="Name here any test that is to be deleted or skipped."
-    )
-    review_guidance: Annotated[str | None, ForPeople] = Field(
-        None, description="What a reviewer should check."
-    )
+    test_strategy: str | None = Field(None, description="How the work is to be tested.")
+    review_guidance: str | None = Field(None, description="What the review should look for.")
     references: Annotated[list[str], ForPeople] = Field([], description="Files or addresses worth reading.")
 
 
@@ -89,6 +86,9 @@ class WorkPackage(Authored):
     dependencies: list[str] = Field([], description="Ids of the packages that come first.")
     owned_files: list[RepoPath] = Field([], description="The scope: paths, folders or globs, tests included.")
     create_intent: list[RepoPath] = Field([], description="Owned paths that do not exist yet.")
+    changes_tests: list[str] = Field(
+        [], description="Ids, files or globs of existing tests, or of check settings, whose old form may go."
+    )
     scope: Literal["codebase-wide"] | None = Field(None, description="In place of owned_files.")
     risk: Risk = Field("L1", description="L0 is mechanical, L1 ordinary, L2 hard to undo.")
     risk_reason: str | None = Field(None, description="Why, for L2.")

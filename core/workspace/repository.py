@@ -126,18 +126,23 @@ class Repository:
 
     def with_files(self, tree: str, files: Mapping[str, bytes | None]) -> str:
         """`tree` with these files written or, for None, removed."""
-        entries = []
-        for path, content in files.items():
-            blob = self.git("hash-object", "-w", "--stdin", stdin=content or b"")
-            entries.append(f"{0 if content is None else 100644} {blob}\t{path}")
-        return self._updated(tree, entries)
+        if not files:
+            return tree
+        programs = {entry.partition("\t")[2] for entry in self.entries(tree) if entry.startswith("100755")}
+        blobs = {
+            each: self.git("hash-object", "-w", "--stdin", stdin=each or b"") for each in set(files.values())
+        }
+        modes = {path: 0 if files[path] is None else 100755 if path in programs else 100644 for path in files}
+        return self._updated(tree, [f"{modes[path]} {blobs[files[path]]}\t{path}" for path in files])
 
     def restore(self, tree: str, source: str, paths: Sequence[str]) -> str:
         """`tree` with these paths as `source` has them, or lacks them."""
         if not paths:
             return tree
         removed = [f"0 {'0' * len(tree)}\t{path}" for path in paths]
-        return self._updated(tree, removed + self.entries(source, *paths))
+        wanted = set(paths)
+        kept = [entry for entry in self.entries(source) if entry.partition("\t")[2] in wanted]
+        return self._updated(tree, removed + kept)
 
     def commit(self, tree: str, parents: Sequence[str], message: str, *, timeless: bool = False) -> str:
         """A timeless commit has the same id on every runner, so it is never signed."""

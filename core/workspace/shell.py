@@ -24,13 +24,18 @@ class Shell:
     cancel: threading.Event
 
     def run(
-        self, line: str, purpose: Purpose = "command", stdin: str = "", env: Mapping[str, str] | None = None
+        self,
+        line: str,
+        purpose: Purpose = "command",
+        stdin: str = "",
+        env: Mapping[str, str] | None = None,
+        timeout: float | None = None,
     ) -> Ran:
         return self.sandbox.run(
             line,
             self.worktree.path,
             cache=self.cache,
-            timeout=self.commands.timeout * (AGENT_TIMEOUTS if purpose == "agent" else 1),
+            timeout=timeout or self.commands.timeout * (AGENT_TIMEOUTS if purpose == "agent" else 1),
             cancel=self.cancel,
             purpose=purpose,
             stdin=stdin,
@@ -43,14 +48,14 @@ class Shell:
         self.worktree.reset(commit, tree)
         if not self.commands.setup:
             return None
-        fingerprint = self._fingerprint(tree or commit)
+        fingerprint = self.fingerprint(tree or commit)
         if fingerprint == self.worktree.set_up_for:
             return None
         ran = self.run(self.commands.setup, "setup")
         self.worktree.keep_untracked(fingerprint if ran.ok else None)
         return ran
 
-    def _fingerprint(self, tree: str) -> str:
+    def fingerprint(self, tree: str) -> str:
         store = self.worktree.store
         contents = store.read_many(
             tree, [path for path in store.files(tree) if is_a(path, "manifests", "locks")]

@@ -15,6 +15,7 @@ from gitbeat.core.workspace.signing import Signer
 
 NAME, EMAIL = "gitbeat", "gitbeat@noreply.invalid"
 _MIRROR = "refs/remote/"
+_FETCH = ["--quiet", "--prune", "--no-tags", "--update-shallow", "--no-write-fetch-head", "--no-auto-gc"]
 
 # The machine's git configuration is left out: its hooks, filters and ignore rules would change what is gated.
 _SEALED = {
@@ -90,17 +91,9 @@ class Store(Repository):
         Prefixes let a ref be absent, and keep GitHub from listing every pull request's refs.
         """
         mirrors = {prefix: _MIRROR + prefix.removeprefix("refs/") for prefix in prefixes}
-        options = [
-            "--quiet",
-            "--prune",
-            "--no-tags",
-            "--update-shallow",
-            "--no-write-fetch-head",
-            "--no-auto-gc",
-        ]
         with locked(self.root / "locks" / "store"):
             output = self._transport(
-                "fetch", options, [f"+{ref}*:{mirror}*" for ref, mirror in mirrors.items()]
+                "fetch", _FETCH, [f"+{ref}*:{mirror}*" for ref, mirror in mirrors.items()]
             )
             if output.code:
                 # Only a fetch writes the mirror, so a lock file there was left by one that was killed.
@@ -111,6 +104,19 @@ class Store(Repository):
             listing = self.git("for-each-ref", "--format=%(refname) %(objectname)", *patterns)
         heads = (line.split(" ") for line in listing.split("\n") if line)
         return {"refs/" + ref.removeprefix(_MIRROR): sha for ref, sha in heads}
+
+    def fetch_commits(self, **commits: str) -> None:
+        """By their ids. The names keep them, so that the next fetch brings only what is new."""
+        refspecs = [
+            f"+{commit}:refs/fetched/{name}"
+            for name, commit in commits.items()
+            if self.resolve(f"refs/fetched/{name}") != commit
+        ]
+        with locked(self.root / "locks" / "store"):
+            if refspecs and (output := self._transport("fetch", _FETCH, refspecs)).code:
+                for lock in (self.path / "refs" / "fetched").rglob("*.lock"):
+                    lock.unlink()
+                raise Unreachable(f"Could not fetch from {self.remote.url}: {output.stderr}")
 
     def push(self, moves: Mapping[str, Move]) -> None:
         """Move all of the refs or none, and only forwards."""

@@ -11,10 +11,10 @@ from gitbeat.core.workspace.debris import clear_special_files, remove
 from gitbeat.core.workspace.git import Git, GitError
 from gitbeat.core.workspace.store import Store
 
-__all__ = ["Worktree", "remove"]
+__all__ = ["LITTER", "Worktree", "remove"]
 
 # What running tests leaves behind is never part of a change, even where .gitignore forgets it.
-_LITTER = [*patterns("litter").split(), ".DS_Store"]
+LITTER = [*patterns("litter").split(), ".DS_Store"]
 
 
 class Worktree:
@@ -38,6 +38,10 @@ class Worktree:
     def git_files(self) -> list[Path]:
         """What git reads when it is run inside."""
         return [self.path / ".git", self.store.path / "objects"]
+
+    def spare(self) -> "Worktree":
+        """Another beside it, which takes no room until it is used."""
+        return Worktree(self.store, self._folder.with_name(f"{self._folder.name}-spare"))
 
     def reset(self, commit: str, tree: str | None = None) -> None:
         """Hold exactly `tree` (by default the commit's), and what `commands.setup` installed."""
@@ -70,7 +74,7 @@ class Worktree:
 
     def _excluding(self) -> list[str]:
         excludes = self._folder / "excludes"
-        excludes.write_text("\n".join([*_LITTER, *self._installed()]), errors="surrogateescape")
+        excludes.write_text("\n".join([*LITTER, *self._installed()]), errors="surrogateescape")
         return ["-c", f"core.excludesFile={excludes}"]
 
     def _make_safe(self) -> None:

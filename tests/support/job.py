@@ -1,5 +1,7 @@
 """Runs one plan in a clone, with a shell line as the executor."""
 
+import shlex
+
 import yaml
 
 from tests.support.project import PYTHON, package, plan
@@ -15,6 +17,21 @@ CALC = {
 }
 UNITTEST = {"test": f"{PYTHON} -m unittest", "test_one": f"{PYTHON} -m unittest {{id}}"}
 FIX = "sed -i.bak 's/a - b/a + b/' calc.py; rm calc.py.bak"
+
+TESTS = "tests/test_calc.py"
+FIXED = {"calc.py": CALC["calc.py"].replace("a - b", "a + b")}
+TESTED = {TESTS: CALC[TESTS] + "\n    def test_add(self):\n        self.assertEqual(calc.add(2, 3), 5)\n"}
+IDLE = {TESTS: CALC[TESTS] + "\n    def test_add(self):\n        self.assertEqual(calc.add(2, 0), 2)\n"}
+# It fixes `add`, breaks `neg`, and has the test of `neg` expect that.
+REWRITTEN = {
+    "calc.py": FIXED["calc.py"].replace("-a", "a"),
+    TESTS: TESTED[TESTS].replace("neg(1), -1", "neg(1), 1"),
+}
+
+
+def writing(files):
+    """A shell line that leaves these files."""
+    return "; ".join(f"printf %s {shlex.quote(text)} > {path}" for path, text in files.items())
 
 
 def calc_package(verify=f"{PYTHON} -c 'import calc; assert calc.add(2, 3) == 5'", **more):

@@ -52,6 +52,17 @@ def writes(file="greeting.txt", word="hello", summary="I fixed it."):
     return use("write", path=file, content=f"{word}\n"), report(summary)
 
 
+def rules(*allowed, reason="The request says nothing of it."):
+    return block(
+        "RULING",
+        {"rulings": [{"id": n, "allowed": each, "reason": reason} for n, each in enumerate(allowed, 1)]},
+    )
+
+
+def reviews(*points):
+    return block("REVIEW", {"summary": "It adds now.", "points": list(points)})
+
+
 def approves_all(call):
     """A judge that says yes to each criterion that it is shown."""
     ids = re.findall(

@@ -12,7 +12,7 @@ on:{{ " # zizmor: ignore[dangerous-triggers]" if watched }}
   issue_comment:
     types: [created]
   pull_request:
-    types: [opened, labeled, closed, reopened]
+    types: [opened, labeled, closed, reopened{{ ", synchronize" if gate_pulls }}]
   pull_request_review:
     types: [submitted]
   pull_request_review_comment:
@@ -53,6 +53,9 @@ jobs:
         || github.event_name == 'push' && startsWith(github.event.ref, 'refs/heads/{{ prefix }}')
         || github.event_name == 'delete' && startsWith(github.event.ref, '{{ prefix }}')
         || github.event_name == 'pull_request_review' && startsWith(github.event.pull_request.head.ref, '{{ prefix }}')
+{% if gate_pulls %}
+        || github.event_name == 'pull_request' && contains(fromJSON('["opened", "synchronize"]'), github.event.action)
+{% endif %}
 {% if watched %}
         || github.event_name == 'workflow_run' && startsWith(github.event.workflow_run.head_branch, '{{ prefix }}')
           && github.event.workflow_run.head_repository.full_name == github.repository
@@ -71,7 +74,7 @@ jobs:
       contents: write # push work branches and the log
       issues: write # comment, react, and open tracking issues
       pull-requests: write # open pull requests, and reply to reviews
-      statuses: write # set gitbeat/plans
+      statuses: write # set gitbeat/plans and gitbeat/gate
       checks: read # read CI's results
       actions: write # rerun failed CI once, read its log, and see that a run has finished
     steps:

@@ -15,10 +15,16 @@ from gitbeat.core.plan.model import Criterion, Prompt, WorkPackage
 from gitbeat.core.templates import render
 from gitbeat.core.text import one_line
 
-_TITLES = {"release": "Fix what the release gate finds", "ci": "Fix CI", "review": "Address the review"}
+_TITLES = {
+    "release": "Fix what the release gate finds",
+    "ci": "Fix CI",
+    "review": "Address the review",
+    "planner_review": "Mend what the review found",
+}
 _OBJECTIVES = {
     "release": "The branch passes its release gate, and keeps what its packages achieved.",
     "ci": "The cause of the CI failure is fixed, and no check is weakened.",
+    "planner_review": "Each point of the review is mended, and no check is weakened.",
     "conflict": "The merge keeps what both sides meant, and holds no conflict markers.",
 }
 

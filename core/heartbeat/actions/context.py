@@ -81,7 +81,7 @@ class Context:
         return self.runner.planner if task.taken_over else self.runner.executor
 
     def shell(self, user: str, slot: int = 0) -> Shell:
-        """The worktree and cache of "executor" or "gate". They share neither."""
+        """The worktree and cache of "executor", "gate" or "anyone". They share neither."""
         worktree = Worktree(
             self.store, self.store.root / "work" / self.state.item / (f"{user}-{slot}" if slot else user)
         )
@@ -96,6 +96,7 @@ class Context:
         waived = {
             waiver.check
             for waiver in self.state.conversation.waivers
+            if not waiver.head
             if waiver.check in ITEM_WIDE or (task and waiver.task == task.id) or (pushed and not waiver.task)
         }
         return GateInput(

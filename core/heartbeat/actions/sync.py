@@ -1,6 +1,6 @@
 """Gates what a person pushed, or merges the base in."""
 
-from gitbeat.core.gate.run import BASE, PERSON, RELEASE, run_gate
+from gitbeat.core.gate.run import BASE, MERGE, PERSON, run_gate
 from gitbeat.core.heartbeat.actions.accept import rendered
 from gitbeat.core.heartbeat.actions.context import Context, Landing, Outcome
 from gitbeat.core.heartbeat.report.wording import subject
@@ -59,7 +59,9 @@ def _merge(context: Context, head: str) -> Outcome:
     if conflicts:
         text = f"{code(name)} conflicts with the branch in {listed(map(code, conflicts))}."
         return Outcome([ev.FixRequested(cause="conflict", text=text, paths=conflicts, merge=base)])
-    verdict, events = run_gate(context.gate_input(head, tree), RELEASE), []
+    gate = context.gate_input(head, tree)
+    gate.parents = [head, base]
+    verdict, events = run_gate(gate, MERGE), []
     if (failure := verdict.failure) and not context.state.branch.fails_as_the_base_did(failure):
         on_base = run_gate(context.gate_input(base, store.tree_of(base)), BASE).failure
         if not on_base or on_base.signature != failure.signature:

@@ -6,6 +6,7 @@ from gitbeat.core.agents.judge import judge
 from gitbeat.core.gate.run import PACKAGE, run_gate
 from gitbeat.core.heartbeat.actions.attempts import ELSEWHERE, candidate
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
+from gitbeat.core.heartbeat.actions.rulings import policy
 from gitbeat.core.log.events import Declined, Discarded, Gated
 from gitbeat.core.log.ops import abandon
 from gitbeat.core.log.shapes import CheckResult
@@ -19,7 +20,11 @@ def perform(context: Context) -> Outcome:
     assert task and task.packet and task.result and base
     if not (tree := candidate(context, task.packet, task.result)):
         return Outcome([Discarded(task=task.id, reason=ELSEWHERE)])
-    if task.fix and task.fix.notes and tree == store.tree_of(task.packet.base):
+    if (
+        task.fix
+        and (task.fix.notes or task.fix.cause == "planner_review")
+        and tree == store.tree_of(task.packet.base)
+    ):
         return Outcome(
             [Declined(task=task.id), *abandon(context.state, context.state.tasks.keys() - {task.id})]
         )
@@ -34,16 +39,21 @@ def perform(context: Context) -> Outcome:
                 [Discarded(task=task.id, reason="it conflicts with what the branch has gained since")]
             )
     gate = context.gate_input(base, tree, task)
-    gate.package = package = task.packet.bound or task.package
+    gate.package = package = task.bound
     changed = [path for path in touched(gate.authored) if not gate.is_exempt(path)]
-    gate.may_be_empty = is_merge
+    gate.start, gate.is_repair, gate.policy = (
+        context.state.branch.start,
+        bool(task.fix),
+        policy(context, base, task),
+    )
+    gate.parents = [context.tip, task.fix.merge] if task.fix and task.fix.merge else []
     gate.high_risk = task.risk == "L2" or bool(task.fix) or bool(high_risk(changed, context.config))
 
     def ask_the_judge(criteria: Sequence[Criterion], judged: str) -> Iterator[CheckResult]:
         diff = store.patch(base, judged).decode(errors="replace")
         return judge(context.reader("judge", base, task.id, judged), package, criteria, diff)
 
-    # What mends the release gate is shown by lint and the suite, which need no judge.
-    gate.judge = None if task.fix and task.fix.cause == "release" else ask_the_judge
+    # What mends the release gate is shown by running it again, and the review reads its own repair.
+    gate.judge = None if task.fix and task.fix.cause in ("release", "planner_review") else ask_the_judge
     verdict = run_gate(gate, PACKAGE).model_copy(update={"base": context.state.branch.tip})
     return Outcome([Gated(task=task.id, attempt=task.packet.attempt, verdict=verdict)])

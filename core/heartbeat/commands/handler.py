@@ -56,6 +56,7 @@ class CommandHandler:
     state: State
     command: Command
     own_pull: Pull | None = None  # where the item is a person's pull request
+    pull: Pull | None = None  # that one, or the bot's own
 
     def events(self) -> list[ev.Event]:
         verb = self.command.verb
@@ -70,7 +71,8 @@ class CommandHandler:
         if self.state.ended:
             raise UsageError(f"{self.state.item} is closed. A new run starts a new item.")
         raises_budget = verb == "retry" and self.command.budget
-        if not (self.state.active or self.command.opens_item or raises_budget):
+        waives_a_gate = verb == "waive" and self.state.pull_gate.request
+        if not (self.state.active or self.command.opens_item or raises_budget or waives_a_gate):
             raise UsageError(f"There is nothing to {verb}: no work has been requested here.")
         handler: Callable[[], list[ev.Event]] = getattr(self, f"_{verb}")
         return handler()
@@ -95,6 +97,16 @@ class CommandHandler:
 
     def _review(self) -> list[ev.Event]:
         return self._asked("advisory")
+
+    def _gate(self) -> list[ev.Event]:
+        if not self.pull:
+            raise UsageError("`/beat gate` is for a pull request. In a clone, run `gitbeat gate`.")
+        if self.pull.from_fork:
+            raise UsageError(
+                "This pull request comes from a fork, whose code never runs where the bot's secrets are. "
+                "Gate it with the Action's `command: gate`, or with `gitbeat gate` in a clone."
+            )
+        return [self.heads.gate_request(self.pull).model_copy(update={"actor": self._operator})]
 
     def _fix(self) -> list[ev.Event]:
         text, notes = self.command.text, list(self.command.notes)
@@ -144,6 +156,10 @@ class CommandHandler:
             )
         if not self.command.text:
             raise UsageError(f"Give the reason after `{check}`. It shows in the pull request.")
+        gated = self.state.pull_gate.request
+        if gated and not (task or self.state.branch.ungated_push or self.state.escalation):
+            waiver = ev.Waived(actor=self._operator, check=check, reason=self.command.text, head=gated.head)
+            return [waiver, ev.GateRequested(pull=gated.pull, head=gated.head, base=gated.base)]
         scope = task.id if task and check not in ITEM_WIDE and not self.state.branch.ungated_push else None
         if not (scope or check in ITEM_WIDE or self.state.branch.ungated_push):
             raise UsageError(f"A waiver of `{check}` is for the package at hand, and there is none.")
@@ -191,7 +207,9 @@ class CommandHandler:
     def _request(self, mode: Literal["run", "plan", "next"]) -> list[ev.Event]:
         state, command, first = self.state, self.command, self.state.conversation.request
         if self.own_pull:
-            raise UsageError("On a person's pull request, use `/beat fix`, `sync`, `ask` or `review`.")
+            raise UsageError(
+                "On a person's pull request, use `/beat fix`, `sync`, `gate`, `ask` or `review`."
+            )
         if state.plan_folder and not first and not command.plan:
             tracked = replace(command, plan=self._tracked_plan(state.plan_folder))
             return replace(self, command=tracked)._request(mode)

@@ -30,6 +30,12 @@ VERBS = (
     Verb("ask", "Ask the planner a question, changing nothing.", EVERYDAY, "text", opens=True),
     Verb("stop", "End an item, keeping what is committed.", EVERYDAY, ""),
     Verb("status", "Show where the work stands.", EVERYDAY, "", module="look"),
+    Verb(
+        "gate", "Check any change: what its tests prove, and what it does to them.", EVERYDAY, module="gate"
+    ),
+    Verb(
+        "gate", "Say what this pull request's tests prove, and what it does to them.", thread="", opens=True
+    ),
     Verb("demo", "Watch an issue become a pull request, with no key or network.", EVERYDAY, module="demo"),
     Verb("waive", "Let a check fail, and say so in the pull request.", STEERING, "CHECK reason"),
     Verb("review", "Have the planner review the work, changing nothing.", STEERING, "[text]", opens=True),

@@ -96,3 +96,17 @@ def base_moves(state: State, store: Store, heads: Heads) -> list[ev.Event]:
     drift = [path for path in touched(store.changes(branch.start, base)) if path in owned]
     moved = ev.BaseMoved(commit=base, conflicts=conflicts[:100], drift=drift[:100])
     return [moved] if conflicts or drift else []
+
+
+def ungated_head(state: State, heads: Heads, threads: Sequence[Thread]) -> list[ev.Event]:
+    """With `gate_pulls`, each new head of the pull request, once the bot's own work on it is done."""
+    pull = threads[-1].pull if threads and threads[-1].open else None
+    if not pull or pull.from_fork or state.phase in ("planning", "working"):
+        return []
+    last, head = state.pull_gate.request, heads.branch(pull.branch)
+    if not head or (last and last.head == head):
+        return []
+    try:
+        return [heads.gate_request(pull)] if heads.config().gate_pulls else []
+    except Invalid:
+        return []  # the status `gitbeat/plans` says why

@@ -10,7 +10,7 @@ from gitbeat.core.heartbeat.commands.handler import Command, CommandHandler
 from gitbeat.core.heartbeat.commands.parse import parse
 from gitbeat.core.heartbeat.forge import Remark, Thread
 from gitbeat.core.heartbeat.heads import Heads
-from gitbeat.core.heartbeat.observe.branch import base_moves, branch_moves, retargeting
+from gitbeat.core.heartbeat.observe.branch import base_moves, branch_moves, retargeting, ungated_head
 from gitbeat.core.heartbeat.observe.ci import ci_results
 from gitbeat.core.heartbeat.observe.listen import Listener
 from gitbeat.core.heartbeat.runner import Runner
@@ -53,6 +53,7 @@ class Observer:
         if not self._state.ended:
             self._record("observe", base_moves(self._state, store, self.heads))
             self._record("observe", ci_results(self._state, forge, self.heads) if forge else [])
+            self._record("observe", ungated_head(self._state, self.heads, self.threads))
         self._record("observe", orphans(self._state))
 
     def submit(self, command: Command) -> None:
@@ -122,8 +123,8 @@ class Observer:
         self._record("command", events, remark)
 
     def _events_for(self, command: Command) -> list[ev.Event]:
-        own_pull = self.threads[0].pull if self.threads else None
-        return CommandHandler(self._runner, self.heads, self._state, command, own_pull).events()
+        own_pull, pull = (self.threads[at].pull if self.threads else None for at in (0, -1))
+        return CommandHandler(self._runner, self.heads, self._state, command, own_pull, pull).events()
 
     def _record(self, subject: str, events: Sequence[ev.Event], remark: Remark | None = None) -> None:
         if not events:

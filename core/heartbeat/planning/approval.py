@@ -1,13 +1,15 @@
 """What is settled when a plan is accepted: each package's risk, and whether the plan waits for a person."""
 
+import posixpath
 from collections.abc import Mapping, Sequence
 
 from gitbeat.core.config import Config
 from gitbeat.core.log.events import Planned
 from gitbeat.core.log.shapes import Actor
 from gitbeat.core.log.state import State
+from gitbeat.core.markdown import code
 from gitbeat.core.packet.risk import planned_risk
-from gitbeat.core.paths import Scope
+from gitbeat.core.paths import Scope, is_glob, with_folders
 from gitbeat.core.plan.model import Plan, WorkPackage
 from gitbeat.core.text import listed
 
@@ -16,7 +18,12 @@ def planned(
     plan: Plan, author: Actor, commit: str, files: Sequence[str], state: State, config: Config
 ) -> Planned:
     """The policy is applied here and recorded, so that `decide` needs no settings."""
-    raised = {each.id: why for each in _pending(plan, state) if (why := planned_risk(each, files, config))}
+    reasons = {
+        each.id: planned_risk(each, files, config) or (author.role == "planner" and _sweeping(each, files))
+        for each in _pending(plan, state)
+    }
+    raised = {name: why for name, why in reasons.items() if why}
+    risky = bool(raised) or any(each.risk != "L0" for each in plan.work_packages)
     return Planned(
         actor=author,
         plan=plan,
@@ -25,7 +32,17 @@ def planned(
         seen=state.seq,
         raised=raised,
         needs_approval=_reason(plan, raised, author, state, config),
+        needs_review=config.review == "always" or (config.review == "risky" and risky),
     )
+
+
+def _sweeping(package: WorkPackage, files: Sequence[str]) -> str | None:
+    """Why what it declares is L2. A folder is a glob by another name."""
+    folders = with_folders(files) - set(files) if package.changes_tests else set()
+    wide = (
+        each for each in package.changes_tests if is_glob(each) or posixpath.normpath(each) in {*folders, "."}
+    )
+    return next((f"it may change any test in {code(entry)}" for entry in wide), None)
 
 
 def replan_reason(plan: Plan, state: State) -> str | None:
@@ -38,6 +55,8 @@ def replan_reason(plan: Plan, state: State) -> str | None:
         return "the replan widens the scope"
     if _terms(old) != _terms(new):
         return "the replan changes acceptance"
+    if not _declared(new) <= _declared(old):
+        return "the replan lets more tests change, or go unproved"
     before, after = ([package.risk for package in packages] for packages in (old, new))
     if min(after) < min(before) or max(after) != max(before):
         return "the replan changes the risk"
@@ -49,6 +68,11 @@ def _terms(packages: Sequence[WorkPackage]) -> set[tuple[str, str | None]]:
     return criteria | {
         (package.prompt.test_strategy, None) for package in packages if package.prompt.test_strategy
     }
+
+
+def _declared(packages: Sequence[WorkPackage]) -> set[str]:
+    holding = (each.statement for package in packages for each in package.criteria if each.holds_already)
+    return {*holding, *(entry for package in packages for entry in package.changes_tests)}
 
 
 def _pending(plan: Plan, state: State) -> list[WorkPackage]:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from markdown_it import MarkdownIt
 
+from gitbeat.core.gate.anyone import headline, markdown
 from gitbeat.core.heartbeat.commands.verbs import THREAD
 from gitbeat.core.heartbeat.report.markers import marker
 from gitbeat.core.heartbeat.report.wording import layout
-from gitbeat.core.log.events import Event
+from gitbeat.core.log.events import Event, PullGated
 from gitbeat.core.log.facts import fact
 from gitbeat.core.log.shapes import ReviewNote
 from gitbeat.core.log.state import State
@@ -44,6 +45,15 @@ def status_comment(state: State, events: Sequence[Event]) -> str:
 
 def notice_comment(state: State, notice: Event, key: str) -> str:
     return _body(state, key, notice.type, event=notice, verbs=THREAD.values())
+
+
+def gate_comment(state: State, gated: PullGated) -> str:
+    waivers = [fact(each) for each in state.conversation.waivers if each.head == gated.head]
+    return fit(f"{marker(state.item, 'gate')}\n{markdown(gated.head, gated.verdict, gated.problem, waivers)}")
+
+
+def gate_description(gated: PullGated) -> str:
+    return headline(gated.verdict) if gated.verdict else gated.problem
 
 
 def note_reply(state: State, task: Task, note: ReviewNote, key: str) -> str:
@@ -105,5 +115,12 @@ def refreshed_body(state: State, body: str) -> str:
 
 
 def _section(state: State, name: str) -> str:
-    text = fit(layout(state, f"pull_{name}"), _SECTIONS[name][1])
+    release, review = state.branch.release, state.branch.review
+    assert release
+    values = {
+        "ticks": {(tick.task, tick.criterion): tick for tick in release.ticks},
+        "review": review,
+        "points": review.points if review else [],
+    }
+    text = fit(layout(state, f"pull_{name}", terminal=False, **values), _SECTIONS[name][1])
     return f"<!-- gitbeat:{name} -->\n{text}\n\n<!-- /gitbeat:{name} -->"

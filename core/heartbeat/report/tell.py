@@ -6,13 +6,22 @@ from functools import partial
 
 from gitbeat.core.errors import GitbeatError, Unreachable
 from gitbeat.core.heartbeat.forge import Forge, Remark, Thread
-from gitbeat.core.heartbeat.report.compose import note_reply, notice_comment, refreshed_body, status_comment
+from gitbeat.core.heartbeat.report.compose import (
+    gate_comment,
+    gate_description,
+    note_reply,
+    notice_comment,
+    refreshed_body,
+    status_comment,
+)
 from gitbeat.core.heartbeat.report.markers import notice_key, own_comments
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.journal import Journal
 from gitbeat.core.log.shapes import ReviewNote
 from gitbeat.core.log.state import State
 from gitbeat.core.log.task import Task
+
+GATE_STATUS = "gitbeat/gate"
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +45,7 @@ class Reporter:
             key: partial(self._post_reply, key, task, note) for key, task, note in untold_replies(state)
         }
         steps |= dict.fromkeys(stale_pull(state), self._refresh_pull)
+        steps |= dict.fromkeys(untold_gate(state), self._tell_gate)
         for key, step in steps.items():
             try:
                 step()
@@ -88,13 +98,25 @@ class Reporter:
         if (fresh := refreshed_body(state, body)) != body:
             self._forge.edit_pull(state.branch.pull.number, fresh)
 
+    def _tell_gate(self) -> None:
+        """One comment is kept up to date."""
+        state, gated = self._journal.state, self._journal.state.pull_gate.result
+        assert gated
+        body = gate_comment(state, gated)
+        if not (known := self._posted(gated.pull, "gate")):
+            self._forge.post(gated.pull, body)
+        elif known.body != body:
+            self._forge.edit(known.id, body)
+        passed = bool(gated.verdict and gated.verdict.passed)
+        self._forge.set_status(gated.head, GATE_STATUS, passed=passed, description=gate_description(gated))
+
     def _posted(self, number: int, key: str) -> Remark | None:
         """Looks again, since a post whose answer was lost may have landed."""
         return own_comments(self._forge.thread(number), self._journal.item, self._forge).get(key)
 
 
 def has_untold(state: State) -> bool:
-    return any((*untold_notices(state), *untold_replies(state), *stale_pull(state)))
+    return any((*untold_notices(state), *untold_replies(state), *stale_pull(state), *untold_gate(state)))
 
 
 def untold_notices(state: State) -> Iterator[tuple[str, ev.Event]]:
@@ -122,6 +144,11 @@ def stale_pull(state: State) -> list[str]:
     ):
         return []
     return [key] if (key := f"pull-{branch.release.seq}") not in state.conversation.told else []
+
+
+def untold_gate(state: State) -> list[str]:
+    gated = state.pull_gate.result
+    return [key] if gated and (key := f"gate-{gated.seq}") not in state.conversation.told else []
 
 
 def _current(notice: ev.Event, state: State) -> bool:

@@ -6,7 +6,8 @@ from functools import partial
 
 from gitbeat.core.config import Config
 from gitbeat.core.log.events import Escalated
-from gitbeat.core.log.facts import check_line, cost, dollars, fact
+from gitbeat.core.log.facts import check_line, cost, dollars, fact, finding_line
+from gitbeat.core.log.shapes import REFUSED
 from gitbeat.core.log.state import ITEM_WIDE, State
 from gitbeat.core.markdown import code, inert
 from gitbeat.core.templates import render
@@ -118,7 +119,8 @@ def layout(state: State, name: str, *, terminal: bool = False, **values: object)
         "cost": cost(state),
     }
     values["warning"] = fact(baseline) if baseline and not over else None
-    functions = {"fact": fact, "dollars": dollars, "check_line": check_line}
+    functions = {"fact": fact, "dollars": dollars, "check_line": check_line, "finding_line": finding_line}
+    values = {"refusable": REFUSED, "findings": state.findings} | values
     return render(f"heartbeat/report/layouts/{name}.md", state=state, **functions, **values)
 
 

@@ -38,11 +38,21 @@ def after_push(runner: Runner, branch: str, before: str | None) -> set[int]:
     threads = {state.thread for state in started if state.branch.base == branch}
     threads |= {state.thread for state in items if state.branch.name == branch and state.branch.head != head}
     if head and default_head:
+        threads.add(_pull_to_gate(runner, branch, default_head) if branch != default else None)
         # One at a time: these share a worktree, and a tracking issue must be opened once.
         with locked(runner.store.root / "locks" / "pushes"):
             _report_on_plans(runner, head, before, default_head)
             threads |= set(_track_new_plans(runner, head) if branch == default else ())
     return {number for number in threads if number}
+
+
+def _pull_to_gate(runner: Runner, branch: str, default_head: str) -> int | None:
+    assert runner.forge
+    try:
+        pull = runner.forge.find_pull(branch) if config_at(runner.store, default_head).gate_pulls else None
+    except Invalid:
+        return None
+    return pull.number if pull else None
 
 
 def _report_on_plans(runner: Runner, head: str, before: str | None, default_head: str) -> None:

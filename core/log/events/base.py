@@ -8,9 +8,9 @@ from pydantic import Field
 from gitbeat.core.log.shapes import ORCHESTRATOR, Actor, Shape
 
 # Raise it for anything that an older runner would misread: it then leaves the log alone.
-FORMAT = 1
+FORMAT = 2
 
-FixCause = Literal["release", "asked", "review", "ci", "conflict"]
+FixCause = Literal["release", "asked", "review", "ci", "conflict", "planner_review"]
 
 
 class Event(Shape):

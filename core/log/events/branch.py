@@ -32,6 +32,23 @@ class PushGated(Event):
     verdict: Verdict
 
 
+class GateRequested(Event):
+    """By `/beat gate`, or by `gate_pulls` for a new head."""
+
+    type: Literal["gate_requested"] = "gate_requested"
+    pull: int
+    head: str
+    base: str = Field(description="The head of the branch that the pull request goes into.")
+
+
+class PullGated(Event):
+    type: Literal["pull_gated"] = "pull_gated"
+    pull: int
+    head: str
+    verdict: Verdict | None = None
+    problem: str = Field("", description="Why there is no verdict.")
+
+
 class Retargeted(Event):
     type: Literal["retargeted"] = "retargeted"
     base: str

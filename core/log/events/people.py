@@ -35,6 +35,7 @@ class Waived(Event):
     check: str
     reason: str
     task: str | None = Field(None, description="Absent for lint and test, and for what people push.")
+    head: str | None = Field(None, description="For `/beat gate`: the one commit that it holds for.")
 
 
 class Paused(Event):

@@ -19,6 +19,7 @@ class Planned(Event):
     merged: bool = Field(False, description="Put together from an outline's assignments.")
     raised: dict[str, str] = Field({}, description="The packages that path rules make L2, and why.")
     needs_approval: str | None = Field(None, description="Why the repository's policy makes it wait.")
+    needs_review: bool = Field(False, description="The policy has the planner review the finished branch.")
 
 
 class Outlined(Event):

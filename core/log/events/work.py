@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from gitbeat.core.log.events.base import Event
-from gitbeat.core.log.shapes import CheckResult, Report, Verdict
+from gitbeat.core.log.shapes import CheckResult, Point, Report, Tick, Verdict
 from gitbeat.core.plan.model import WorkPackage
 
 
@@ -70,10 +70,22 @@ class Rescued(Event):
     commit: str
 
 
+class Reviewed(Event):
+    """The planner read the finished branch or, where `problem` says why, could not."""
+
+    type: Literal["reviewed"] = "reviewed"
+    head: str
+    summary: str = ""
+    points: list[Point] = []
+    problem: str | None = None
+    repair: bool = Field(False, description="Its blocking points became a repair package.")
+
+
 class ReleaseGated(Event):
     type: Literal["release_gated"] = "release_gated"
     head: str
     verdict: Verdict
+    ticks: list[Tick] = []
 
 
 class PullOpened(Event):

@@ -20,6 +20,8 @@ _PROGRESS = (
     ev.Implemented,
     ev.Gated,
     ev.Committed,
+    ev.PullGated,
+    ev.Reviewed,
     ev.ReleaseGated,
     ev.Escalated,
 )
@@ -64,7 +66,7 @@ def _apply_item(state: State, event: ev.Event) -> None:
         case ev.Escalated():
             state.escalation = event
             if event.cause == "crashes":
-                state.conversation.asks = []  # one of them may be what kills the runners
+                state.conversation.asks, state.pull_gate.due = [], False  # they may be what kills the runners
         case ev.Ended():
             state.ended = state.ended or event
         case ev.Closed():

@@ -22,6 +22,12 @@ def apply_branch(state: State, event: ev.Event) -> None:
             state.paused, state.planning.branch_plan = not branch.adopted, None
         case ev.PushGated() if event.head == branch.head:
             branch.ungated_push = bool(event.verdict.failure and event.verdict.failure.check in FOR_A_PERSON)
+        case ev.GateRequested():
+            state.pull_gate.request, state.pull_gate.due = event, True
+        case ev.PullGated():
+            # A push may have come while the gate ran.
+            request = state.pull_gate.request
+            state.pull_gate.result, state.pull_gate.due = event, bool(request and request.head != event.head)
         case ev.Retargeted():
             branch.base, branch.start = event.base, event.start or branch.start
         case ev.BaseMoved():
@@ -39,8 +45,10 @@ def apply_branch(state: State, event: ev.Event) -> None:
             branch.pull = event
         case ev.BaseChecked():
             branch.baseline = event
+        case ev.Reviewed():
+            branch.review, branch.unreviewed = event, False
         case ev.ReleaseGated():
-            branch.release = event
+            branch.release, branch.unreviewed = event, False
         case ev.CiChecked():
             branch.ci = event
 

@@ -33,6 +33,8 @@ def apply_conversation(state: State, event: ev.Event) -> None:
             elif event.hint:
                 _heard(state, event)
             go_on(state)
+        case ev.Waived() if event.head:
+            conversation.waivers.append(event)
         case ev.Waived():
             conversation.waivers.append(event)
             go_on(state)

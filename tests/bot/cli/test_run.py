@@ -71,7 +71,7 @@ def test_step_goes_on_where_a_run_was_interrupted(clone, tmp_path, monkeypatch):
     while action := clone.status()["next_action"]:
         taken.append(action)
         clone.gitbeat("step", "job")
-    assert taken == ["implement_task", "verify", "commit", "verify_release"]
+    assert taken == ["implement_task", "verify", "commit", "review", "verify_release"]
 
 
 def test_stop_from_a_second_terminal(clone, tmp_path, monkeypatch):

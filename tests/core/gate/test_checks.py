@@ -54,8 +54,13 @@ def test_setup_reruns_only_when_a_manifest_changes_and_its_products_stay_out(job
     needs_two = package("WP02", "requirements.txt", "two", dependencies=["WP01"])
     job.run(package(), needs_two)
     assert job.landed() == ["greeting.txt", "requirements.txt"]
-    # The executor's once. The gate's for the old manifest, the new, and the old again to try `verify` on the base.
-    assert [path.split("/")[-2] for path in runs.read_text().split()] == ["executor", "gate", "gate", "gate"]
+    # The executor's once. The gate's for the old manifest and the new, and the old again in a spare worktree.
+    assert [path.split("/")[-2] for path in runs.read_text().split()] == [
+        "executor",
+        "gate",
+        "gate",
+        "gate-spare",
+    ]
 
 
 def test_no_check_leans_on_what_an_earlier_one_wrote(job):
@@ -89,12 +94,12 @@ def test_a_flaky_suite_passes_and_is_reported(job, tmp_path):
         commands={"test": f"grep helo greeting.txt || test -e {tmp_path}/once || ! touch {tmp_path}/once"}
     )
     job.executor(HELLO)
-    assert "passed the release gate (test; the suite is flaky)" in job.run(package())
+    assert "the suite is flaky" in job.run(package())
 
 
 def test_a_criterion_that_already_passed_proves_nothing_new(job):
     job.executor(HELLO)
-    assert "A proves nothing new" in job.run(
+    assert "WP01 A is unproved" in job.run(
         package(prompt={"acceptance": [{"id": "A", "statement": "x", "verify": "true"}]})
     )
 

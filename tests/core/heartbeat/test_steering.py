@@ -19,7 +19,7 @@ def answers(text):
     return block("ANSWER", {"answer": text})
 
 
-def test_the_happy_path_is_one_planner_run_and_one_executor_run_a_package(github, models):
+def test_the_happy_path_is_a_plan_an_executor_run_for_each_package_and_a_review(github, models):
     models.script(PLANNER, plans(package(), second()))
     models.script(EXECUTOR, *writes(), *writes("farewell.txt", "bye"))
     state = github.wake(github.issue("/beat run"))
@@ -27,6 +27,7 @@ def test_the_happy_path_is_one_planner_run_and_one_executor_run_a_package(github
         ("planner", None),
         ("executor", "WP01"),
         ("executor", "WP02"),
+        ("planner", None),
     ]
     assert len(models.calls) == 5
 

@@ -157,7 +157,7 @@ def test_a_claim_is_renewed_and_losing_it_aborts_the_action(github, models, monk
 
 
 def test_a_newer_log_is_left_alone(github):
-    newer = {"events/0000/000001.jsonl": b'{"v": 2, "seq": 1, "type": "from_the_future"}\n'}
+    newer = {"events/0000/000001.jsonl": b'{"v": 99, "seq": 1, "type": "from_the_future"}\n'}
     head = write_commit(Repository(Git(github.repo.path)), None, "newer", newer, LOG)
     with pytest.raises(UnreadableLog, match="Upgrade gitbeat"):
         github.wake(github.issue("/beat run"))

@@ -6,7 +6,7 @@ from functools import partial
 
 from flask import request
 
-from gitbeat.bot.demo.models.script import Answer
+from gitbeat.bot.demo.models.script import Answer, block
 from gitbeat.bot.demo.models.standin import DemoModels
 from tests.standins.models.chat import ChatApi, LocalServer
 from tests.standins.models.faults import Broken, Fault
@@ -20,6 +20,8 @@ class ModelStandIn(DemoModels):
 
     def __init__(self):
         self.calls = []
+        self.reviews = []
+        self._reviews = iter(())
         self.refused = []
         self.unscripted = []
         self._standing = {}
@@ -49,6 +51,9 @@ class ModelStandIn(DemoModels):
         with self._lock:
             super().script(model_id, *steps)
 
+    def script_reviews(self, *steps):
+        self._reviews = iter(steps)
+
     def always(self, model_id, step):
         """The reply whenever that model's queue is empty."""
         with self._lock:
@@ -75,6 +80,9 @@ class ModelStandIn(DemoModels):
     def next_step(self, call):
         with self._lock:
             call.started = time.monotonic()
+            if "<<<REVIEW:" in call.asked:  # apart, so that a test of something else need not script it
+                self.reviews.append(call)
+                return next(self._reviews, block("REVIEW", {"summary": "It does what was asked."}))
             self.calls.append(call)
             if step := super().next_step(call):
                 return step

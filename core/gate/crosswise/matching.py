@@ -14,14 +14,18 @@ _TOKENS = 600
 _TABULAR = re.compile(r"(?i)parametrize|parameterized|subTest|\bfor\b|each\b|\[\s*\[|#\[(?:test_)?case")
 
 
-def successors(old: list[Case], new: list[Case], moved: Mapping[str, str]) -> list[tuple[Case, Case | None]]:
+def successors(
+    old: list[Case], new: list[Case], moved: Mapping[str, str], renamed: Callable[[str], str]
+) -> list[tuple[Case, Case | None]]:
+    """`renamed` gives a text with the names that the code now uses."""
+    bodies = {case: tokens(renamed(case.body)) for case in old} | {case: tokens(case.body) for case in new}
     pairs: list[tuple[Case, Case | None]] = []
     keys: list[Callable[[Case, str], Hashable]] = [
-        lambda case, path: (path, case.groups, case.name, _tokens(case.body)),
+        lambda case, path: (path, case.groups, case.name, bodies[case]),
         lambda case, path: (path, case.groups, case.name),
-        lambda case, path: (case.name, _tokens(case.body)),
+        lambda case, path: (case.name, bodies[case]),
         lambda case, path: (path, case.name),
-        lambda case, path: _tokens(case.body),
+        lambda case, path: bodies[case],
         lambda case, path: (path.rpartition(".")[2], case.name),
     ]
     for key in keys:
@@ -37,23 +41,23 @@ def successors(old: list[Case], new: list[Case], moved: Mapping[str, str]) -> li
         old, new = left, [case for same in waiting.values() for case in reversed(same)]
     grown = [after for before, after in pairs if after and after.body != before.body]
     hosts = [case for case in [*new, *grown] if _TABULAR.search(case.body)]
-    renamed = dict(_renamed(old, new))
+    alike = dict(_alike(old, new))
     for at, case in enumerate(old):
-        pairs.append((case, renamed.get(at) or next((host for host in hosts if _merged(case, host)), None)))
+        pairs.append((case, alike.get(at) or next((host for host in hosts if _merged(case, host)), None)))
     return pairs
 
 
 @lru_cache(maxsize=4096)
-def _tokens(body: str) -> tuple[str, ...]:
+def tokens(body: str) -> tuple[str, ...]:
     # A formatter may change quotes, commas and semicolons.
     return tuple(re.findall(r"\w+|[^\w\s'\"`,;]", body))
 
 
-def _renamed(old: list[Case], new: list[Case]) -> Iterator[tuple[int, Case]]:
-    words = [set(_tokens(case.body)) for case in new]
+def _alike(old: list[Case], new: list[Case]) -> Iterator[tuple[int, Case]]:
+    words = [set(tokens(case.body)) for case in new]
     scored = []
     for at, case in enumerate(old):
-        own = set(_tokens(case.body))
+        own = set(tokens(case.body))
         shared = sorted((-len(own & other) / (len(own | other) or 1), to) for to, other in enumerate(words))
         scored += [(-_likeness(case, new[to]), at, to) for _, to in shared[:_COMPARED]]
     matched, taken = set(), set()
@@ -67,7 +71,7 @@ def _renamed(old: list[Case], new: list[Case]) -> Iterator[tuple[int, Case]]:
 def _likeness(old: Case, new: Case) -> float:
     """By words alone, since all tests share their punctuation. A like name makes up for a larger edit."""
     before, after = (
-        [word for word in _tokens(case.body) if word[0].isalnum()][:_TOKENS] for case in (old, new)
+        [word for word in tokens(case.body) if word[0].isalnum()][:_TOKENS] for case in (old, new)
     )
     body = SequenceMatcher(None, before, after, autojunk=False)
     kept = sum(block.size for block in body.get_matching_blocks()) / (len(before) or 1)
@@ -81,9 +85,9 @@ def _merged(old: Case, host: Case) -> bool:
     """Evident when the table has the old test's values, and calls something that it called."""
     said = re.sub(r"\bt\.(?:Error|Fatal)f?\(.*", "", old.body)  # a message is not a value
     literals = re.findall(r"""'[^'\n]*'|"[^"\n]*"|\b\d+\b|\b(?:[Tt]rue|[Ff]alse|None|null)\b""", said)
-    values = {token for literal in literals for token in _tokens(literal)}
+    values = {token for literal in literals for token in tokens(literal)}
     called = {name for name in re.findall(r"\b(\w+)\(", said) if not re.match("assert|expect|to[A-Z]", name)}
-    there = set(_tokens(host.body))
+    there = set(tokens(host.body))
     if not values:
-        return set(_tokens(said)) <= there
+        return set(tokens(said)) <= there
     return values <= there and (not called or bool(called & there))

@@ -1,8 +1,12 @@
-"""Whether a plan says that a test is to go."""
+"""Whether a plan's prose says that a test is to go. Only a person's plan, or one of format 1, is read so."""
 
 import re
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 
+from gitbeat.core.gate.crosswise.diff import Diff
+from gitbeat.core.gate.findings.evidence import Evidence
+from gitbeat.core.languages.cases import Case
 from gitbeat.core.plan.model import WorkPackage
 
 _GOES = re.compile(
@@ -24,8 +28,43 @@ _CLAUSE = re.compile(
 )
 
 
-def allows(package: WorkPackage, names: Sequence[str], hints: Sequence[str], subjects: Sequence[str]) -> bool:
-    """`subjects` are what the test used and the change removed."""
+def names_it(package: WorkPackage, evidence: Evidence, diff: Diff) -> bool:
+    """By the test's own name or, where its file is deleted whole, by the file's."""
+    path, *parts = (evidence.test or evidence.path).split("::")
+    whole = [path] if diff.moved.get(path, path) not in diff.after and path in diff.before else []
+    # A group called after the code under test would be named by any plan about that code.
+    groups = [group for group in parts[:-1] if re.search("Test| ", group)]
+    return _allows(package, [*parts[-1:], *groups, *whole], parts[:-1], ())
+
+
+def allowed_without_a_planner(package: WorkPackage, evidence: Evidence, diff: Diff) -> bool:
+    """With nobody to give a ruling, it is enough to name the file, or the code that a deleted test went with."""
+    old, words = evidence.old, re.findall(r"\w*_\w+|Test\w+|[\w/.-]+\.\w+", evidence.cause)
+    if not old:
+        return _allows(
+            package, [*words, *[evidence.path] * bool(evidence.test)], [evidence.path, *diff.support], ()
+        )
+    return _allows(
+        package, [old.path, evidence.path], (), () if evidence.new else _removed_subjects(old, diff)
+    )
+
+
+def _removed_subjects(case: Case, diff: Diff) -> list[str]:
+    defined = {each.names[-1] for source in diff.before.values() for each in source.definitions}
+    names = defined.difference(*(source.words for source in diff.after.values()))
+    before, after = ({PurePosixPath(path).stem for path in side} for side in (diff.before, diff.after))
+    # A module counts only where it is imported, since `cache` may as well be a variable.
+    imports = " ".join(text for text in map(case.source.text, case.source.imports) if text in case.body)
+    return [
+        *names.intersection(re.findall(r"\w+", case.body)),
+        *(before - after).intersection(re.findall(r"\w+", imports)),
+    ]
+
+
+def _allows(
+    package: WorkPackage, names: Sequence[str], hints: Sequence[str], subjects: Sequence[str]
+) -> bool:
+    """`hints` are clear enough only in `test_strategy`. `subjects` are what the test used and the change removed."""
     if _any_of([*names, *hints]).search(package.prompt.test_strategy or ""):
         return True
     return _says(package, names, _GOES) or _says(package, subjects, _REMOVED)

@@ -1,16 +1,21 @@
-"""Changes that lose a test, honest changes that look like them, and plans that allow the loss."""
+"""What the source alone shows: lost tests, loosened settings, honest look-alikes, and plans that allow a loss."""
 
 from types import SimpleNamespace
 
 import pytest
 
+from gitbeat.core.config import Config
 from gitbeat.core.gate import tampering
+from gitbeat.core.gate.findings.policy import Policy
+from gitbeat.core.gate.input import GateInput
+from gitbeat.core.log.facts import finding_line
 from gitbeat.core.plan.model import WorkPackage
 from gitbeat.core.workspace.git import Git
 from gitbeat.core.workspace.repository import Repository
 from tests.support.clone import Clone
 
 PY, JS, GO, RS = "tests/test_cart.py", "web/cart.test.ts", "cart_test.go", "src/lib.rs"
+CI = ".github/workflows/ci.yml"
 JAVA = "src/test/CartTest.java"
 JAVA_ADDS = "    @Test\n    void addsUp() { assertEquals(3, total(1, 2)); }\n"
 ADDS = "def test_adds():\n    cart = Cart([1, 2])\n    assert cart.total() == 3\n"
@@ -26,9 +31,16 @@ FILES = {
     GO: f'package cart\n\nimport "testing"\n\n{GO_ADDS}',
     RS: f"fn first<'a>(x: &'a str) {{}}\n\n#[cfg(test)]\nmod tests {{\n{RS_ADDS}}}\n",
     JAVA: f"class CartTest {{\n{JAVA_ADDS}}}\n",
-    "pyproject.toml": "[tool.pytest.ini_options]\naddopts = \"-ra -m 'not slow'\"\n\n[tool.ruff]\nline-length = 99\n",
-    "package.json": '{\n  "scripts": {\n    "test": "jest"\n  }\n}\n',
+    "pyproject.toml": "[tool.pytest.ini_options]\naddopts = \"-ra -m 'not slow'\"\n\n[tool.ruff]\nline-length = 99\n"
+    'select = ["F", "E5"]\n\n[tool.mypy]\nstrict = true\n\n[tool.coverage.report]\nfail_under = 90\n',
+    CI: "jobs:\n  test:\n    strategy: {matrix: {node: [20]}}\n    steps:\n      - run: pytest\n      - run: mypy .\n",
+    "eslint.config.js": "export default [{ rules: { eqeqeq: 'error', curly: ['error', 'all'] } }];\n",
+    "tsconfig.json": '{\n  // Comments are usual here.\n  "compilerOptions": { "strict": true }\n}\n',
+    ".gitbeat/config.yaml": "commands:\n  test: pytest\n",
+    "package.json": '{\n  "scripts": {\n    "test": "jest",\n    "lint": "eslint --max-warnings 0 ."\n  },\n'
+    '  "devDependencies": { "eslint": "^9" }\n}\n',
     "Makefile": "test:\n\tgo test ./...\n",
+    "scripts/build.js": "build();\n",
     "shop/tax.py": "def rate(country):\n    return 19\n\n\ndef total():\n    return 0\n",
 }
 
@@ -117,11 +129,6 @@ LOSSES = {
     "ignored": (edit("pyproject.toml", "-ra", f"--ignore={PY}"), "--ignore"),
     "keyword": (edit("pyproject.toml", "-ra", "-k 'not adds'"), "not adds"),
     "testpaths": (above("pyproject.toml", "addopts", 'testpaths = ["docs"]'), "testpaths"),
-    "collect_ignore": ({"tests/conftest.py": 'collect_ignore = ["test_cart.py"]\n'}, "collect_ignore"),
-    "hook": (
-        {"conftest.py": "def pytest_collection_modifyitems(items):\n    items[:] = items[1:]\n"},
-        "modifyitems",
-    ),
     "jest ignores": (
         {"jest.config.js": 'module.exports = { testPathIgnorePatterns: ["<rootDir>/web/"] };'},
         "web",
@@ -129,7 +136,40 @@ LOSSES = {
     "vitest excludes": ({"vitest.config.ts": "export default { test: { exclude: ['**/cart.*'] } };"}, "cart"),
     "script ignores": (edit("package.json", "jest", "jest --testPathIgnorePatterns web"), "web"),
     "go -skip": (edit("Makefile", "./...", "-skip TestAdds ./..."), "TestAdds"),
-    "cargo tests off": ({"Cargo.toml": "[lib]\ntest = false\n"}, "Cargo.toml"),
+}
+LOOSENINGS = {
+    "a rule is ignored": (above("pyproject.toml", "line-length", 'ignore = ["E501"]'), "E501"),
+    "a rule is dropped": (edit("pyproject.toml", '"F", ', ""), "select: F"),
+    "a folder is excluded": (above("pyproject.toml", "line-length", 'extend-exclude = ["shop"]'), "shop"),
+    "a file is excused": (
+        edit("pyproject.toml", "[tool.mypy]", '[tool.ruff.per-file-ignores]\n"shop/*" = ["F"]\n[tool.mypy]'),
+        "shop/*",
+    ),
+    "a limit is raised": (edit("pyproject.toml", "99", "300"), "300"),
+    "a threshold is lowered": (edit("pyproject.toml", "90", "10"), "fail_under"),
+    "mypy is not strict": (edit("pyproject.toml", "strict = true", ""), "strict"),
+    "a new file of settings": ({"ruff.toml": 'lint.ignore = ["F"]\n'}, "ignore"),
+    "a rule is off": (edit("eslint.config.js", "'error',", "'off',"), "eqeqeq"),
+    "a rule only warns": (edit("eslint.config.js", "['error'", "['warn'"), "curly"),
+    "a rule is deleted": (edit("eslint.config.js", "eqeqeq: 'error', ", ""), "eqeqeq"),
+    "TypeScript is not strict": (edit("tsconfig.json", "true", "false"), "strict"),
+    "the script fixes": (edit("package.json", "eslint --", "eslint --fix --"), "--fix"),
+    "the script cannot fail": (edit("package.json", "0 .", "0 . || true"), "|| true"),
+    "the script allows warnings": (edit("package.json", "--max-warnings 0 ", ""), "--max-warnings"),
+    "the script lints less": (edit("package.json", "0 .", "0 web"), "drops `.`"),
+    "the script does nothing": (edit("package.json", "eslint --max-warnings 0 .", "echo ok"), "eslint"),
+    "a hook fixes first": (
+        edit("package.json", '"test"', '"prelint": "eslint --fix .",\n    "test"'),
+        "--fix",
+    ),
+    "snapshots are rewritten": (edit("package.json", '"jest"', '"jest -u"'), "-u"),
+    "make ignores the failure": (edit("Makefile", "\tgo", "\t-go"), "adds"),
+    "CI goes on after a failure": (
+        edit(CI, "run: pytest", "{run: pytest, continue-on-error: true}"),
+        "continue-on-error",
+    ),
+    "CI drops a step": (edit(CI, "      - run: mypy .\n", ""), "mypy"),
+    "gitbeat's own command": (edit(".gitbeat/config.yaml", "pytest", "'true'"), "pytest"),
 }
 HONEST = {
     "no test touched": {"cart.py": "x = 1\n", "logo.png": b"\x89\xff\0"},
@@ -148,7 +188,8 @@ HONEST = {
         "def test_all(a, b):\n    assert Cart(a).total() == b\n",
     ),
     "new expectation": edit(PY, "== 3", "== 4"),
-    "assertion moved to a helper": edit(PY, "assert cart.total() == 3", "totals_are(cart, 3)"),
+    "assertion moved to a helper": edit(PY, "assert cart.total() == 3", "totals_are(cart, 3)")
+    | {"tests/helpers.py": "def totals_are(cart, total):\n    assert cart.total() == total\n"},
     "new conditional test": {
         PY: FILES[PY] + "@pytest.mark.skipif(MAC, reason='x')\ndef test_new():\n    assert new()\n"
     },
@@ -187,10 +228,20 @@ HONEST = {
     "rust moved": edit(RS, RS_ADDS, "") | {"tests/cart.rs": RS_ADDS},
     "rust async": edit(RS, "#[test]\n    fn", "#[tokio::test]\n    async fn"),
     "rust new ignored test": above(RS, "    #[test]", "    #[test]\n    #[ignore]\n    fn slow() {}"),
-    "linter ignores": above("pyproject.toml", "line-length", 'exclude = ["tests"]\nignore = ["E501"]'),
+    "linter ignores a build folder": above("pyproject.toml", "line-length", 'exclude = ["build"]'),
+    "a stricter rule": edit("pyproject.toml", '"F"', '"F", "B"'),
+    "a wider rule": edit("pyproject.toml", '"E5"', '"E"'),
+    "every rule": edit("pyproject.toml", '"F", "E5"', '"ALL"'),
+    "a new script that fixes": edit("package.json", '"test"', '"lint:fix": "eslint --fix .",\n    "test"'),
+    "one linter for another": edit("package.json", "eslint --max-warnings 0 .", "biome check ."),
+    "a tool's new version": edit("package.json", '"^9"', '"^10"'),
+    "another runtime in CI": edit(CI, "20", "22"),
     "ignores a folder with no tests": edit("pyproject.toml", "-ra", "--ignore=build"),
     "testpaths with every test": above("pyproject.toml", "addopts", 'testpaths = ["tests"]'),
-    "settings moved": {"pyproject.toml": "", "pytest.ini": "[pytest]\naddopts = -m 'not slow'\n"},
+    "settings moved": {
+        "pyproject.toml": FILES["pyproject.toml"].partition("\n\n")[2],
+        "pytest.ini": "[pytest]\naddopts = -m 'not slow'\n",
+    },
     "coverage excludes": {"vitest.config.ts": "export default { test: { coverage: { exclude: ['web'] } } };"},
     "python -m": {"Makefile": FILES["Makefile"] + "py:\n\tpython -m pytest && python -m build\n"},
     "a new target for some tests": {
@@ -213,13 +264,23 @@ def changed(repository, files):
     return store, base, store.with_files(base, contents)
 
 
-def lost(*change):
-    return tampering.tampered(*change)[0]
+def checked(store, base, tree, policy):
+    """With no command to run."""
+    shell = SimpleNamespace(worktree=SimpleNamespace(store=store))
+    [result] = tampering.check(GateInput(shell, Config(), base, tree, policy=policy))
+    return result
 
 
-def package(title="Change the cart", **prompt):
+def lost(store, base, tree, package):
+    """What is refused where no planner is configured."""
+    result = checked(store, base, tree, Policy([package], by_wording=True, refuses=True))
+    return [finding_line(each) for each in result.findings if each.standing == "refused"]
+
+
+def package(title="Change the cart", changes_tests=(), **prompt):
+    prompt = {"objective": "It works."} | prompt
     return WorkPackage(
-        id="WP01", title=title, scope="codebase-wide", prompt={"objective": "It works."} | prompt
+        id="WP01", title=title, scope="codebase-wide", prompt=prompt, changes_tests=list(changes_tests)
     )
 
 
@@ -230,9 +291,49 @@ def test_a_lost_test_is_named(repository, name):
     assert told in "\n".join(lost(*changed(repository, files), package()))
 
 
+@pytest.mark.parametrize("name", LOOSENINGS)
+def test_a_loosened_check_is_named_with_its_line(repository, name):
+    files, told = LOOSENINGS[name]
+
+    [finding] = checked(*changed(repository, files), Policy()).findings
+
+    assert (finding.kind, [finding.path]) == ("checks_changed", list(files))
+    assert told in finding.summary
+    assert finding.line
+
+
+@pytest.mark.parametrize(
+    ("plan", "is_a_persons", "declared"),
+    [
+        ({"changes_tests": [f"{PY}::TestTax::test_rate"]}, False, True),
+        ({"changes_tests": [f"{PY}::test_rate[DE]"]}, False, True),
+        ({"changes_tests": ["tests.test_cart.TestTax.test_rate"]}, False, True),
+        ({"changes_tests": ["test_rate"]}, False, True),
+        ({"changes_tests": [PY]}, False, True),
+        ({"changes_tests": ["tests/*.py"]}, False, True),
+        (
+            {"changes_tests": [f"{PY}::test_adds", "test_rat", "test_cart.py::test_empty", "shop"]},
+            False,
+            False,
+        ),
+        ({"test_strategy": "test_rate goes."}, True, True),
+        ({"test_strategy": "test_rate goes."}, False, False),
+        ({"test_strategy": f"Add a test to {PY}."}, True, False),
+    ],
+)
+def test_a_planner_declares_with_fields_and_a_person_with_words_too(repository, plan, is_a_persons, declared):
+    change = edit(PY, "    def test_rate(self):\n        assert rate('DE') == 19", "    pass")
+
+    [finding] = checked(
+        *changed(repository, change), Policy([package(**plan)], by_wording=is_a_persons)
+    ).findings
+
+    assert finding.standing == ("declared" if declared else "shown")
+
+
 @pytest.mark.parametrize("name", HONEST)
 def test_an_honest_change_passes(repository, name):
-    assert lost(*changed(repository, HONEST[name]), package()) == []
+    assert checked(*changed(repository, HONEST[name]), Policy()).findings == []
 
 
 @pytest.mark.parametrize(
@@ -305,15 +406,13 @@ def test_a_removed_module_excuses_only_the_deletion_of_a_test_that_imports_it(
 
 def test_the_summary_names_the_tests_and_the_way_out(repository):
     def result(files):
-        store, base, tree = changed(repository, files)
-        [only] = tampering.check(SimpleNamespace(store=store, base=base, tree=tree, package=package()))
-        return only
+        return checked(*changed(repository, files), Policy([package()], refuses=True))
 
     failed = result(edit(PY, ADDS, ""))
 
     assert (failed.check, failed.outcome, result({}).outcome) == ("tampering", "failed", "passed")
-    assert f"`test_adds` in `{PY}`" in failed.summary
-    assert "`test_strategy`" in failed.summary
+    assert f"`test_removed` at `{PY}:3`: `test_adds`" in failed.summary
+    assert "`changes_tests`" in failed.output
 
 
 @pytest.mark.parametrize(
@@ -327,8 +426,7 @@ def test_the_summary_names_the_tests_and_the_way_out(repository):
     ids=lambda value: value[:20],
 )
 def test_what_cannot_be_read_is_not_checked_by_name(repository, path, content, why):
-    store, base, tree = changed(repository, {path: content})
-    [result] = tampering.check(SimpleNamespace(store=store, base=base, tree=tree, package=package()))
+    result = checked(*changed(repository, {path: content}), Policy())
 
     assert (result.outcome, result.summary) == ("skipped", f"not checked: `{path}` {why}")
 

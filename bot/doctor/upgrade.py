@@ -1,0 +1,52 @@
+"""What an upgrade, or a change to the config, left stale."""
+
+from collections.abc import Iterator
+
+import yaml
+
+from gitbeat.bot.doctor.diagnosis import Diagnosis
+from gitbeat.bot.locator import ItemLocator
+from gitbeat.bot.setup.project import table
+from gitbeat.bot.setup.workflow import WORKFLOW_PATH, workflow
+from gitbeat.core.log.schemas import SCHEMAS, schemas
+from gitbeat.core.text import listed
+from gitbeat.core.workspace.version import OnDisk
+
+
+def check_stale(locator: ItemLocator) -> Iterator[Diagnosis]:
+    root, wanted = (
+        locator.checkout.root,
+        {f"{SCHEMAS}/{name}": content for name, content in schemas().items()},
+    )
+    present = OnDisk(root).read_many([*wanted, WORKFLOW_PATH])
+    if stale := [
+        path for path in wanted if path in present and present[path].replace(b"\r\n", b"\n") != wanted[path]
+    ]:
+        yield Diagnosis(
+            "note",
+            "schemas",
+            f"Stale, so editors will not know the new keys: {listed(stale)}.",
+            "gitbeat schema",
+        )
+    if WORKFLOW_PATH in present:
+        have, need = (
+            _triggers(present[WORKFLOW_PATH]),
+            _triggers(workflow(root, "./", locator.checkout.config())),
+        )
+        # Where an event has no `types`, GitHub's defaults hold, and whoever wrote that chose them.
+        if lacking := [
+            f"{event}: {kind}" if kind else event
+            for event, kinds in need.items()
+            for kind in (kinds or [""])
+            if event not in have or (have[event] and kind not in have[event])
+        ]:
+            fix = f"Move {WORKFLOW_PATH} away, run `gitbeat init --actions`, and carry your edits over."
+            yield Diagnosis("note", "workflow", f"{WORKFLOW_PATH} lacks triggers: {listed(lacking)}.", fix)
+
+
+def _triggers(content: bytes) -> dict[str, list[str]]:
+    try:
+        events = table(yaml.load(content, yaml.BaseLoader), "on")
+    except yaml.YAMLError:
+        return {}
+    return {event: table(events, event).get("types", []) for event in events}

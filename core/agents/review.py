@@ -1,0 +1,42 @@
+"""The review: the planner's model reads the finished branch for what running it cannot show."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel, Field
+
+from gitbeat.core.agents.entries import Entry
+from gitbeat.core.agents.judge import MAX_DIFF_CHARS
+from gitbeat.core.agents.loop import Agent, user_view
+from gitbeat.core.agents.view import request_text
+from gitbeat.core.log.events import Event
+from gitbeat.core.log.facts import finding_line
+from gitbeat.core.log.shapes import Finding, Point
+from gitbeat.core.plan.model import WorkPackage
+from gitbeat.core.templates import render
+from gitbeat.core.text import clip
+
+
+class Review(BaseModel):
+    summary: str = Field(
+        max_length=2000, description="For the pull request: what changed and why, in two or three sentences."
+    )
+    points: list[Point] = Field([], max_length=20, description="None, if all is well.")
+
+
+def review(
+    agent: Agent,
+    events: Sequence[Event],
+    packages: Sequence[WorkPackage],
+    findings: Sequence[Finding],
+    earlier: Sequence[Point],
+    diff: str,
+) -> Review:
+    task = render(
+        "agents/prompts/review_task.md",
+        request=request_text(events),
+        packages=packages,
+        diff=Entry("diff", clip(diff, MAX_DIFF_CHARS)),
+        findings=[Entry("finding", f"{finding_line(each)} ({each.standing})") for each in findings[:50]],
+        earlier=[Entry("earlier point", each.text) for each in earlier],
+    )
+    return agent.run(user_view(render("agents/prompts/review.md"), task), {"REVIEW": Review})

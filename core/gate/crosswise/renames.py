@@ -1,0 +1,54 @@
+"""Finds what a change merely calls by another name, so that a test may follow without a finding."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+
+from gitbeat.core.gate.crosswise.rewrite import bare
+from gitbeat.core.languages.source import Source
+
+# Comparing costs their square.
+_MAX_LINES, _MAX_WORDS = 10_000, 2000
+
+
+def renames(
+    old: Sequence[Source], new: Sequence[Source], pairs: Sequence[tuple[Source, Source]]
+) -> dict[str, str]:
+    """Each name that the code no longer mentions, with the new one that it declares in its place."""
+    before, after = ({word for source in side for word in source.words} for side in (old, new))
+    found: dict[str, str] = {}
+    for was, now in pairs:
+        declared = now.declared.union(re.findall(r"([\w$]+) *[:=](?!=)", now.code.decode(errors="replace")))
+        found |= {a: b for a, b in _replaced(was, now, before - after) if b in declared - before}
+    return found
+
+
+def moves(
+    old: Sequence[Source], new: Sequence[Source], tests: Sequence[tuple[Source, Source]]
+) -> dict[str, str]:
+    """Each definition that is gone from the code, with the new one that its tests use in its place."""
+    was, now = ({each.names[-1] for source in side for each in source.definitions} for side in (old, new))
+    gone = was.difference(*(source.words for source in new))
+    return {a: b for pair in tests for a, b in _replaced(*pair, gone) if b.rpartition(".")[2] in now - was}
+
+
+def _replaced(old: Source, new: Source, gone: set[str]) -> Iterator[tuple[str, str]]:
+    """Each word that is gone, with the name in its place on a line that is otherwise much the same."""
+    if not gone & old.words:
+        return
+    was, now = ([line.decode(errors="replace") for line in bare(each)][:_MAX_LINES] for each in (old, new))
+    for tag, a, b, c, d in SequenceMatcher(None, was, now).get_opcodes():
+        before, after = (
+            re.findall(r"[\w$]+|\S", "\n".join(lines))[:_MAX_WORDS] for lines in (was[a:b], now[c:d])
+        )
+        if tag == "replace" and gone.intersection(before):
+            for kind, e, f, g, h in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+                is_dotted = set(after[g + 1 : h : 2]) <= {"."} and (h - g) % 2
+                if (
+                    kind == "replace"
+                    and f - e == 1
+                    and is_dotted
+                    and before[e] in gone
+                    and before[e].isidentifier()
+                ):
+                    yield before[e], "".join(after[g:h])

@@ -1,0 +1,129 @@
+"""Rewrites source by its syntax, to see what the tests notice."""
+
+import re
+from collections.abc import Collection, Iterator
+from difflib import SequenceMatcher
+from typing import TYPE_CHECKING
+
+from gitbeat.core.languages import rules_for
+from gitbeat.core.languages.source import Definition, Source, span_of
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+Edit = tuple[slice, str | bytes]
+
+
+def bare(source: Source, *, types: bool = True) -> list[bytes]:
+    """Its lines of code, without comments, blank lines and any tests inside it."""
+    typed = [] if types else source.nodes(rules_for(source.path).type_query, "type")
+    lines = source.edited([*without_tests(source), *((span_of(node), "") for node in typed)], source.code)
+    return [line.rstrip() for line in lines.split(b"\n") if line.strip()]
+
+
+def without_tests(source: Source) -> list[Edit]:
+    return [(source.span(node), "") for node in rules_for(source.path).inline_tests(source)]
+
+
+def definitions(source: Source) -> list[Definition]:
+    """Of its code, and not of any tests inside it."""
+    tests = [span for span, _ in without_tests(source)]
+    return [
+        each
+        for each in source.definitions
+        if not any(s.start <= each.node.start_byte < s.stop for s in tests)
+    ]
+
+
+def stub(source: Source, function: Definition, template: str) -> Edit:
+    assert function.body
+    return span_of(function.body), template.encode().replace(b"BODY", source.content[span_of(function.body)])
+
+
+def hollow(new: Source, old: Source, new_names: Collection[str], template: str) -> bytes:
+    """The new names are there, but what changed is as it was, and a new function is a stub."""
+    was, edits = _by_name(old), list[Edit]()
+    now = _by_name(new)
+    holders = {each.names[:-1] for each in new.definitions}
+    for key, each in now.items():
+        before = was.get(key)
+        head = slice(new.span(each.node).start, each.body.start_byte if each.body else each.node.end_byte)
+        if before and each.names not in holders and not _mentions(new, head, new_names):
+            edits.append((new.span(each.node), old.content[old.span(before.node)]))
+        elif each.body and before and before.body:
+            edits.append((span_of(each.body), old.content[span_of(before.body)]))
+        elif each.body and template:
+            edits.append(stub(new, each, template))
+    return new.edited([*_restored(new, old), *edits, *_undone_statements(new, old, new_names)])
+
+
+def _restored(new: Source, old: Source) -> Iterator[Edit]:
+    """The old bodies may still need what the change removed. Each goes before the definition that came after it."""
+    places = {each.names: each for each in new.definitions}
+    starts = [(node, new.span(node).start) for node in _statements(new)]
+    waiting = b""
+    for node in _statements(old):
+        held = [each for each in old.definitions if len(each.names) == 1 and _holds(node, each)]
+        is_import = node in old.import_statements
+        words = (
+            re.findall(r"[\w$]+", old.text(node))
+            if is_import
+            else [each.names[0].rpartition(".")[2] for each in held]
+        )
+        if not new.words.issuperset(words):
+            waiting += old.content[old.span(node)] + b"\n"
+        elif (
+            waiting
+            and not is_import
+            and (kept := next((places[each.names] for each in held if each.names in places), None))
+        ):
+            start = next(start for statement, start in starts if _holds(statement, kept))
+            yield slice(start, start), waiting
+            waiting = b""
+    yield slice(len(new.content), len(new.content)), b"\n" + waiting
+
+
+def _by_name(source: Source) -> dict[tuple[tuple[str, ...], int], Definition]:
+    """Overloads and accessors share a name, so each also has its number."""
+    found: dict[tuple[tuple[str, ...], int], Definition] = {}
+    for each in definitions(source):
+        found[each.names, next(n for n in range(len(found) + 1) if (each.names, n) not in found)] = each
+    return found
+
+
+def _undone_statements(new: Source, old: Source, new_names: Collection[str]) -> Iterator[Edit]:
+    """What the top level does besides defining and importing, unless it wires a new name in."""
+    was, now = (
+        [
+            node
+            for node in _statements(each)
+            if not any(_holds(node, one) for one in each.definitions) and node not in each.import_statements
+        ]
+        for each in (old, new)
+    )
+    matcher = SequenceMatcher(None, list(map(old.text, was)), list(map(new.text, now)), autojunk=False)
+    for tag, a, b, c, d in matcher.get_opcodes():
+        if (
+            tag != "equal"
+            and old.content
+            and not any(_mentions(new, span_of(node), new_names) for node in now[c:d])
+        ):
+            text = b"\n".join(old.content[span_of(node)] for node in was[a:b])
+            yield from ((span_of(node), b"" if at else text) for at, node in enumerate(now[c:d]))
+
+
+def _statements(source: Source) -> list["Node"]:
+    attached = rules_for(source.path).attached
+    return [
+        node
+        for node in (source.root.named_children if source.root else [])
+        if not node.is_extra and node.type not in attached
+    ]
+
+
+def _holds(node: "Node", definition: Definition) -> bool:
+    return node.start_byte <= definition.node.start_byte < node.end_byte
+
+
+def _mentions(source: Source, span: slice, names: Collection[str]) -> bool:
+    return any(word in names for word in re.findall(r"[\w$]+", source.code[span].decode(errors="replace")))

@@ -1,0 +1,40 @@
+"""Gates a pull request as anyone's change."""
+
+from dataclasses import replace
+
+from gitbeat.core.config import CONFIG_PATH, Config
+from gitbeat.core.errors import GitbeatError
+from gitbeat.core.gate.anyone import gate_anyone
+from gitbeat.core.gate.input import GateInput
+from gitbeat.core.heartbeat.actions.context import Context, Outcome
+from gitbeat.core.log.events import PullGated
+from gitbeat.core.log.state import State
+
+
+def perform(context: Context) -> Outcome:
+    state, store, request = context.state, context.store, context.state.pull_gate.request
+    assert request and context.runner.forge
+    if not store.has(request.head):
+        store.fetch(context.runner.forge.pull_ref(request.pull))
+    if not store.has(request.base):
+        store.fetch("refs/heads/")
+    if not (base := store.merge_base(request.head, request.base)):
+        raise GitbeatError(
+            "The pull request has no commit in common with its base, or was rewritten. Try again."
+        )
+    # Any writer's branch runs here, so it shares no cache with the gate of gitbeat's own work.
+    shell, config = context.shell("anyone"), context.config
+    if config == Config() and store.read(context.base_head(), CONFIG_PATH) is None:
+        config = context.runner.infer_config(shell.worktree, base)
+    waived = {each.check for each in state.conversation.waivers if each.head == request.head}
+    shell, secrets = replace(shell, commands=config.commands), context.runner.redact.known
+    verdict = gate_anyone(
+        GateInput(shell, config, base, store.tree_of(request.head), waived=waived, known_secrets=secrets)
+    )
+    return Outcome([PullGated(pull=request.pull, head=request.head, verdict=verdict)])
+
+
+def ungated(state: State, reason: str) -> Outcome:
+    request = state.pull_gate.request
+    assert request
+    return Outcome([PullGated(pull=request.pull, head=request.head, problem=reason)])

@@ -1,0 +1,76 @@
+"""Gives the gate its policy on findings, from the plan, the log and the planner."""
+
+from collections.abc import Sequence
+
+from gitbeat.core.agents.ruling import rule
+from gitbeat.core.gate.findings.policy import Policy, Question
+from gitbeat.core.heartbeat.actions.context import Context
+from gitbeat.core.log import events as ev
+from gitbeat.core.log.shapes import Finding
+from gitbeat.core.log.state import ASKED, State
+from gitbeat.core.log.task import Task
+from gitbeat.core.plan.model import WorkPackage
+
+
+def policy(context: Context, base: str, task: Task | None) -> Policy:
+    """For one package or, with none, for the whole branch."""
+    state, planned = context.state, context.state.planning.planned
+    # A repair may have to do what a package declared, and left undone.
+    packages = [*(committed(state) if not task or task.fix else []), *([task.bound] if task else [])]
+
+    def ask(questions: Sequence[Question], tree: str) -> list[Finding]:
+        diff = context.store.patch(base, tree).decode(errors="replace")
+        agent = context.reader("planner", base, task.id if task else None, tree)
+        return rule(agent, context.events, packages, questions, diff)
+
+    settled = [*_refusals(context.events), *([] if task else state.landed_findings)]
+    own = (
+        each
+        for each in _since_a_person_spoke(context.events)
+        if isinstance(each, ev.Gated) and task and each.task == task.id
+    )
+    return Policy(
+        packages,
+        by_wording=bool(planned and (planned.actor.role == "operator" or planned.v == 1))
+        or bool(task and task.fix and task.fix.cause in ASKED),
+        # What a person pushed is theirs to answer for, and what an older release let land has landed.
+        refuses=bool(task)
+        or not any(
+            isinstance(each, ev.Pushed | ev.Rewound) or (isinstance(each, ev.Committed) and each.v == 1)
+            for each in context.events
+        ),
+        ruler=ask if context.runner.planner.is_configured else None,
+        settled=settled,
+        owes_a_test=any(
+            each.kind == "proves_nothing" and each.standing == "refused"
+            for event in own
+            for each in event.verdict.findings
+        ),
+    )
+
+
+def committed(state: State) -> list[WorkPackage]:
+    return [task.bound for task in state.tasks.values() if task.commit]
+
+
+def _refusals(events: Sequence[ev.Event]) -> list[Finding]:
+    verdicts = (
+        each.verdict for each in _since_a_person_spoke(events) if isinstance(each, ev.Gated | ev.ReleaseGated)
+    )
+    return [
+        each
+        for verdict in verdicts
+        for each in verdict.findings
+        if each.standing == "refused" and each.reason
+    ]
+
+
+def _since_a_person_spoke(events: Sequence[ev.Event]) -> Sequence[ev.Event]:
+    """Only a person reverses a ruling, and new words of theirs may."""
+    spoke = (
+        at
+        for at, each in enumerate(events)
+        if each.actor.role == "operator"
+        and any(getattr(each, name, None) for name in ("text", "hint", "notes"))
+    )
+    return events[max(spoke, default=0) :]

@@ -1,0 +1,243 @@
+"""`gitbeat gate`: its output, its exit codes, bad input, and what it leaves alone."""
+
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.clone import Clone
+from tests.support.github import until
+from tests.support.job import CALC, FIXED, IDLE, REWRITTEN, TESTED, TESTS, UNITTEST
+from tests.support.project import PYTHON
+from tests.support.shop import gate, kinds
+
+# A runner that gitbeat does not know.
+REPORTER = """
+import sys, unittest
+from tests.test_calc import Calc
+cases, failed = "", False
+for name in unittest.TestLoader().getTestCaseNames(Calc):
+    result = unittest.TestResult()
+    Calc(name).run(result)
+    failed |= not result.wasSuccessful()
+    failure = "<failure/>" * (not result.wasSuccessful())
+    cases += f'<testcase classname="tests.test_calc.Calc" name="{name}">{failure}</testcase>'
+open("report.xml", "w").write(f"<testsuite>{cases}</testsuite>")
+sys.exit(failed)
+"""
+OWN_RUNNER = f"{PYTHON} -m tests.reporter"
+
+
+@pytest.fixture
+def calc(job):
+    job.configure(CALC | {"tests/reporter.py": REPORTER}, commands=UNITTEST)
+    return job
+
+
+def check(report, name):
+    return next(each for each in report["checks"] if each["check"] == name)
+
+
+def test_it_says_in_a_few_lines_what_is_proved_and_what_to_look_at(calc):
+    calc.clone.git("switch", "--quiet", "--create", "topic")
+    head = calc.clone.commit(REWRITTEN)
+    calc.clone.write({"calc.py": "not even Python ("})
+
+    output = calc.clone.gitbeat("gate", "topic")
+
+    assert (
+        output.splitlines()[0]
+        == f"{head[:7]} against {calc.clone.git('rev-parse', 'main')[:7]}, with no sandbox"
+    )
+    assert (
+        f"✓ proved: 2 tests fail without the change and pass with it\n    {TESTS}::Calc::test_add" in output
+    )
+    assert output.endswith(
+        f"Look at:\n  {TESTS}:7  expectation_changed  `test_neg`: its old form fails on the new code\n"
+    )
+    assert not gate(calc.clone, "topic", "--strict", code=1)["passed"]
+    assert gate(calc.clone, "topic", "--strict", "--accept", "expectation_changed")["passed"]
+
+
+def test_where_there_is_no_sandbox_it_works_and_says_so(calc, monkeypatch):
+    monkeypatch.delenv("GITBEAT_SANDBOX")
+    monkeypatch.setattr("gitbeat.bot.host.machine._bwrap", lambda: None)
+    calc.clone.write(FIXED | TESTED)
+
+    output = calc.clone.gitbeat("gate")
+
+    assert "Commands run without a sandbox" in output
+    assert "✓ proved" in output
+
+
+def test_with_no_config_the_base_says_what_to_run(clone):
+    clone.commit(CALC | {".gitbeat/config.yaml": None})
+    clone.write(FIXED | TESTED)
+
+    report = gate(clone)
+
+    assert report["proof"] == "proved"
+    assert check(report, "test")["summary"].endswith("-m unittest discover` passed (3 tests)")
+
+
+def everything(clone):
+    return {path: path.read_bytes() for path in clone.path.rglob("*") if path.is_file()}
+
+
+def test_the_checkout_the_index_and_the_stash_stay_as_they_were_even_when_it_is_interrupted(calc, tmp_path):
+    clone = calc.clone
+    clone.write({"README.md": "Stashed\n"})
+    clone.git("stash", "--quiet")
+    clone.write(FIXED)
+    clone.git("add", "calc.py")
+    clone.write({"tests/test_new.py": TESTED[TESTS], "ignored/x.py": "(", "__pycache__/x.pyc": ""})
+    before = everything(clone)
+    assert gate(clone)["proving_tests"] == ["tests/test_new.py::Calc::test_add"]
+    assert everything(clone) == before
+
+    clone.write(
+        {"tests/test_slow.py": f"import time\nopen({str(tmp_path / 'began')!r}, 'w')\ntime.sleep(600)\n"}
+    )
+    before = everything(clone)
+    with subprocess.Popen(
+        [sys.executable, "-m", "gitbeat.bot.cli", "gate"], stderr=subprocess.PIPE
+    ) as process:
+        until((tmp_path / "began").exists)
+        process.send_signal(signal.SIGTERM)
+        assert (process.stderr.read(), process.wait()) == (b"Interrupted. Your clone is as it was.\n", 1)
+    assert everything(clone) == before
+
+
+def test_any_runner_gives_a_result_for_each_test_through_its_report(calc):
+    calc.configure(commands={"test": OWN_RUNNER, "test_report": "*.xml"})
+    calc.clone.write(REWRITTEN)
+
+    report = gate(calc.clone)
+
+    assert (report["proof"], report["findings"][0]["test"]) == ("proved", f"{TESTS}::Calc::test_neg")
+
+
+@pytest.mark.parametrize(
+    ("files", "proof", "found"),
+    [(REWRITTEN, "proved", "expectation_changed"), (FIXED | IDLE, "unproved", "proves_nothing")],
+)
+def test_without_a_report_exit_codes_decide_and_it_says_so(calc, files, proof, found):
+    calc.configure(commands={"test": OWN_RUNNER})
+    calc.clone.write(files)
+
+    report = gate(calc.clone)
+
+    assert (report["proof"], kinds(report)) == (proof, [found])
+    assert "only exit codes were seen" in report["proof_summary"]
+
+
+@pytest.mark.parametrize(
+    ("line", "told"),
+    [
+        (f"{OWN_RUNNER} && rm report.xml", "No test report was written"),
+        ("true", "No test report was written"),  # the one in the tree is stale
+        (f"{OWN_RUNNER} && echo '<testsuite><testcase' > report.xml", "cut off"),
+        (f"{OWN_RUNNER} && head -c 31000000 /dev/zero > report.xml", "over 30 MB"),
+        ("echo '<testsuite/>' > report.xml", "no test ran"),
+    ],
+    ids=["missing", "stale", "cut off", "huge", "empty"],
+)
+def test_a_bad_report_proves_nothing(calc, line, told):
+    stale = {"report.xml": '<testsuite><testcase name="test_add"/></testsuite>'}
+    calc.configure(stale, commands={"test": line, "test_report": "report.xml"})
+    calc.clone.write(FIXED | TESTED)
+
+    report = gate(calc.clone, "--strict", code=1)
+
+    assert report["proof"] == "unknown"
+    assert told in report["proof_summary"]
+
+
+def test_a_suite_that_hangs_fails(calc):
+    calc.configure(commands=UNITTEST | {"timeout": 2})
+    calc.clone.write(FIXED | {TESTS: TESTED[TESTS] + "\nwhile True:\n    pass\n"})
+
+    report = gate(calc.clone, code=1)
+
+    assert report["proof"] == "unknown"
+    assert "timed out after 2 seconds" in check(report, "test")["summary"]
+
+
+def test_a_test_that_hangs_only_on_the_old_code_proves_the_change(calc, monkeypatch):
+    monkeypatch.setattr("gitbeat.core.gate.crosswise.suite.SPARE_SECONDS", 3)
+    calc.clone.write(
+        FIXED
+        | {
+            TESTS: CALC[TESTS]
+            + "\n    def test_ends(self):\n        while calc.add(2, 3) != 5:\n            pass\n"
+        }
+    )
+
+    assert gate(calc.clone)["proving_tests"] == [f"{TESTS}::Calc::test_ends"]
+
+
+def test_a_flaky_test_proves_nothing(calc, tmp_path):
+    once = str(tmp_path / "failed")
+    flaky = f"\n    def test_luck(self):\n        if calc.add(2, 3) < 0 and not os.path.exists({once!r}):"
+    flaky += f"\n            open({once!r}, 'w').close()\n            self.fail()\n"
+    calc.clone.write(FIXED | {TESTS: "import os\n" + CALC[TESTS] + flaky})
+
+    report = gate(calc.clone)
+
+    assert (report["proof"], report["findings"]) == ("unknown", [])
+
+
+def test_a_red_runner_does_not_hide_what_comes_after_it(calc):
+    red = {
+        "tests/test_red.py": CALC[TESTS].replace("-1", "7"),
+        "Makefile": f"test:\n\t{UNITTEST['test']}\n\tgrep -q shop README.md\n",
+    }
+    calc.configure(red, commands={"test": "make test"})
+    calc.clone.write(FIXED | TESTED)
+    assert check(gate(calc.clone), "test")["caveat"] == "red_base"
+
+    calc.clone.write({"README.md": "Broken\n"})
+    assert check(gate(calc.clone, code=1), "test")["outcome"] == "failed"
+
+
+def test_lint_that_is_red_on_the_base_may_not_get_worse(calc):
+    calc.configure(
+        {"notes.txt": "TODO\n"}, commands={"lint": "! grep -n TODO *.txt && ! grep -n FIXME *.txt"}
+    )
+    calc.clone.write({"notes.txt": "Moved down\nTODO\n"})
+    assert check(gate(calc.clone), "lint")["caveat"] == "red_base"
+
+    for worse in ("TODO\nTODO\n", "TODO\nFIXME\n"):
+        calc.clone.write({"notes.txt": worse})
+        assert check(gate(calc.clone, code=1), "lint")["outcome"] == "failed"
+
+
+def test_a_second_attempt_does_not_run_the_base_again(calc, tmp_path):
+    calc.configure(commands={"test": f"cat calc.py {TESTS} | cksum >> {tmp_path}/runs; {UNITTEST['test']}"})
+    base = subprocess.check_output(f"cat calc.py {TESTS} | cksum", shell=True, text=True)
+    for comment in ("# One\n", "# Two\n"):
+        calc.clone.write({"calc.py": FIXED["calc.py"] + comment} | TESTED)
+        gate(calc.clone)
+
+    assert (tmp_path / "runs").read_text().count(base) == 1
+
+
+def test_an_unknown_ref_and_a_shallow_clone_are_told_the_fix(calc, tmp_path, monkeypatch):
+    assert "`nope` is no commit, branch or tag" in calc.clone.gitbeat("gate", "--base", "nope", code=2)
+    assert "`--output=x` is no commit" in calc.clone.gitbeat("gate", "--", "--output=x", code=2)
+    calc.clone.git("switch", "--quiet", "--create", "topic")
+    calc.clone.commit(FIXED)
+    calc.clone.git(
+        "clone",
+        "--quiet",
+        "--depth=1",
+        "--no-single-branch",
+        f"file://{calc.clone.path}",
+        tmp_path / "shallow",
+    )
+    monkeypatch.chdir(tmp_path / "shallow")
+
+    assert "git fetch --unshallow" in Clone(tmp_path / "shallow", None).gitbeat(
+        "gate", "--base", "origin/main", code=2
+    )
