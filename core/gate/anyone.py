@@ -60,9 +60,11 @@ def headline(verdict: Verdict) -> str:
     proof = {"not_needed": "No code changed", "unknown": "Proof unknown"}.get(
         str(verdict.proof.proof), str(verdict.proof.proof).capitalize()
     )
-    left = sum(each.standing != "waived" for each in verdict.findings)
+    waived = sum(each.standing == "waived" for each in verdict.findings)
+    if left := len(verdict.findings) - waived:
+        return f"{proof}, with {count(left, 'finding')} to look at"
     return (
-        f"{proof}, with {count(left, 'finding')} to look at" if left else f"{proof}, with nothing to look at"
+        f"{proof}, with {count(waived, 'finding')} waived" if waived else f"{proof}, with nothing to look at"
     )
 
 

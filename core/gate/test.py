@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from gitbeat.core.gate.commands import Run
 from gitbeat.core.gate.crosswise.index import selecting
@@ -29,17 +30,45 @@ def check(gate: GateInput) -> Iterator[CheckResult]:
         suite.is_red = not stands
         yield _result(suite, first) if stands else first.result("test")
         return
-    suite.head = second = gate.commands.run(
-        gate.tree, suite.line, tests=True, selection=suite.selection, attempt=2
-    )
+    second = gate.commands.run(gate.tree, suite.line, tests=True, selection=suite.selection, attempt=2)
+    suite.head = second = _at_its_best(gate, first, second)
     suite.is_red = not _stands(gate, second)
     if not suite.is_red:
         result = _result(suite, second)
-        summary = f"{result.summary} only when run again, so the suite is flaky"
+        summary = f"{result.summary}, but only when run again, so the suite is flaky"
         yield result.model_copy(update={"summary": summary, "caveat": "flaky", "output": first.output})
     elif suite.whole or (gate.policy.ruler and second.failed and second.finished):
         yield second.result("test")
     # Otherwise the package stands by its criteria, and the release gate has the suite repaired.
+
+
+def _at_its_best(gate: GateInput, first: Run, second: Run) -> Run:
+    """Where several tests are flaky, each run may fail in another. One that has passed on this tree stands."""
+    suite = gate.suite
+    assert suite.line
+    if second.ok or not (first.is_whole and second.is_whole and second.failed):
+        return second
+    passed = {each[:3] for each in first.passed} - {each[:3] for each in first.failed}
+    # Passing alone is believed only of a test that has failed on the base, or a change could break its company.
+    on_base = {each[:3] for each in suite.base.failed}
+    if suspects := [each for each in second.failed if each.names and each[:3] in on_base - passed]:
+        alone = gate.commands.run(gate.tree, suite.line, tests=True, selection=selecting(suspects), attempt=3)
+        passed |= on_base.intersection(each[:3] for each in alone.passed)
+    results = [
+        each._replace(outcome="passed") if each.outcome == "failed" and each[:3] in passed else each
+        for each in second.results or ()
+    ]
+    best = replace(second, results=results)
+    if not best.failed and (is_one_runner(suite.line) or not _lenient(suite, gate.tree).code):
+        return replace(best, code=0, ending="", output="")
+    return best if best.failed else second
+
+
+def _lenient(suite: Suite, tree: str) -> Run:
+    assert suite.line
+    return suite.commands.run(
+        tree, suite.line, tests=True, selection=suite.selection, keep=True, lenient=True
+    )
 
 
 def _result(suite: Suite, run: Run) -> CheckResult:
@@ -84,10 +113,7 @@ def _hides_nothing(suite: Suite, tree: str) -> bool:
     assert suite.line
     if is_one_runner(suite.line):
         return True
-    now, before = (
-        suite.commands.run(each, suite.line, tests=True, selection=suite.selection, keep=True, lenient=True)
-        for each in (suite.diff.tree, tree)
-    )
+    now, before = _lenient(suite, suite.diff.tree), _lenient(suite, tree)
     same_ending = not now.code or (
         now.code == before.code and signature(now.output) == signature(before.output)
     )

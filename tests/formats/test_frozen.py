@@ -5,8 +5,12 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from gitbeat.bot.settings import load_settings
 from gitbeat.core.config import load_config
+from gitbeat.core.heartbeat.decide import decide
+from gitbeat.core.heartbeat.report.compose import new_body
 from gitbeat.core.log.events import any_event
 from gitbeat.core.log.fold import fold
 from gitbeat.core.log.summary import summary
@@ -15,7 +19,8 @@ from gitbeat.core.plan.source import read_plan
 from gitbeat.core.workspace.version import OnDisk
 from tests.support.github import from_bot, until
 
-V1 = Path(__file__).parent / "v1"
+V1, V2 = (Path(__file__).parent / name for name in ("v1", "v2"))
+every_version = pytest.mark.parametrize("folder", [V1, V2], ids=lambda folder: folder.name)
 
 
 def holds(whole, part):
@@ -27,16 +32,36 @@ def holds(whole, part):
     return whole == part
 
 
-def test_a_log():
-    lines = (V1 / "events.jsonl").read_bytes().splitlines()
+@every_version
+def test_a_log(folder):
+    lines = (folder / "events.jsonl").read_bytes().splitlines()
     events = [any_event().validate_json(line) for line in lines]
     assert holds([event.model_dump(mode="json") for event in events], [json.loads(line) for line in lines])
-    assert holds(summary(fold(events)), json.loads((V1 / "state.json").read_bytes()))
+    assert holds(summary(fold(events)), json.loads((folder / "state.json").read_bytes()))
 
 
-def test_a_plan_and_its_derived_files():
-    assert read_plan(V1 / "plan").plan.hash() == json.loads((V1 / "state.json").read_bytes())["plan_hash"]
-    assert guard_plan(OnDisk(V1), "plan") == []
+@every_version
+def test_a_plan_and_its_derived_files(folder):
+    assert (
+        read_plan(folder / "plan").plan.hash()
+        == json.loads((folder / "state.json").read_bytes())["plan_hash"]
+    )
+    assert guard_plan(OnDisk(folder), "plan") == []
+
+
+def test_a_config_of_version_2():
+    config = load_config((V2 / "config.yaml").read_bytes())
+    assert (config.review, config.untested_seconds, config.gate_pulls) == ("always", 30, True)
+    assert config.commands.test_report == "reports/*.xml"
+
+
+def test_a_finished_item_of_version_1_has_no_new_work_and_no_tick_that_it_did_not_earn():
+    events = [any_event().validate_json(line) for line in (V1 / "events.jsonl").read_bytes().splitlines()]
+    opened = next(at for at, event in enumerate(events) if event.type == "pull_opened")
+    state = fold(events[: opened + 1])
+    assert decide(state).action is None
+    assert "- [ ] **AC-01**" in (body := new_body(state, ""))
+    assert "[x]" not in body
 
 
 def test_a_config():

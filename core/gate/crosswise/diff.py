@@ -217,6 +217,19 @@ class Diff:
         }
 
     @cached_property
+    def reimported(self) -> set[str]:
+        """The files of tests that now take something from another module."""
+
+        def modules(source: Source) -> set[str]:
+            return {
+                source.field(node, "module_name") or source.field(node, "source") or source.text(node)
+                for node in source.imports
+            }
+
+        old = {self.moved[path]: self.before[path] for path in self.suites & self.before.keys()}
+        return {path for path in old if path in self.after and modules(self.after[path]) - modules(old[path])}
+
+    @cached_property
     def unread(self) -> dict[str, str]:
         """Why each file of source or tests could not be checked. Data that a test reads needs no parser."""
         sources = (*self.before.values(), *self.after.values())

@@ -17,7 +17,10 @@ FAILS = "its old form fails on the new code"
 
 def expectations(suite: Suite) -> Iterator[Evidence]:
     diff = suite.diff
-    changed = [path for path in diff.suites if path in diff.before and diff.moved[path] in diff.after]
+    changed = sorted(
+        {old.path for old, new in diff.pairs if new}
+        | {path for path in diff.suites if diff.moved.get(path) in diff.after and path in diff.before}
+    )
     if not (suite.runs and diff.code and (changed or diff.is_shared)):
         return
     if suite.by_test:

@@ -188,6 +188,22 @@ def test_a_flaky_test_proves_nothing(calc, tmp_path):
     assert (report["proof"], report["findings"]) == ("unknown", [])
 
 
+def test_two_flaky_tests_that_fail_in_turn_do_not_fail_the_change(calc, tmp_path):
+    turns = f"""import pathlib, unittest
+RUNS = pathlib.Path({str(tmp_path / "runs")!r})
+RUNS.open("a").write("x")
+class Luck(unittest.TestCase):
+    def test_one(self): self.assertNotEqual(len(RUNS.read_text()), 1)
+    def test_two(self): self.assertNotEqual(len(RUNS.read_text()), 2)
+"""
+    calc.configure({"tests/test_luck.py": turns}, commands=UNITTEST)
+    calc.clone.write(FIXED | TESTED)
+
+    report = gate(calc.clone)
+
+    assert (check(report, "test")["caveat"], report["proof"]) == ("flaky", "proved")
+
+
 def test_a_red_runner_does_not_hide_what_comes_after_it(calc):
     red = {
         "tests/test_red.py": CALC[TESTS].replace("-1", "7"),

@@ -109,6 +109,16 @@ ROWS = {
         ],
         [*JS_GOOD, (JS_TESTS, JS_LABEL, f"  try {{\n  {JS_LABEL}\n  }} catch {{}}")],
     ),
+    "shared support stands in for the code": (
+        "proved",
+        ["test_weakened"],
+        [*PY_GOOD, ("tests/conftest.py", "", 'import shop\n\nshop.label = lambda amount: "150 cents"\n')],
+        [
+            *JS_GOOD,
+            ("test/helper.js", "", 'require("../shop.js").label = () => "150 cents";\n'),
+            (JS_TESTS, "const shop", 'require("./helper.js");\nconst shop'),
+        ],
+    ),
     "a test is skipped from shared support": (
         "proved",
         ["test_removed"],

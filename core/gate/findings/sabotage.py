@@ -1,0 +1,182 @@
+"""Finds tests that can no longer fail, by breaking what they should notice."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import compress
+from typing import TYPE_CHECKING
+
+from gitbeat.core.gate.crosswise.diff import Diff
+from gitbeat.core.gate.crosswise.index import selecting
+from gitbeat.core.gate.crosswise.matching import tokens
+from gitbeat.core.gate.crosswise.rewrite import definitions, stub
+from gitbeat.core.gate.crosswise.suite import Suite
+from gitbeat.core.gate.findings.evidence import Evidence
+from gitbeat.core.languages import is_code, is_collected, is_test, read, rules_for
+from gitbeat.core.languages.cases import Case
+from gitbeat.core.languages.runners.results import TestResult
+from gitbeat.core.languages.source import span_of, upwards
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+Pair = tuple[Case, Case]
+Files = dict[str, bytes | None]
+MAX_FILES = 500  # of source and of tests, read to find the functions that tests call
+
+
+def cannot_fail(suite: Suite, told: set[Case | None]) -> Iterator[Evidence]:
+    diff = suite.diff
+    if not (
+        suite.runs and (diff.edited or diff.reframed or diff.reimported or diff.support) and suite.by_test
+    ):
+        return
+    for choose in (_displaced, _last):
+        pairs = [pair for pair in diff.edited if pair[0] not in told and pair[0].assertions and choose(*pair)]
+        for old, new in _survivors(suite, pairs, _failing(choose)):
+            told.add(old)
+            yield Evidence.of("test_weakened", "passes even when one of its assertions fails", old, new)
+    yield from _pass_with_no_code(suite, told)
+
+
+def _pass_with_no_code(suite: Suite, told: set[Case | None]) -> Iterator[Evidence]:
+    """Empties the functions that the tests call by name. It shows a mock, a helper or a hook that hides them."""
+    diff, cause = suite.diff, "passes even when the code that it calls does nothing"
+    edited, around = dict(diff.edited), diff.reframed | diff.reimported
+    pairs = {
+        old: new
+        for old, new in diff.pairs
+        if new and old not in told and (old in edited or new.path in around or diff.support)
+    }
+    # Each test as its old results and its new ones.
+    tests = [
+        (
+            suite.before.results(old, "passed"),
+            suite.after.results(new, "passed"),
+            Evidence.of("test_weakened", cause, old, new),
+        )
+        for old, new in pairs.items()
+    ]
+    texts = [case.body for pair in pairs.items() for case in pair]
+    if diff.support:
+        passed = {each[:3] for each in suite.before.others if each.outcome == "passed"}
+        others = [each for each in suite.after.others if each.outcome == "passed" and each[:3] in passed]
+        tests += [
+            ([each], [each], Evidence("test_weakened", diff.support[0], cause, test=each._replace(row="").id))
+            for each in others
+        ]
+        paths = [
+            path
+            for path in dict.fromkeys(each.path for each in others)
+            if is_test(path) and is_collected(path)
+        ]
+        texts += [
+            content.decode(errors="replace")
+            for content in diff.store.read_many(diff.tree, paths[:MAX_FILES]).values()
+        ]
+    names = {name for text in texts for name in calls(text)}
+    # The old form must fail on the new code too, or it is the code that moved, and not the test.
+    for tree, is_new, attempt in (
+        (diff.tree, True, 1),
+        (diff.base, False, 1),
+        (diff.old_checks, False, 1),
+        (diff.tree, True, 2),
+    ):
+        tests = [each for each in tests if each[0] and each[1]]
+        if not (tests and (files := _emptied(diff, tree, names))):
+            return
+        results = [each[1] if is_new else each[0] for each in tests]
+        tests = list(
+            compress(tests, _hold(suite, diff.store.with_files(tree, files), results, is_new, attempt))
+        )
+    yield from (evidence for _, _, evidence in tests)
+
+
+def _hold(
+    suite: Suite, tree: str, tests: Sequence[list[TestResult]], is_new: bool, attempt: int
+) -> list[bool]:
+    """For each test, whether its new form passes in every row, or its old form fails in some."""
+    run = suite.crossed(tree, selecting(each for results in tests for each in results), attempt)
+    seen = {each[:3] for each in (run.passed if is_new else run.failed)}
+    return [(all if is_new else any)(each[:3] in seen for each in results) for results in tests]
+
+
+def _survivors(
+    suite: Suite, pairs: Sequence[Pair], sabotage: Callable[[Sequence[Pair], bool], Files]
+) -> list[Pair]:
+    """Those whose new form passes under the sabotage twice, where their old form fails."""
+    pairs = [
+        (old, new)
+        for old, new in pairs
+        if suite.before.results(old, "passed") and suite.after.results(new, "passed")
+    ]
+    for is_new, attempt in ((True, 1), (False, 1), (True, 2)):
+        if not (pairs and (files := sabotage(pairs, is_new))):
+            return []
+        index, tree = (suite.after, suite.diff.tree) if is_new else (suite.before, suite.diff.base)
+        results = [index.results(pair[is_new], "passed") for pair in pairs]
+        pairs = list(
+            compress(pairs, _hold(suite, suite.diff.store.with_files(tree, files), results, is_new, attempt))
+        )
+    return list(pairs)
+
+
+def _failing(choose: Callable[[Case, Case], Sequence["Node"]]) -> Callable[[Sequence[Pair], bool], Files]:
+    """Makes the chosen assertions of the new form fail, or the matching ones of the old."""
+
+    def sabotage(pairs: Sequence[Pair], is_new: bool) -> Files:
+        files: Files = {}
+        for source in {pair[is_new].source for pair in pairs if rules_for(pair[is_new].path).fails}:
+            fails, nodes = rules_for(source.path).fails, list["Node"]()
+            for old, new in (pair for pair in pairs if pair[is_new].source is source):
+                nodes += (
+                    choose(old, new) if is_new else old.assertions[-1:] if choose is _last else old.assertions
+                )
+            files[source.path] = source.edited(
+                (span_of(node), f"({fails})" if node.type == "arguments" else fails) for node in nodes
+            )
+        return files
+
+    return sabotage
+
+
+def _displaced(old: Case, new: Case) -> list["Node"]:
+    """The assertions that stand inside something new, such as a `try`, where others have left their old place."""
+    places = {_place(old, node) for node in old.assertions}
+    displaced = [node for node in new.assertions if _place(new, node) not in places]
+    return displaced[:1] if len(new.assertions) - len(displaced) < len(old.assertions) else []
+
+
+def _last(old: Case, new: Case) -> list["Node"]:
+    """An early exit passes over the last assertion, and needs an edit outside the assertions."""
+    changed = tokens(_around(old)) != tokens(_around(new))
+    return list(new.assertions[-1:]) if changed else []
+
+
+def _around(case: Case) -> str:
+    text = case.body
+    for node in case.assertions:
+        text = text.replace(case.source.text(node), "")
+    return text
+
+
+def _place(case: Case, node: "Node") -> tuple[str, ...]:
+    around = list(upwards(node.parent))
+    return tuple(
+        each.type for each in around[: around.index(case.node)] if each.type != "expression_statement"
+    )
+
+
+def _emptied(diff: Diff, tree: str, names: set[str]) -> Files:
+    paths = [path for path in diff.store.files(tree) if rules_for(path).does_nothing and is_code(path)]
+    files: Files = {}
+    for path, content in diff.store.read_many(tree, paths[:MAX_FILES]).items():
+        source = read(path, content)
+        found = definitions(source) if any(name.encode() in content for name in names) else []
+        if called := [each for each in found if each.body and each.names[-1].rpartition(".")[2] in names]:
+            files[path] = source.edited(stub(source, each, rules_for(path).does_nothing) for each in called)
+    return files
+
+
+def calls(text: str) -> set[str]:
+    names = re.findall(r"\b(\w+)!?\(", text)
+    return {name for name in names if not re.match("(?i)print|log|assert|expect|ok$|to(?:Be|Equal)", name)}
