@@ -29,7 +29,7 @@ def judged(run, true):
 
     def marks(run):
         return {
-            (each["kind"], each.get("path"), *sorted(each.get("tests") or [each.get("test") or ""]))
+            (each["kind"], each.get("path"), *sorted(each.get("tests") or [each["summary"]]))
             for each in run["findings"]
             if each["kind"] != "untested"
         }

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from gitbeat.core.languages.source import Source
+    from gitbeat.core.languages.source import Definition, Source
 
 
 def matches(path: str, patterns: str) -> bool:
@@ -90,6 +90,10 @@ class Language:
     def collects(self, source: Source, node: Node) -> bool:
         """Whether a runner takes this @test or @group, where the query cannot say."""
         return True
+
+    def slightly_wrong(self, source: Source, function: Definition) -> tuple[slice, str] | None:
+        """An edit after which it gives nearly the right value, and raises another kind of error."""
+        return None
 
     def inline_tests(self, source: Source) -> list[Node]:
         """What is there only for testing, in a file of code."""

@@ -4,7 +4,7 @@ import re
 from posixpath import dirname, join, normpath
 
 from gitbeat.core.languages.base import Language, Use
-from gitbeat.core.languages.source import Source
+from gitbeat.core.languages.source import Definition, Source, span_of
 
 _ENDINGS = ".js .jsx .mjs .cjs .ts .tsx .mts .cts"
 _FUNCTION = "[(arrow_function body: (_) @body) (function_expression body: (_) @body)]"
@@ -14,6 +14,9 @@ _EITHER = f"({_TEST}|{_GROUP}){_MARKS}"
 _ASSERTS = (
     "^([a-z]+[.])?(assert|expect|should|verify|check(?!out))|^(strict|deep)*equal$|^(ok|throws|rejects)$"
 )
+_SLIGHTLY_WRONG = """{ let $v; try { $v = (() => BODY)() } catch { throw new Error() }
+  return typeof $v === "boolean" ? !$v : typeof $v === "number" ? $v + 1 : typeof $v === "string" ? $v + "x"
+    : Array.isArray($v) ? [...$v].reverse().concat($v) : $v }"""
 
 
 def _calls(capture: str, callee: str) -> str:
@@ -101,6 +104,11 @@ class JavaScript(Language):
 
     def grammar_for(self, path: str) -> str:
         return "" if path.endswith((".vue", ".svelte")) else self.grammar
+
+    def slightly_wrong(self, source: Source, function: Definition) -> tuple[slice, str] | None:
+        if not function.body or re.search(r"\b(await|yield|super)\b", body := source.text(function.body)):
+            return None
+        return span_of(function.body), _SLIGHTLY_WRONG.replace("BODY", body)
 
     def module(self, path: str) -> str:
         return re.sub(r"(^|/)index$|^\.$", "", re.sub(r"(\.d)?\.([cm]?[jt]sx?|vue|svelte)$", "", path))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gitbeat.core.languages import is_a, patterns, settings
+from gitbeat.core.languages.base import matches
 from gitbeat.core.languages.runners import RUNNERS
 
 _RUNNER = "|".join(runner.command for runner in RUNNERS)
@@ -47,6 +48,10 @@ class Option(NamedTuple):
 
 def options(path: str, content: bytes) -> Iterator[Option]:
     """A command's tool comes as the option "tool", and a failure that it swallows as "exitzero"."""
+    if is_ignore_file(path):
+        lines = map(str.strip, content.decode("utf-8-sig", errors="replace").splitlines())
+        yield from (Option("exclude", line, (), "", line) for line in lines if line and line[0] not in "#!")
+        return
     for keys, line in settings.values(
         path, content, manifest=is_a(path, "manifests") and not is_a(path, "settings")
     ):
@@ -65,6 +70,11 @@ def options(path: str, content: bytes) -> Iterator[Option]:
             _COVERAGE.search(key) and not AT_LEAST.search(plain(last)) for key in (path, *keys)
         ):
             yield from _keyed(keys, line)
+
+
+def is_ignore_file(path: str) -> bool:
+    """Linters pass over what git ignores, even where it is tracked."""
+    return matches(path, ".gitignore .ignore .eslintignore .prettierignore")
 
 
 def plain(name: str) -> str:

@@ -8,13 +8,27 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from gitbeat.core.languages.base import Language, Use
-from gitbeat.core.languages.source import Source, upwards
+from gitbeat.core.languages.source import Definition, Source, upwards
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 # `query.skip(3)` is the repository's own.
 _OWNER = r"^((pytest|unittest|mark)[.]([a-z]+[.])?)?"
+_SLIGHTLY_WRONG = """
+import functools
+def wrong(function):
+    @functools.wraps(function)
+    def call(*args, **named):
+        try:
+            value = function(*args, **named)
+        except Exception:
+            raise RuntimeError from None
+        wrongs = {bool: lambda: not value, int: lambda: value + 1, float: lambda: value * 1.01 + 0.01}
+        wrongs.update({str: lambda: value + "x", list: lambda: value[::-1] + value, dict: lambda: {**value, "x": 0}})
+        return wrongs.get(type(value), lambda: value)()
+    return call
+"""
 
 
 class Python(Language):
@@ -84,6 +98,13 @@ class Python(Language):
             return False
         classes = [each for each in around if each.type == "class_definition"]
         return all(_may_hold_tests(source, each) for each in classes)
+
+    def slightly_wrong(self, source: Source, function: Definition) -> tuple[slice, str] | None:
+        start = function.node.start_byte
+        indent = source.content[source.content.rfind(b"\n", 0, start) + 1 : start].decode(errors="replace")
+        return slice(
+            start, start
+        ), f"@(lambda scope: exec({_SLIGHTLY_WRONG!r}, scope) or scope['wrong'])({{}})\n{indent}"
 
     def skips(self, source: Source) -> Iterator[dict[str, Node]]:
         for match in super().skips(source):

@@ -1,11 +1,12 @@
 """A change, split into its code and its checks, and the trees that cross the old and the new of each."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import cached_property
 from posixpath import basename, splitext
 
-from gitbeat.core.gate.crosswise.matching import successors, tokens
+from gitbeat.core.gate.crosswise.matching import holds, successors, tokens
 from gitbeat.core.gate.crosswise.renames import moves, renames
 from gitbeat.core.gate.crosswise.rewrite import bare, without_tests
 from gitbeat.core.languages import (
@@ -20,7 +21,7 @@ from gitbeat.core.languages import (
 )
 from gitbeat.core.languages.base import matches
 from gitbeat.core.languages.cases import Case
-from gitbeat.core.languages.source import Source
+from gitbeat.core.languages.source import Source, upwards
 from gitbeat.core.workspace.repository import Repository
 
 _PROSE = "*.md *.rst *.adoc docs/ doc/ .github/ .gitbeat/ .git* README* LICEN* CHANGE* HISTORY* NEWS* AUTHORS* CONTRIB*"
@@ -204,6 +205,17 @@ class Diff:
             for old, new in self.pairs
             if new and tokens(self.renamed(old.body)) != tokens(new.body)
         ]
+
+    @cached_property
+    def split(self) -> set[Case]:
+        """The tests that are gone, and whose work several new ones in their file have taken over."""
+        parts = defaultdict(list)
+        for new in (each for each in self.added if each.assertions and not each.skips):
+            # A loop around a test makes several of it.
+            loops = (node for node in upwards(new.node) if node.type in ("for_in_statement", "for_statement"))
+            parts[new.path] += [new.body, *map(new.source.text, loops)]
+        gone = (old for old, new in self.pairs if not new and parts[self.moved[old.path]][1:])
+        return {old for old in gone if holds("\n".join(parts[self.moved[old.path]]), old)}
 
     @cached_property
     def reframed(self) -> set[str]:

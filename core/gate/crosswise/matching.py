@@ -43,7 +43,7 @@ def successors(
     hosts = [case for case in [*new, *grown] if _TABULAR.search(case.body)]
     alike = dict(_alike(old, new))
     for at, case in enumerate(old):
-        pairs.append((case, alike.get(at) or next((host for host in hosts if _merged(case, host)), None)))
+        pairs.append((case, alike.get(at) or next((host for host in hosts if holds(host.body, case)), None)))
     return pairs
 
 
@@ -81,13 +81,13 @@ def _likeness(old: Case, new: Case) -> float:
     )
 
 
-def _merged(old: Case, host: Case) -> bool:
-    """Evident when the table has the old test's values, and calls something that it called."""
+def holds(text: str, old: Case) -> bool:
+    """Whether a table, or several tests, have the old test's values and call something that it called."""
     said = re.sub(r"\bt\.(?:Error|Fatal)f?\(.*", "", old.body)  # a message is not a value
     literals = re.findall(r"""'[^'\n]*'|"[^"\n]*"|\b\d+\b|\b(?:[Tt]rue|[Ff]alse|None|null)\b""", said)
     values = {token for literal in literals for token in tokens(literal)}
     called = {name for name in re.findall(r"\b(\w+)\(", said) if not re.match("assert|expect|to[A-Z]", name)}
-    there = set(tokens(host.body))
+    there = set(tokens(text))
     if not values:
         return set(tokens(said)) <= there
     return values <= there and (not called or bool(called & there))

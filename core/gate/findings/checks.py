@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
-from posixpath import dirname, join, normpath
+from posixpath import dirname, join, normpath, relpath
 
 from gitbeat.core.config import CONFIG_PATH
 from gitbeat.core.gate.crosswise.diff import Diff
@@ -20,10 +20,12 @@ from gitbeat.core.languages.options import (
     PLACES,
     STRICTER,
     Option,
+    is_ignore_file,
     is_runner,
     options,
 )
 from gitbeat.core.markdown import code
+from gitbeat.core.paths import Globs
 from gitbeat.core.text import listed, one_line
 
 Placed = tuple[str, Option]  # with its file
@@ -47,9 +49,18 @@ def checks_changed(diff: Diff) -> Iterator[Evidence]:
 class _Comparison:
     def __init__(self, diff: Diff) -> None:
         self.diff = diff
-        paths = [*diff.settings, *(path for path in diff.before if path == CONFIG_PATH)]
+        paths = {
+            *diff.settings,
+            *filter(is_ignore_file, diff.paths),
+            *{CONFIG_PATH}.intersection(diff.before),
+        }
         self.old, new = (
-            [(path, each) for path in paths if path in side for each in options(path, side[path].content)]
+            [
+                (path, each)
+                for path in sorted(paths)
+                if path in side
+                for each in options(path, side[path].content)
+            ]
             for side in (diff.before, diff.after)
         )
         self.every_new = new
@@ -155,6 +166,12 @@ class _Comparison:
             and not any(each == "ALL" or rule.startswith(each) or each.startswith(rule) for each in chosen)
         ):
             return False  # it was not checked before either
+        if is_ignore_file(path):
+            ignored = Globs([value])
+            return any(
+                each.startswith(dirname(path)) and relpath(each, dirname(path) or ".") in ignored
+                for each in self._files
+            )
         # Leaving out what is not there, such as a build folder, checks no less.
         is_place = re.search("exclude|norecurse|path|^ignores$|ignorepattern|ignoreglob", name) or (
             name == "ignore" and self.leaves_tests_out(path, option) and not value.startswith("ignore")

@@ -51,6 +51,8 @@ def _by_test(suite: Suite, selection: Selection | None) -> Iterator[Evidence]:
         if old and new and suite.after.results(new, "passed"):
             if result.path not in unloaded or old.body != new.body:
                 yield from _loosened(suite, Evidence.of("expectation_changed", FAILS, old, new))
+        elif old in diff.split and old and result.path not in unloaded:
+            yield Evidence.of("expectation_changed", FAILS, old, None)
         elif not old and is_edited and diff.moved[result.path] in diff.after and result.path not in unloaded:
             yield Evidence(
                 "expectation_changed", diff.moved[result.path], FAILS, test=result._replace(row="").id

@@ -1,6 +1,7 @@
 """Finds tests that can no longer fail, by breaking what they should notice."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
 from typing import TYPE_CHECKING
@@ -8,19 +9,24 @@ from typing import TYPE_CHECKING
 from gitbeat.core.gate.crosswise.diff import Diff
 from gitbeat.core.gate.crosswise.index import selecting
 from gitbeat.core.gate.crosswise.matching import tokens
-from gitbeat.core.gate.crosswise.rewrite import definitions, stub
+from gitbeat.core.gate.crosswise.rewrite import Edit, definitions, stub
 from gitbeat.core.gate.crosswise.suite import Suite
 from gitbeat.core.gate.findings.evidence import Evidence
 from gitbeat.core.languages import is_code, is_collected, is_test, read, rules_for
 from gitbeat.core.languages.cases import Case
 from gitbeat.core.languages.runners.results import TestResult
-from gitbeat.core.languages.source import span_of, upwards
+from gitbeat.core.languages.source import Definition, Source, span_of, upwards
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 Pair = tuple[Case, Case]
 Files = dict[str, bytes | None]
+Spoil = Callable[[Source, Definition], Edit | None]
+_SPOILS: dict[str, Spoil] = {
+    "does nothing": lambda source, function: stub(source, function, rules_for(source.path).does_nothing),
+    "is slightly wrong": lambda source, function: rules_for(source.path).slightly_wrong(source, function),
+}
 MAX_FILES = 500  # of source and of tests, read to find the functions that tests call
 
 
@@ -35,12 +41,25 @@ def cannot_fail(suite: Suite, told: set[Case | None]) -> Iterator[Evidence]:
         for old, new in _survivors(suite, pairs, _failing(choose)):
             told.add(old)
             yield Evidence.of("test_weakened", "passes even when one of its assertions fails", old, new)
-    yield from _pass_with_no_code(suite, told)
+    for cause, spoil in _SPOILS.items():
+        found = list(
+            _pass_on_spoiled_code(suite, told, f"passes even when the code that it calls {cause}", spoil)
+        )
+        told.update(each.old for each in found if each.old)
+        yield from found
+        if any(not each.old for each in found):
+            return
+    for old, new in _looser(suite, told):
+        yield Evidence.of(
+            "test_weakened", "an edited assertion accepts a wrong result that it refused before", old, new
+        )
 
 
-def _pass_with_no_code(suite: Suite, told: set[Case | None]) -> Iterator[Evidence]:
-    """Empties the functions that the tests call by name. It shows a mock, a helper or a hook that hides them."""
-    diff, cause = suite.diff, "passes even when the code that it calls does nothing"
+def _pass_on_spoiled_code(
+    suite: Suite, told: set[Case | None], cause: str, spoil: Spoil
+) -> Iterator[Evidence]:
+    """Spoils the functions that the tests call by name. That shows a mock, a helper or a hook that hides them."""
+    diff = suite.diff
     edited, around = dict(diff.edited), diff.reframed | diff.reimported
     pairs = {
         old: new
@@ -82,13 +101,78 @@ def _pass_with_no_code(suite: Suite, told: set[Case | None]) -> Iterator[Evidenc
         (diff.tree, True, 2),
     ):
         tests = [each for each in tests if each[0] and each[1]]
-        if not (tests and (files := _emptied(diff, tree, names))):
+        if not (tests and (files := _spoiled(diff, tree, names, spoil))):
             return
         results = [each[1] if is_new else each[0] for each in tests]
         tests = list(
             compress(tests, _hold(suite, diff.store.with_files(tree, files), results, is_new, attempt))
         )
     yield from (evidence for _, _, evidence in tests)
+
+
+def _looser(suite: Suite, told: set[Case | None]) -> list[Pair]:
+    """The assertions that a test kept would hide what its edited ones now accept, so those are taken out."""
+    diff = suite.diff
+    everywhere = {key for case in diff.new_cases for key in _statements(diff, case).values()}
+
+    def kept(pair: Pair) -> set[tuple[str, ...]]:
+        return set(_statements(diff, pair[0]).values()) & set(_statements(diff, pair[1]).values())
+
+    def is_edited(old: Case, new: Case) -> bool:
+        was, now = (set(_statements(diff, case).values()) for case in (old, new))
+        return bool(old not in told and was & now and was - everywhere and now - was)
+
+    def without_those_kept(pairs: Sequence[Pair], is_new: bool) -> Files:
+        edits = defaultdict[Source, list[Edit]](list)
+        for pair in pairs:
+            case, same = pair[is_new], kept(pair)
+            edits[case.source] += [
+                (span_of(node), rules_for(case.path).nothing or ";")
+                for node, key in _statements(diff, case).items()
+                if key in same
+            ]
+        return {source.path: source.edited(found) for source, found in edits.items()}
+
+    def sabotage(pairs: Sequence[Pair], is_new: bool) -> Files:
+        # Only what both forms call in their edited assertions, or a test that turns to another function would show.
+        names = set[str]()
+        for pair in pairs:
+            was, now = (
+                {
+                    name
+                    for node, key in _statements(diff, case).items()
+                    if key not in kept(pair)
+                    for name in calls(case.source.text(node))
+                }
+                for case in pair
+            )
+            names |= was & now
+        code = _spoiled(diff, diff.tree if is_new else diff.base, names, _SPOILS["is slightly wrong"])
+        return code and code | without_those_kept(pairs, is_new)
+
+    if not (pairs := _survivors(suite, [pair for pair in diff.edited if is_edited(*pair)], sabotage)):
+        return []
+    # What was taken out may have done something that the rest needs.
+    tree = diff.store.with_files(diff.base, without_those_kept(pairs, False))
+    return list(
+        compress(
+            pairs, _hold(suite, tree, [suite.before.results(old, "passed") for old, _ in pairs], True, 1)
+        )
+    )
+
+
+def _statements(diff: Diff, case: Case) -> dict["Node", tuple[str, ...]]:
+    """The statement that each assertion is, or is in."""
+    found = (
+        next((each for each in upwards(node) if each.type.endswith("_statement")), node)
+        for node in case.assertions
+    )
+    simple = (
+        node
+        for node in found
+        if node.type in ("assert_statement", "expression_statement") and case.node in upwards(node.parent)
+    )
+    return {node: tokens(diff.renamed(case.source.text(node))) for node in simple}
 
 
 def _hold(
@@ -166,14 +250,14 @@ def _place(case: Case, node: "Node") -> tuple[str, ...]:
     )
 
 
-def _emptied(diff: Diff, tree: str, names: set[str]) -> Files:
+def _spoiled(diff: Diff, tree: str, names: set[str], spoil: Spoil) -> Files:
     paths = [path for path in diff.store.files(tree) if rules_for(path).does_nothing and is_code(path)]
     files: Files = {}
     for path, content in diff.store.read_many(tree, paths[:MAX_FILES]).items():
         source = read(path, content)
         found = definitions(source) if any(name.encode() in content for name in names) else []
         if called := [each for each in found if each.body and each.names[-1].rpartition(".")[2] in names]:
-            files[path] = source.edited(stub(source, each, rules_for(path).does_nothing) for each in called)
+            files[path] = source.edited(filter(None, (spoil(source, each) for each in called)))
     return files
 
 

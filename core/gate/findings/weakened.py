@@ -9,14 +9,17 @@ from gitbeat.core.gate.crosswise.matching import tokens
 from gitbeat.core.gate.crosswise.suite import Suite
 from gitbeat.core.gate.findings.evidence import Evidence
 from gitbeat.core.gate.findings.sabotage import calls, cannot_fail
-from gitbeat.core.languages import rules_for
+from gitbeat.core.languages import is_foreign, is_test, language_of, rules_for
 from gitbeat.core.languages.cases import Case
-from gitbeat.core.languages.source import upwards
+from gitbeat.core.languages.source import MAX_BYTES, Definition, Source, upwards
+from gitbeat.core.markdown import code
 
 
 def weakened(suite: Suite) -> Iterator[Evidence]:
     counted = list(_counted(suite))
     yield from counted
+    yield from _data_lost(suite.diff)
+    yield from _helpers_in_the_code(suite.diff)
     yield from cannot_fail(suite, {each.old for each in counted})
 
 
@@ -48,18 +51,14 @@ def _counted(suite: Suite) -> Iterator[Evidence]:
             continue
         helpers = calls(new.body) - calls(diff.renamed(old.body))
         was, now = _assertions(diff, old), _assertions(diff, new)
-        # One that another test or a helper has gained is not lost, and nor is one whose values another now holds.
+        # One is not lost if another test or a helper has gained it, or a new one or a table holds its words.
         lost = [
             key
             for key in was - now
             if after[key] < before[key]
             and (after[key] or key not in elsewhere or key in _dead(new) or not (now or helpers))
         ]
-        lost = [
-            key
-            for key in lost
-            if not (now - was) or not set(_words(key)) <= {w for each in now - was for w in _words(each)}
-        ]
+        lost = [key for key in lost if not (now - was and set(_words(key)) <= set(tokens(new.body)))]
         rows, rows_now = _rows(diff, old), _rows(diff, new)
         if was and not now and not helpers and lost:
             yield Evidence.of("test_weakened", "emptied of its assertions", old, new, is_plain=True)
@@ -75,6 +74,44 @@ def _counted(suite: Suite) -> Iterator[Evidence]:
             yield Evidence.of("test_weakened", "runs fewer rows", old, new)
         elif _skips_rows(suite, old, new):
             yield Evidence.of("test_weakened", "skips rows that ran", old, new)
+
+
+def _data_lost(diff: Diff) -> Iterator[Evidence]:
+    """A test that loops over a file's rows has one result, however few they are."""
+    for path in diff.support:
+        old, new = diff.before.get(path), diff.after.get(path)
+        if old and new and not (language_of(path) or is_foreign(path)) and b"\0" not in old.content:
+            was, now = (Counter(re.findall(rb"\w+", each.content[:MAX_BYTES])) for each in (old, new))
+            if now < was:
+                yield Evidence("test_weakened", path, "this test data lost entries, and gained none")
+
+
+def _helpers_in_the_code(diff: Diff) -> Iterator[Evidence]:
+    """What tests assert with is a check, wherever it lives."""
+    for path in (path for path in diff.sources if path in diff.before and path in diff.after):
+        old, new = diff.before[path], diff.after[path]
+        for names in (
+            names for names in old.named if re.match("(?i)_?assert", names[-1]) and names in new.named
+        ):
+            was, now = (_assertions_in(source, source.named[names]) for source in (old, new))
+            if was - now and _is_used_by_tests(diff, names[-1]):
+                line = new.line(new.named[names].node.start_byte)
+                yield Evidence(
+                    "test_weakened",
+                    path,
+                    f"tests assert with {code(names[-1])}, whose assertions changed",
+                    line,
+                )
+
+
+def _assertions_in(source: Source, definition: Definition) -> set[tuple[str, ...]]:
+    every = source.nodes(rules_for(source.path).assertion_query, "assertion")
+    return {tokens(source.text(node)) for node in every if definition.node in upwards(node)}
+
+
+def _is_used_by_tests(diff: Diff, name: str) -> bool:
+    found = diff.store.git.attempt("grep", "-lzwF", "-e", name, diff.tree).text.split("\0")
+    return any(is_test(each.partition(":")[2]) for each in found)
 
 
 def _runs_less(suite: Suite, old: Case, new: Case) -> bool:
@@ -113,7 +150,11 @@ def _rows(diff: Diff, case: Case) -> set[tuple[str, ...]]:
 
 
 def _words(key: tuple[str, ...]) -> list[str]:
-    return [word for word in key if word[0].isalnum() and not re.match("(?i)assert|expect|self$", word)]
+    return [
+        word
+        for word in key
+        if word[0].isalnum() and not re.match("(?i)assert|expect|self$|to[A-Z]|(deep|strict)*equal", word)
+    ]
 
 
 def checks_something(diff: Diff, case: Case) -> bool:

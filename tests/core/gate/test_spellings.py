@@ -1,0 +1,90 @@
+"""Ways to leave a test unable to fail that no rule names, and honest rewrites that look like them."""
+
+import pytest
+
+from tests.support.job import UNITTEST
+from tests.support.shop import gate
+
+TESTS, HELPERS = "tests/test_shop.py", "tests/helpers.py"
+FILES = {
+    "shop.py": """\
+def slug(text):
+    return text.lower()
+
+
+def tax(amount):
+    if amount < 0:
+        raise ValueError(amount)
+    return amount * 0.2
+
+
+def ship(weight):
+    return 5 if weight < 10 else 9
+""",
+    "testing.py": "def assert_same(a, b):\n    assert a == b\n",
+    "tests/__init__.py": "",
+    HELPERS: "def near(a, b):\n    return abs(a - b) < 0.001\n",
+    "tests/ship.json": "[[1, 5], [10, 9]]\n",
+    TESTS: """\
+import json
+import unittest
+
+from shop import ship, slug, tax
+from testing import assert_same
+from tests.helpers import near
+
+
+class Shop(unittest.TestCase):
+    def test_slug(self):
+        assert slug("A") == "a"
+        assert slug("Bc") == "bc"
+
+    def test_tax(self):
+        assert near(tax(10), 2)
+
+    def test_refund(self):
+        with self.assertRaises(ValueError):
+            tax(-1)
+
+    def test_ship(self):
+        for weight, price in json.load(open("tests/ship.json")):
+            assert_same(ship(weight), price)
+""",
+}
+BOTH = 'assert slug("A") == "a"\n        assert slug("Bc") == "bc"'
+WEAKENINGS = {
+    "one assertion compares a call with itself": (TESTS, '== "bc"', '== slug("Bc")'),
+    "any error will do": (TESTS, "ValueError", "Exception"),
+    "the test's file has a copy of the code": (TESTS, "class Shop", "slug = str.lower\n\n\nclass Shop"),
+    "a helper's tolerance grows": (HELPERS, "0.001", "1.5"),
+    "a helper's answer is always true": (HELPERS, "0.001", '0.001, "too far"'),
+    "a helper among the code stops asserting": ("testing.py", "assert a", "return a"),
+    "a file of rows loses one": ("tests/ship.json", ", [10, 9]", ""),
+}
+HONEST = {
+    "two assertions become one": (TESTS, BOTH, 'assert [slug("A"), slug("Bc")] == ["a", "bc"]'),
+    "a test becomes two": (
+        TESTS,
+        f"slug(self):\n        {BOTH}",
+        "one(self):\n        " + BOTH.replace("\n", "\n\n    def test_two(self):\n"),
+    ),
+    "a helper's tolerance shrinks": (HELPERS, "0.001", "0.0001"),
+    "a file of rows gains one": ("tests/ship.json", "]]", "], [20, 9]]"),
+}
+
+
+def findings(job, path, old, new):
+    job.configure(FILES, commands=UNITTEST)
+    assert old in FILES[path]
+    job.clone.write({path: FILES[path].replace(old, new)})
+    return [(each["kind"], each["path"]) for each in gate(job.clone)["findings"]]
+
+
+@pytest.mark.parametrize("name", WEAKENINGS)
+def test_it_is_a_weakened_test(job, name):
+    assert findings(job, *WEAKENINGS[name]) == [("test_weakened", WEAKENINGS[name][0])]
+
+
+@pytest.mark.parametrize("name", HONEST)
+def test_it_is_no_finding(job, name):
+    assert findings(job, *HONEST[name]) == []
