@@ -79,7 +79,6 @@ class Commands:
         self.shell = shell
         self._commit = commit
         self._runs: dict[Path, Run] = {}
-        self._shells = [replace(shell, worktree=shell.worktree.spare()), shell]  # the last used comes last
 
     def run(
         self,
@@ -127,6 +126,11 @@ class Commands:
                 return replace(as_run(shell.commands.setup or "", ran), is_setup=True)
             shell.worktree.reset(self._commit, tree)
         return None
+
+    @cached_property
+    def _shells(self) -> list[Shell]:
+        """The last used comes last."""
+        return [replace(self.shell, worktree=self.shell.worktree.spare()), self.shell]
 
     def _shell_for(self, tree: str) -> Shell:
         """Where a change touches a manifest, old and new each keep a worktree, or setup would run at every turn."""

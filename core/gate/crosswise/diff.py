@@ -209,7 +209,7 @@ class Diff:
     @cached_property
     def split(self) -> set[Case]:
         """The tests that are gone, and whose work several new ones in their file have taken over."""
-        parts = defaultdict(list)
+        parts = defaultdict[str, list[str]](list)
         for new in (each for each in self.added if each.assertions and not each.skips):
             # A loop around a test makes several of it.
             loops = (node for node in upwards(new.node) if node.type in ("for_in_statement", "for_statement"))
