@@ -24,7 +24,7 @@ _DEEPEN = (
 
 
 @dataclass(frozen=True)
-class Gated:
+class GatedClone:
     verdict: Verdict
     head: str  # for uncommitted changes, a commit that exists only in gitbeat's own store
     uncommitted: bool
@@ -33,7 +33,7 @@ class Gated:
 
 def gate_clone(
     checkout: Checkout, settings: Settings, config: Config | None, commit: str | None, against: str | None
-) -> Gated:
+) -> GatedClone:
     """With no `commit`, the checkout as it stands. With no `config`, what `init` infers from the base."""
     head = _commit(checkout, commit or "HEAD")
     base = _merge_base(checkout, head, against)
@@ -55,7 +55,7 @@ def gate_clone(
         verdict = gate_anyone(GateInput(shell, used, base, tree, known_secrets=redact.known))
     if tree != committed:
         head = store.commit(tree, [head], "Uncommitted changes\n", timeless=True)
-    return Gated(
+    return GatedClone(
         Verdict.model_validate(redact.within(verdict.model_dump())), head, tree != committed, config is None
     )
 

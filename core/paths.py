@@ -54,7 +54,8 @@ class Globs:
     """Patterns as in .gitignore: `uv.lock` matches in any folder."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
-        self._spec = GitIgnoreSpec.from_lines(patterns)
+        # As for git, a pattern that ends in a lone backslash matches nothing.
+        self._spec = GitIgnoreSpec.from_lines(each for each in patterns if not each.rstrip().endswith("\\"))
 
     def __contains__(self, path: str) -> bool:
         return bool(self._spec.patterns) and self._spec.match_file(path)

@@ -5,6 +5,7 @@ import signal
 import sys
 from contextlib import nullcontext
 from pathlib import Path
+from typing import get_args
 
 import click
 from rich.console import Console
@@ -16,7 +17,7 @@ from gitbeat.bot.terminal import printable, say
 from gitbeat.core.config import CONFIG_PATH
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.gate.anyone import as_json, checks_of, passes
-from gitbeat.core.log.shapes import REFUSED
+from gitbeat.core.log.shapes import REFUSED, Kind
 from gitbeat.core.templates import render
 from gitbeat.core.workspace.checkout import Checkout
 
@@ -36,7 +37,7 @@ from gitbeat.core.workspace.checkout import Checkout
     "--accept",
     metavar="KIND",
     multiple=True,
-    type=click.Choice(REFUSED),
+    type=click.Choice(get_args(Kind)),
     help=f"With --strict, let this kind pass: {', '.join(REFUSED)}.",
 )
 def gate(

@@ -12,7 +12,8 @@ from gitbeat.bot.host import machine
 from gitbeat.bot.locator import ItemLocator
 from gitbeat.core.config import CONFIG_PATH
 from gitbeat.core.errors import GitbeatError
-from gitbeat.core.gate.commands import Commands, as_run
+from gitbeat.core.gate.commands import Commands
+from gitbeat.core.gate.output.reading import as_run
 from gitbeat.core.heartbeat.loop import wake
 from gitbeat.core.log.events import Opened
 from gitbeat.core.log.fold import fold

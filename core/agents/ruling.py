@@ -16,7 +16,7 @@ from gitbeat.core.plan.model import WorkPackage
 from gitbeat.core.templates import render
 from gitbeat.core.text import clip, one_line
 
-FORMS_SHOWN = 5  # tests of each finding; the diff has the rest
+FINDINGS_SHOWN, FORMS_SHOWN = 10, 3  # with their tests, and of each so many; the diff has the rest
 
 
 class Ruling(BaseModel):
@@ -47,7 +47,7 @@ def rule(
     entries = []
     for number, (finding, forms) in enumerate(questions, 1):
         entries.append(Entry(f"finding {number}", finding_line(finding)))
-        for old, new in forms[:FORMS_SHOWN]:
+        for old, new in forms[: FORMS_SHOWN if number <= FINDINGS_SHOWN else 0]:
             entries += [
                 Entry("old test", clip(old, 2000) or "(none)"),
                 Entry("new test", clip(new, 2000) or "(none)"),

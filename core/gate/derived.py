@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from gitbeat.core.config import DerivedRule
 from gitbeat.core.errors import GitbeatError
-from gitbeat.core.gate.commands import as_run
 from gitbeat.core.gate.input import GateInput, check_result
+from gitbeat.core.gate.output.reading import as_run
 from gitbeat.core.gate.prepare import age_outputs
 from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.plan.guard import guard

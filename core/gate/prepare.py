@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterator
 
-from gitbeat.core.gate.commands import as_run
 from gitbeat.core.gate.input import GateInput, check_result
+from gitbeat.core.gate.output.reading import as_run
 from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.plan.guard import concerns
 from gitbeat.core.workspace.repository import touched

@@ -23,14 +23,14 @@ def check(gate: GateInput) -> Iterator[CheckResult]:
     if suite.runs and not (suite.is_red or suite.head.ran_no_test):
         key = repr((gate.shell.fingerprint(gate.tree), suite.line, gate.shell.sandbox.env.get("PATH")))
         seen = gate.store.root / "runs" / f"sight-{hashlib.sha256(key.encode()).hexdigest()}"
-        if not seen.exists() and _sees_the_tree(gate):
+        if not seen.exists() and _is_settled(gate):
             seen.parent.mkdir(exist_ok=True)
             seen.touch()
     return iter(())
 
 
-def _sees_the_tree(gate: GateInput) -> bool:
-    """False where nothing tells."""
+def _is_settled(gate: GateInput) -> bool:
+    """False where a later run, of more tests, may tell."""
     suite, files = gate.suite, gate.store.files(gate.tree)
     # A script that only starts the runner would fail whichever copy the tests import.
     scripts = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", suite.line or "")}
@@ -44,7 +44,7 @@ def _sees_the_tree(gate: GateInput) -> bool:
         return True
     found = _importing(gate, tests, sources)
     if not found or not (ran or _notices(gate, found[:1], None)):
-        return False
+        return suite.selection is None
     raise GitbeatError(
         f"The suite does not test this tree: {code(found[0])} passes even with {code(found[1])} broken, so it imports "
         "some other copy, such as an editable install of your clone. In .gitbeat/config.yaml, have `commands.setup` "

@@ -1,7 +1,6 @@
 """Fails when a change makes the tests or the checks accept more, and neither the plan nor a ruling allows it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from gitbeat.core.gate import lint
 from gitbeat.core.gate.crosswise.diff import Diff
@@ -21,8 +20,6 @@ from gitbeat.core.text import listed
 
 def check(gate: GateInput) -> Iterator[CheckResult]:
     suite, diff = gate.suite, gate.suite.diff
-    if not (diff.test_files or diff.suites or diff.settings or diff.code):
-        suite = replace(suite, line=None)
     evidence = [
         *removed(suite),
         *expectations(suite),

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from gitbeat.core.gate.commands import Run
 from gitbeat.core.gate.crosswise.index import selecting
 from gitbeat.core.gate.crosswise.suite import Suite
 from gitbeat.core.gate.findings.evidence import MAX_TESTS
 from gitbeat.core.gate.input import GateInput
+from gitbeat.core.gate.output.reading import Run
 from gitbeat.core.gate.output.signature import signature
 from gitbeat.core.languages.runners import is_one_runner
 from gitbeat.core.languages.runners.results import TestResult

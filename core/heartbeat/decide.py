@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from gitbeat.core.log.shapes import CheckResult
-from gitbeat.core.log.state import ASKED, MAX_DEAD_CLAIMS, MAX_UNASKED_FIXES, State
+from gitbeat.core.log.state import MAX_DEAD_CLAIMS, MAX_UNASKED_FIXES, UNCOUNTED, State
 
 # These always call a model. Others may, and then the meter refuses the call that is not covered.
 PAID = frozenset({"plan", "elaborate_phase", "replan_task", "implement_task"})
@@ -78,8 +78,8 @@ def _release_failure(state: State) -> CheckResult | None:
 
 
 def _too_many_repairs(state: State) -> bool:
-    causes = {each.cause for each in state.repairs.requests} - {"planner_review"}  # it asks only once
-    return bool(causes) and causes.isdisjoint(ASKED) and state.repairs.unasked >= MAX_UNASKED_FIXES
+    causes = {each.cause for each in state.repairs.requests}
+    return bool(causes) and causes.isdisjoint(UNCOUNTED) and state.repairs.unasked >= MAX_UNASKED_FIXES
 
 
 def _hopeless(state: State) -> bool:

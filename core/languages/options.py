@@ -33,6 +33,7 @@ FILTERS = re.compile(r"^(?:k|m|t|g|f?grep|run|skip|testnamepattern|deselect)$") 
 PLACES = re.compile(
     r"^(?:testpaths|pythonfiles|testmatch|include|files|spec|)$"
 )  # the last is a bare argument
+EXCLUDES = re.compile(r"exclude|norecurse|path|^ignores$|ignorepattern|ignoreglob")  # places, and not rules
 AT_LEAST = re.compile(r"failunder|^(?:lines|branches|functions|statements)$")
 AT_MOST = re.compile(r"^max(?!fail|workers|parallel|concurrency)|linelength")
 OFF = ("off", "0", "false", "warn", "allow", "none")

@@ -13,6 +13,7 @@ MAX_UNASKED_FIXES = 3
 MAX_DEAD_CLAIMS = 3
 WARN_AT = 0.75
 ASKED = ("asked", "review")  # the causes of a repair that come from a person
+UNCOUNTED = (*ASKED, "planner_review")  # the review bounds itself, by asking only once
 ITEM_WIDE = ("lint", "test")  # a red one would stop every package, so its waiver holds for them all
 FOR_A_PERSON = ("secrets", "derived")  # what no repair package can mend in a person's push
 

@@ -32,7 +32,7 @@ def write_packet(
     pack = build_pack(repository, head, binding.package, config.protected_among)
     text = render(
         "packet/packet.md",
-        ops=repository_notes(repository, head),
+        notes=repository_notes(repository, head),
         taskbook=taskbook(binding.package, task.raised, config, executor),
         moved=binding.moved,
         pack=pack.text,

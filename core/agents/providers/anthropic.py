@@ -12,7 +12,7 @@ import anthropic
 import httpx2
 
 from gitbeat.core.agents.conversation import Model, Reply, ToolCall, ToolResult, ToolSpec, Usage, View
-from gitbeat.core.agents.providers.retries import Failure, with_retries
+from gitbeat.core.agents.providers.retries import CallFailed, with_retries
 from gitbeat.core.agents.providers.vendors import address_of
 from gitbeat.core.agents.providers.wire import (
     NO_OUTPUT,
@@ -65,7 +65,7 @@ def client_for(address: str, key: str | None) -> anthropic.Anthropic:
 
 
 def stream_message(model: Model, request: Mapping[str, Any], cancel: threading.Event) -> Message:
-    """Raises Failure or Cancelled.
+    """Raises CallFailed or Cancelled.
 
     The SDK's own gatherer hides pings, which are all that arrives while a model thinks. It also takes a stream
     that ends early for a whole message, and half of a tool's arguments for all of them.
@@ -76,9 +76,9 @@ def stream_message(model: Model, request: Mapping[str, Any], cancel: threading.E
             return _gather((event.data for event in anthropic.Stream.raw_events(stream.response)), cancel)
     except anthropic.APIStatusError as error:
         retry_after = error.response.headers.get("retry-after")
-        raise Failure(error_text(error.body), error.status_code, retry_after) from error
+        raise CallFailed(error_text(error.body), error.status_code, retry_after) from error
     except (anthropic.APIError, httpx2.HTTPError, httpx2.InvalidURL) as error:
-        raise Failure(f"the connection failed: {error.__cause__ or error}") from error
+        raise CallFailed(f"the connection failed: {error.__cause__ or error}") from error
 
 
 def _gather(events: Iterable[str], cancel: threading.Event) -> Message:
@@ -103,7 +103,7 @@ def _gather(events: Iterable[str], cancel: threading.Event) -> Message:
                 case {"type": "message_stop"} if stop_reason:
                     stopped = True
         if not stopped:
-            raise Failure("the reply ended early, or was no Messages API stream")
+            raise CallFailed("the reply ended early, or was no Messages API stream")
         return Message([_finish(block) for block in blocks.values()], str(stop_reason), _usage(totals))
 
 

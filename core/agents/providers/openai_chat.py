@@ -17,7 +17,7 @@ from gitbeat.core.agents.conversation import (
     View,
 )
 from gitbeat.core.agents.providers.openai_client import as_text, counted, estimated, function_of, stream
-from gitbeat.core.agents.providers.retries import Failure, with_retries
+from gitbeat.core.agents.providers.retries import CallFailed, with_retries
 from gitbeat.core.agents.providers.wire import (
     Json,
     not_run,
@@ -70,7 +70,7 @@ def gather(chunks: Iterable[Json]) -> Completion:
                 _add(calls, {"function": delta["function_call"]})
             reason = choice.get("finish_reason") or reason
     if not reason or reason in _FAILED:
-        raise Failure("the reply ended early, or was no Chat Completions stream")
+        raise CallFailed("the reply ended early, or was no Chat Completions stream")
     reasoning = {name: texts[name] for name in _REASONING if texts[name]}
     return Completion(texts["content"], texts["refusal"], reasoning, calls, str(reason), usage)
 
@@ -93,7 +93,7 @@ def _is_whole(call: WrittenCall, following: str) -> bool:
     return call.arguments.rstrip().endswith("}") and following.lstrip().startswith("{")
 
 
-def adapted(options: Json, failure: Failure) -> Json | None:
+def adapted(options: Json, failure: CallFailed) -> Json | None:
     """Options that may get past this refusal. No change is ever undone, so asking again comes to an end."""
     if failure.status not in (400, 422):
         return None
@@ -172,7 +172,7 @@ class ChatConversation:
             try:
                 request = options | {"messages": messages}
                 return options, stream(self._model, "/chat/completions", request, gather, self._cancel)
-            except Failure as failure:
+            except CallFailed as failure:
                 if self._cancel.is_set() or (changed := adapted(options, failure)) is None:
                     raise
                 options = changed

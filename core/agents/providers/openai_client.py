@@ -10,7 +10,7 @@ import httpx2
 import openai
 
 from gitbeat.core.agents.conversation import Model, ToolSpec, Usage
-from gitbeat.core.agents.providers.retries import Failure
+from gitbeat.core.agents.providers.retries import CallFailed
 from gitbeat.core.agents.providers.vendors import address_of
 from gitbeat.core.agents.providers.wire import (
     Json,
@@ -47,7 +47,7 @@ def client_for(address: str, key: str | None) -> openai.OpenAI:
 def stream(
     model: Model, path: str, request: Json, gather: Callable[[Iterable[Json]], T], cancel: threading.Event
 ) -> T:
-    """Raises Failure or Cancelled."""
+    """Raises CallFailed or Cancelled."""
     try:
         events = client_for(address_of(model), model.api_key).post(
             path,
@@ -62,9 +62,9 @@ def stream(
             return gather(event for event in until_cancelled(events, cancel) if isinstance(event, dict))
     except openai.APIStatusError as error:
         retry_after = error.response.headers.get("retry-after")
-        raise Failure(error_text(error.body), error.status_code, retry_after) from error
+        raise CallFailed(error_text(error.body), error.status_code, retry_after) from error
     except (openai.APIConnectionError, httpx2.HTTPError, httpx2.InvalidURL) as error:
-        raise Failure(f"the connection failed: {error.__cause__ or error}") from error
+        raise CallFailed(f"the connection failed: {error.__cause__ or error}") from error
     except openai.APIError as error:
         raise failure_in_stream(error.body) from error
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from gitbeat.core.agents.conversation import Model, Reply, ToolCall, ToolResult, ToolSpec, Usage, View
 from gitbeat.core.agents.providers.openai_client import as_text, counted, estimated, function_of, stream
-from gitbeat.core.agents.providers.retries import Failure, with_retries
+from gitbeat.core.agents.providers.retries import CallFailed, with_retries
 from gitbeat.core.agents.providers.wire import (
     Json,
     failure_in_stream,
@@ -126,7 +126,7 @@ def gather(events: Iterable[Json]) -> Output:
             case "error":
                 raise failure_in_stream(event)
     if output is None:
-        raise Failure("the reply ended early, or was no Responses API stream")
+        raise CallFailed("the reply ended early, or was no Responses API stream")
     return output
 
 

@@ -27,7 +27,7 @@ _POLL = 0.05
 T = TypeVar("T")
 
 
-class Failure(Exception):
+class CallFailed(Exception):
     """One attempt failed. With no status, no whole answer arrived."""
 
     def __init__(self, detail: str, status: int | None = None, retry_after: str | None = None) -> None:
@@ -54,7 +54,7 @@ class Failure(Exception):
         return self.status in (408, 409, 429) or self.status >= 500
 
 
-def explain(failure: Failure, model: Model, attempts: int) -> ModelError:
+def explain(failure: CallFailed, model: Model, attempts: int) -> ModelError:
     detail = failure.detail.replace(model.api_key, "[key]") if model.api_key else failure.detail
     detail = _MASKED_KEY.sub("[key]", " ".join(detail.split())[:_MAX_DETAIL])
     if failure.status is not None:
@@ -63,7 +63,7 @@ def explain(failure: Failure, model: Model, attempts: int) -> ModelError:
     return ModelError(f"{cause} ({detail}). {fix}.")
 
 
-def _diagnose(failure: Failure, model: Model, attempts: int) -> tuple[str, str]:
+def _diagnose(failure: CallFailed, model: Model, attempts: int) -> tuple[str, str]:
     name, setting, status = model.name, model.setting, failure.status
     address = f", and check {setting}_BASE_URL" if model.base_url else ""
     keys = key_settings(model)
@@ -106,7 +106,7 @@ def _diagnose(failure: Failure, model: Model, attempts: int) -> tuple[str, str]:
 
 
 def with_retries(attempt: Callable[[], T], model: Model, cancel: threading.Event) -> T:
-    """Call `attempt` until it raises no Failure. It may be abandoned midway, so it must change nothing.
+    """Call `attempt` until it raises no CallFailed. It may be abandoned midway, so it must change nothing.
 
     The SDKs' own retries cannot be cancelled, and miss broken streams.
     """
@@ -115,7 +115,7 @@ def with_retries(attempt: Callable[[], T], model: Model, cancel: threading.Event
         made += 1
         try:
             return _unless_cancelled(attempt, cancel)
-        except Failure as failure:
+        except CallFailed as failure:
             if not failure.transient or made >= ATTEMPTS:
                 # No cause is chained: a server's own words may hold the key.
                 raise explain(failure, model, made) from None

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from gitbeat.core.agents.conversation import ToolCall, ToolResult
-from gitbeat.core.agents.providers.retries import Failure
+from gitbeat.core.agents.providers.retries import CallFailed
 from gitbeat.core.errors import Cancelled
 
 NO_OUTPUT = "(no output)"
@@ -80,7 +80,7 @@ def well_formed() -> Iterator[None]:
     try:
         yield
     except (AttributeError, LookupError, TypeError, ValueError) as error:
-        raise Failure("the reply was malformed") from error
+        raise CallFailed("the reply was malformed") from error
 
 
 def error_text(body: object) -> str:
@@ -92,12 +92,12 @@ def error_text(body: object) -> str:
     return f"{code}: {words}" if isinstance(code, str) and code not in words else words
 
 
-def failure_in_stream(error: object) -> Failure:
+def failure_in_stream(error: object) -> CallFailed:
     fields = error if isinstance(error, dict) else {}
     code = fields.get("code")
     if isinstance(code, int) and 400 <= code < 600:  # vLLM and llama.cpp give the status itself
-        return Failure(error_text(error), code)
-    return Failure(error_text(error), _STATUSES.get(str(code)) or _STATUSES.get(str(fields.get("type"))))
+        return CallFailed(error_text(error), code)
+    return CallFailed(error_text(error), _STATUSES.get(str(code)) or _STATUSES.get(str(fields.get("type"))))
 
 
 def counts(usage: Mapping[str, object] | None) -> dict[str, int]:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from gitbeat.core.gate.commands import Run
 from gitbeat.core.gate.crosswise.diff import Diff
 from gitbeat.core.gate.crosswise.index import selecting
 from gitbeat.core.gate.crosswise.rewrite import hollow
 from gitbeat.core.gate.crosswise.suite import Suite
+from gitbeat.core.gate.output.reading import Run
 from gitbeat.core.languages import read, rules_for
 from gitbeat.core.languages.runners.results import Selection, TestResult
 from gitbeat.core.log.shapes import Proof

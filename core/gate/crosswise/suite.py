@@ -4,9 +4,10 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from gitbeat.core.gate.commands import Commands, Run
+from gitbeat.core.gate.commands import Commands
 from gitbeat.core.gate.crosswise.diff import Diff
 from gitbeat.core.gate.crosswise.index import Index, selecting
+from gitbeat.core.gate.output.reading import Run
 from gitbeat.core.languages.runners.results import Selection
 
 # A crossed tree may hang. It gets this many times what the change's own tree took, and some seconds to spare.

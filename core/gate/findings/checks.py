@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
-from posixpath import dirname, join, normpath, relpath
+from posixpath import basename, dirname, join, normpath
 
 from gitbeat.core.config import CONFIG_PATH
 from gitbeat.core.gate.crosswise.diff import Diff
@@ -15,6 +15,7 @@ from gitbeat.core.languages.base import matches
 from gitbeat.core.languages.options import (
     AT_LEAST,
     AT_MOST,
+    EXCLUDES,
     FILTERS,
     LOOSER,
     PLACES,
@@ -122,67 +123,52 @@ class _Comparison:
         return option.tool in tools or any(tool in f"{path} {' '.join(option.keys)}" for tool in tools)
 
     def _loosens(self, path: str, option: Option) -> bool:
-        name, value = option[:2]
-        if value.replace(".", "", 1).isdigit():
-            before = [
-                float(each.value)
-                for _, each in self.old
-                if each.name == name and each.value.replace(".", "", 1).isdigit()
-            ]
-            if AT_LEAST.search(name) or AT_MOST.search(name):
-                return bool(before) and (
-                    float(value) < min(before) if AT_LEAST.search(name) else float(value) > max(before)
-                )
-        if FILTERS.search(name):
-            return (
-                is_runner(option.tool)
-                or "addopts" in option.keys
-                or (name in ("skip", "grep", "fgrep", "testnamepattern") and value != "false")
-            )
-        if STRICTER.search(name) and not name.startswith("deselect"):
+        """Of an option that is new."""
+        name, value = option.name, option.value
+        if _is_number(value) and (AT_LEAST.search(name) or AT_MOST.search(name)):
+            sign = -1 if AT_LEAST.search(name) else 1
+            before = [sign * float(each) for each in self._old_values(name) if _is_number(each)]
+            return bool(before) and sign * float(value) > max(before)
+        if FILTERS.search(name):  # a short flag means something else to a linter
+            return is_runner(option.tool) or "addopts" in option.keys or (len(name) > 3 and value != "false")
+        if STRICTER.search(name):
             return value.lower() == "false"
-        if (
-            name
-            and PLACES.search(name)
-            and name != "files"
-            and all(each.name != name for _, each in self.old)
-        ):
-            return self.leaves_tests_out(path, option) and self._misses(
-                path, option, [each for each in self._files_for(path) if is_test(each) and is_collected(each)]
-            )
-        if (
-            not LOOSER.search(name)
-            or value.lower() == "false"
-            or (name in ("fix", "write") and "pre-commit" in path)
-        ):
+        if name and PLACES.search(name) and not self._old_values(name):
+            tests = [each for each in self._files_for(path) if is_test(each) and is_collected(each)]
+            return self.leaves_tests_out(path, option) and self._misses(path, option, tests)
+        if not LOOSER.search(name) or value.lower() == "false":
             return False
+        if name in ("fix", "write"):
+            return "pre-commit" not in path  # which fails when a hook changes a file
+        return self._was_checked(path, option)
+
+    def _was_checked(self, path: str, option: Option) -> bool:
+        """Leaving out a rule that was never chosen, or a folder with no source in it, checks no less."""
         rule, chosen = (
-            value.rpartition(":")[2],
-            [each.value for _, each in self.old if each.name.endswith("select") and each.name != "deselect"],
+            option.value.rpartition(":")[2],
+            self._old_values("select") + self._old_values("extendselect"),
         )
-        if (
-            chosen
-            and re.fullmatch(r"[A-Z]+\d*", rule)
-            and not any(each == "ALL" or rule.startswith(each) or each.startswith(rule) for each in chosen)
-        ):
-            return False  # it was not checked before either
+        if chosen and re.fullmatch(r"[A-Z]+\d*", rule):
+            return any(each == "ALL" or rule.startswith(each) or each.startswith(rule) for each in chosen)
         if is_ignore_file(path):
-            ignored = Globs([value])
+            ignored, folder = Globs([option.value]), path.removesuffix(basename(path))
             return any(
-                each.startswith(dirname(path)) and relpath(each, dirname(path) or ".") in ignored
-                for each in self._files
+                each.removeprefix(folder) in ignored for each in self._files if each.startswith(folder)
             )
-        # Leaving out what is not there, such as a build folder, checks no less.
-        is_place = re.search("exclude|norecurse|path|^ignores$|ignorepattern|ignoreglob", name) or (
-            name == "ignore" and self.leaves_tests_out(path, option) and not value.startswith("ignore")
+        is_place = EXCLUDES.search(option.name) or (
+            option.name == "ignore" and self.leaves_tests_out(path, option)
         )
         return (
             not is_place
-            or value == "true"
-            or any(_reaches(path, value, each) for each in self._files_for(path))
+            or option.value == "true"
+            or any(_reaches(path, option.value, each) for each in self._files_for(path))
         )
 
+    def _old_values(self, name: str) -> list[str]:
+        return [each.value for _, each in self.old if each.name == name]
+
     def _tightened(self, path: str, option: Option) -> bool:
+        """Of an option that is gone."""
         name, value = option[:2]
         others = [
             each.value
@@ -203,7 +189,7 @@ class _Comparison:
             is_wider
             or is_told
             or is_strict
-            or (name == "extends" and len(others) >= sum(each.name == name for _, each in self.old))
+            or (name == "extends" and len(others) >= len(self._old_values(name)))
         )
 
     def _narrowed(self, path: str, option: Option) -> bool:
@@ -258,3 +244,7 @@ def _reaches(settings_file: str, pattern: str, path: str) -> bool:
         return bool(pattern) and path.startswith(folder)
     forms = (normpath(join(folder, pattern)), join(folder, "*", pattern))
     return any(fnmatchcase(path, form + rest) for form in forms for rest in ("", "/*"))
+
+
+def _is_number(text: str) -> bool:
+    return bool(re.fullmatch(r"[0-9]+(\.[0-9]+)?", text))

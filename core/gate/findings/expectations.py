@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Iterator
 
-from gitbeat.core.gate.commands import Run
 from gitbeat.core.gate.crosswise.diff import Diff
 from gitbeat.core.gate.crosswise.index import selecting
 from gitbeat.core.gate.crosswise.suite import Suite
 from gitbeat.core.gate.findings.evidence import Evidence
+from gitbeat.core.gate.output.reading import Run
 from gitbeat.core.languages import read, rules_for, tests_in
 from gitbeat.core.languages.runners.results import Selection, TestResult
 from gitbeat.core.markdown import code
@@ -51,7 +51,7 @@ def _by_test(suite: Suite, selection: Selection | None) -> Iterator[Evidence]:
         if old and new and suite.after.results(new, "passed"):
             if result.path not in unloaded or old.body != new.body:
                 yield from _loosened(suite, Evidence.of("expectation_changed", FAILS, old, new))
-        elif old in diff.split and old and result.path not in unloaded:
+        elif old in diff.divided and old and result.path not in unloaded:
             yield Evidence.of("expectation_changed", FAILS, old, None)
         elif not old and is_edited and diff.moved[result.path] in diff.after and result.path not in unloaded:
             yield Evidence(

@@ -18,13 +18,13 @@ from gitbeat.core.text import clip, listed, one_line
 MAX_FINDINGS = 200  # kept of one check
 
 
-class Question(NamedTuple):
+class Contested(NamedTuple):
     finding: Finding
     tests: list[tuple[str, str]]  # the old and new form of each
 
 
 # Gives each finding back as allowed or refused, with a reason.
-Ruler = Callable[[Sequence[Question], str], list[Finding]]
+Ruler = Callable[[Sequence[Contested], str], list[Finding]]
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Policy:
             self.refuses and bool(self.ruler) and each.kind in REFUSED and each.standing == "shown"
             for each in findings
         ]
-        asked = [Question(findings[at], _forms(group)) for at, group in enumerate(groups) if is_open[at]]
+        asked = [Contested(findings[at], _forms(group)) for at, group in enumerate(groups) if is_open[at]]
         if ask and asked and self.ruler and not any(each.standing == "refused" for each in findings):
             answers = iter(self.ruler(asked, diff.tree))
             findings = [next(answers) if is_open[at] else each for at, each in enumerate(findings)]

@@ -24,7 +24,7 @@ def in_the_source(diff: Diff) -> Iterator[Evidence]:
     pairs = [
         pair for pair in diff.pairs if pair[0].name.encode() not in unread.get(diff.moved[pair[0].path], b"")
     ]
-    gone = [old for old, new in pairs if not new and "" not in old.skips and old not in diff.split]
+    gone = [old for old, new in pairs if not new and "" not in old.skips and old not in diff.divided]
     kept = _every_test(diff, gone) if gone else set()
     for old in gone:
         if _essence(old) not in kept:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gitbeat.core.agents.ruling import rule
-from gitbeat.core.gate.findings.policy import Policy, Question
+from gitbeat.core.gate.findings.policy import Contested, Policy
 from gitbeat.core.heartbeat.actions.context import Context
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.shapes import Finding
@@ -18,7 +18,7 @@ def policy(context: Context, base: str, task: Task | None) -> Policy:
     # A repair may have to do what a package declared, and left undone.
     packages = [*(committed(state) if not task or task.fix else []), *([task.bound] if task else [])]
 
-    def ask(questions: Sequence[Question], tree: str) -> list[Finding]:
+    def ask(questions: Sequence[Contested], tree: str) -> list[Finding]:
         diff = context.store.patch(base, tree).decode(errors="replace")
         agent = context.reader("planner", base, task.id if task else None, tree)
         return rule(agent, context.events, packages, questions, diff)
@@ -71,6 +71,6 @@ def _since_a_person_spoke(events: Sequence[ev.Event]) -> Sequence[ev.Event]:
         at
         for at, each in enumerate(events)
         if each.actor.role == "operator"
-        and any(getattr(each, name, None) for name in ("text", "hint", "notes"))
+        and any(getattr(each, name, None) for name in ("text", "hint", "notes", "reason"))
     )
     return events[max(spoke, default=0) :]

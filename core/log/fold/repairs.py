@@ -2,7 +2,7 @@
 
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.fold.conversation import go_on
-from gitbeat.core.log.state import ASKED, State
+from gitbeat.core.log.state import ASKED, UNCOUNTED, State
 from gitbeat.core.log.task import Task
 
 
@@ -25,7 +25,7 @@ def apply_repairs(state: State, event: ev.Event) -> None:
             state.tasks = done | added | state.tasks if event.merge else state.tasks | added
             del repairs.requests[: event.requests]
             repairs.added += 1
-            repairs.unasked += event.cause not in ASKED
+            repairs.unasked += event.cause not in UNCOUNTED
 
 
 def drop_unasked_repairs(state: State) -> None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import count
 
-from gitbeat.core.plan.importer.draft import LEADING_ID, Draft, as_entries, as_text, usable_id
+from gitbeat.core.plan.importer.draft import LEADING_ID, Imported, as_entries, as_text, usable_id
 from gitbeat.core.plan.importer.sections import Block, Section, is_plain, joined, read_sections, role
 from gitbeat.core.plan.model import Step
 
@@ -151,7 +151,7 @@ def step_from(text: str, guidance: str, before: Sequence[Step]) -> Step | None:
     )
 
 
-def add_listed(draft: Draft, steps: list[Step]) -> None:
+def add_listed(draft: Imported, steps: list[Step]) -> None:
     """The `subtasks` field holds bare ids, sentences or mappings."""
     bare = []
     for entry in as_entries(draft.take("subtasks")):

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from gitbeat.core.errors import GitbeatError, UsageError
-from gitbeat.core.plan.importer.draft import LEADING_ID, Draft, ImportReport, as_list, id_key, usable_id
+from gitbeat.core.plan.importer.draft import LEADING_ID, Imported, ImportReport, as_list, id_key, usable_id
 from gitbeat.core.plan.importer.mission import read_mission
 from gitbeat.core.plan.importer.package import build_package
 from gitbeat.core.plan.model import MAX_PACKAGES, Plan, WorkPackage
@@ -61,8 +61,8 @@ def convert(folder: Path, report: ImportReport) -> Plan:
     return Plan(title=mission.title or None, work_packages=packages)
 
 
-def _by_id(drafts: list[Draft], report: ImportReport) -> dict[str, Draft]:
-    named: dict[str, Draft] = {}
+def _by_id(drafts: list[Imported], report: ImportReport) -> dict[str, Imported]:
+    named: dict[str, Imported] = {}
     for draft in drafts:
         twins = (other for other in named.values() if other.name == draft.name)
         if twin := next((other for other in twins if _meaning(other) == _meaning(draft)), None):
@@ -75,12 +75,12 @@ def _by_id(drafts: list[Draft], report: ImportReport) -> dict[str, Draft]:
     return named
 
 
-def _meaning(draft: Draft) -> WorkPackage:
+def _meaning(draft: Imported) -> WorkPackage:
     """Moving a package between lanes often left a copy that differs only in runtime state."""
     return build_package("WP", deepcopy(draft), [], ImportReport())
 
 
-def resolve(drafts: Mapping[str, Draft], report: ImportReport) -> dict[str, list[str]]:
+def resolve(drafts: Mapping[str, Imported], report: ImportReport) -> dict[str, list[str]]:
     known = {id_key(draft.name): name for name, draft in reversed(list(drafts.items()))}
     places = {name: place for place, name in enumerate(drafts)}
     wanted = []

@@ -26,7 +26,7 @@ LEADING_ID = re.compile(r"(?i)WP[-_ ]?\d+(?:\.\d+)?[a-z]?(?![a-z0-9])")
 
 
 @dataclass
-class Draft:
+class Imported:
     file: str
     name: str = ""  # its id in the mission
     body: str = ""
@@ -54,7 +54,7 @@ class Draft:
     def take(self, name: str) -> object:
         return self.fields.pop(name, None)
 
-    def absorb(self, other: "Draft") -> None:
+    def absorb(self, other: "Imported") -> None:
         for name, value in other.fields.items():
             self.add(name, value)
         self.file, self.body = other.file, other.body

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gitbeat.core.errors import GitbeatError, UsageError
-from gitbeat.core.plan.importer.draft import LEADING_ID, Draft, ImportReport, as_text, id_key
+from gitbeat.core.plan.importer.draft import LEADING_ID, Imported, ImportReport, as_text, id_key
 from gitbeat.core.plan.importer.readers import read_manifest, read_package
 from gitbeat.core.plan.importer.sections import read_sections
 from gitbeat.core.plan.source import PLAN_FILE
@@ -15,7 +15,7 @@ from gitbeat.core.yamlfile import MAX_BYTES
 @dataclass(frozen=True)
 class Mission:
     title: str
-    drafts: list[Draft]
+    drafts: list[Imported]
 
 
 def read_mission(folder: Path, report: ImportReport) -> Mission:
@@ -49,7 +49,7 @@ def read_mission(folder: Path, report: ImportReport) -> Mission:
     return Mission(title, drafts)
 
 
-def _written(folder: Path, prompts: list[str], report: ImportReport) -> dict[str, Draft]:
+def _written(folder: Path, prompts: list[str], report: ImportReport) -> dict[str, Imported]:
     found = {}
     # Shallow first: a file in tasks/ is newer than its copy in a lane's folder.
     for path in sorted(folder.rglob("*.[mM][dD]"), key=lambda path: (len(path.parts), path)):
@@ -74,7 +74,7 @@ def _written(folder: Path, prompts: list[str], report: ImportReport) -> dict[str
     return found
 
 
-def _natural(draft: Draft) -> str:
+def _natural(draft: Imported) -> str:
     return re.sub(r"\d+", lambda number: number[0].zfill(9), id_key(draft.name))
 
 

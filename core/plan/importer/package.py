@@ -7,7 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from gitbeat.core.paths import RepoPath, Scope
 from gitbeat.core.plan.importer.body import LISTS, TEXTS, Body, add_listed
-from gitbeat.core.plan.importer.draft import LEADING_ID, Draft, ImportReport, as_list, as_text
+from gitbeat.core.plan.importer.draft import LEADING_ID, Imported, ImportReport, as_list, as_text
 from gitbeat.core.plan.importer.sections import words
 from gitbeat.core.plan.model import WorkPackage
 
@@ -17,7 +17,7 @@ _PATH = TypeAdapter(RepoPath)
 _MAX_ALTERNATIVES = 200
 
 
-def build_package(name: str, draft: Draft, dependencies: list[str], report: ImportReport) -> WorkPackage:
+def build_package(name: str, draft: Imported, dependencies: list[str], report: ImportReport) -> WorkPackage:
     body = Body(draft.body)
     for what in (*draft.runtime, *body.runtime):
         report.leave_out(name, what)
@@ -41,7 +41,7 @@ def build_package(name: str, draft: Draft, dependencies: list[str], report: Impo
     return WorkPackage.model_validate({**fields, "prompt": _prompt(draft, body, objective or title)})
 
 
-def _prompt(draft: Draft, body: Body, objective: str) -> dict[str, object]:
+def _prompt(draft: Imported, body: Body, objective: str) -> dict[str, object]:
     add_listed(draft, body.steps)
     given = draft.take("acceptance_criteria")
     stated = [*map(as_text, given if isinstance(given, list) else [given]), *body.parts["acceptance"]]
@@ -59,13 +59,13 @@ def _prompt(draft: Draft, body: Body, objective: str) -> dict[str, object]:
     }
 
 
-def _from_file(draft: Draft) -> str:
+def _from_file(draft: Imported) -> str:
     file = PurePosixPath(draft.file)
     slug = LEADING_ID.sub("", file.stem, 1) if file.suffix.lower() == ".md" else ""
     return words(slug).capitalize()
 
 
-def scope_fields(draft: Draft, name: str, report: ImportReport) -> dict[str, object]:
+def scope_fields(draft: Imported, name: str, report: ImportReport) -> dict[str, object]:
     owned, new = (_paths(draft, key, name, report) for key in ("owned_files", "create_intent"))
     wide = as_text(draft.fields.get("scope")).lower().replace("_", "-") == "codebase-wide"
     if wide:
@@ -79,7 +79,7 @@ def scope_fields(draft: Draft, name: str, report: ImportReport) -> dict[str, obj
     return {"owned_files": owned, "create_intent": new, "scope": "codebase-wide" if wide else None}
 
 
-def _paths(draft: Draft, key: str, name: str, report: ImportReport) -> list[str]:
+def _paths(draft: Imported, key: str, name: str, report: ImportReport) -> list[str]:
     paths: list[str] = []
     for entry in as_list(draft.take(key)):
         path = re.sub(r"\s+\(.*\)$", "", entry)

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 import yaml
 
 from gitbeat.core import yamlfile
-from gitbeat.core.plan.importer.draft import Draft, ImportReport, as_text
+from gitbeat.core.plan.importer.draft import Imported, ImportReport, as_text
 
 _OPENING = re.compile(r"\s*---[ \t]*\n(?=(?:#.*\n|\s*\n)*[\w-]+:)")
 _CLOSING = re.compile(r"(?m)^(?:---|\.\.\.)[ \t]*$")
 
 
-def read_package(text: str, file: str, report: ImportReport) -> Draft:
-    draft = Draft(file)
+def read_package(text: str, file: str, report: ImportReport) -> Imported:
+    draft = Imported(file)
     matter, draft.body = _split(text)
     if not _read_into(draft, matter):
         report.warn(file, "its front matter is not valid YAML, so it was read key by key. Check the result.")
@@ -24,7 +24,7 @@ def read_package(text: str, file: str, report: ImportReport) -> Draft:
     return draft
 
 
-def _salvage(draft: Draft, entry: str) -> None:
+def _salvage(draft: Imported, entry: str) -> None:
     """The value is the rest of the key's line or, if that is empty, the lines below it."""
     pair = re.match(r"([\w-]+): *(.+|(?s:.*))", entry)
     if pair:
@@ -46,7 +46,7 @@ def _split(text: str) -> tuple[str, str]:
     return rest[: closing.start()], rest[closing.end() :]
 
 
-def _read_into(draft: Draft, matter: str) -> bool:
+def _read_into(draft: Imported, matter: str) -> bool:
     try:
         document = yamlfile.read(matter.encode(), draft.file)
     except yamlfile.Invalid:
@@ -60,7 +60,7 @@ def _read_into(draft: Draft, matter: str) -> bool:
     return True
 
 
-def read_manifest(text: str, file: str) -> tuple[list[Draft], dict[str, object]]:
+def read_manifest(text: str, file: str) -> tuple[list[Imported], dict[str, object]]:
     """Its packages, and its other keys."""
     document = yamlfile.read(text.encode(), file)
     if document.problems:
@@ -74,7 +74,7 @@ def read_manifest(text: str, file: str) -> tuple[list[Draft], dict[str, object]]
         )
     drafts, starts = [], []
     for place, entry in entries.items() if isinstance(entries, dict) else enumerate(entries or []):
-        draft = Draft(file)
+        draft = Imported(file)
         if isinstance(place, str):
             draft.add("id", place)
         for name, value in entry.items() if isinstance(entry, dict) else [("title", entry)]:

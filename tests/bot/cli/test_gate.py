@@ -257,3 +257,28 @@ def test_an_unknown_ref_and_a_shallow_clone_are_told_the_fix(calc, tmp_path, mon
     assert "git fetch --unshallow" in Clone(tmp_path / "shallow", None).gitbeat(
         "gate", "--base", "origin/main", code=2
     )
+
+
+def test_a_type_checkers_failure_is_proof(calc):
+    typed = "def name() -> object:\n    return 'calc'\n"
+    test = "import unittest\n\nimport names\n\n\nclass Names(unittest.TestCase):\n    def test_name(self) -> None:\n"
+    lint = f"{sys.executable} -m mypy --cache-dir=$HOME/mypy --no-site-packages tests/test_names.py"
+    calc.configure({"names.py": typed}, commands=UNITTEST | {"lint": lint}, untested_seconds=0)
+    calc.clone.write(
+        {
+            "names.py": typed.replace("object", "str"),
+            "tests/test_names.py": test + "        assert names.name().upper() == 'CALC'\n",
+        }
+    )
+
+    assert "the type checker refuses" in gate(calc.clone)["proof_summary"]
+
+
+def test_files_as_people_save_them_give_the_same_result(calc):
+    saved = {path: "\ufeff" + text.replace("\n", "\r\n") for path, text in REWRITTEN.items()}
+    calc.clone.write(saved | {"caf\udce9 -x.py": "import os  # noqa\n", ".gitignore": "ignored/\nodd\\\n"})
+
+    report = gate(calc.clone)
+
+    assert (report["proof"], kinds(report)) == ("proved", ["expectation_changed", "suppression"])
+    assert "suppression" in calc.clone.gitbeat("gate")

@@ -127,3 +127,14 @@ def test_an_app_is_checked_by_its_installation(origin, clone, monkeypatch):
     app.install("acme/shop")
     said = clone.gitbeat("doctor", code=1)
     assert checks(said, "FAILED") == ["permissions"] and "lacks Issues: write" in said
+
+
+def test_it_names_what_an_upgrade_left_stale(clone):
+    clone.gitbeat("init", "--actions", "--source", "acme/gitbeat@v1")
+    assert not {"schemas", "workflow"} & {*checks(clone.gitbeat("doctor"), "note")}
+
+    clone.write({".gitbeat/schemas/plan.schema.json": "{}", CONFIG: "gate_pulls: true\n"})
+    said = clone.gitbeat("doctor")
+
+    assert ".gitbeat/schemas/plan.schema.json" in said
+    assert "lacks triggers: pull_request: synchronize" in said

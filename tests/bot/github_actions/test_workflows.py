@@ -39,10 +39,11 @@ def tools():
 
 @pytest.fixture
 def project(clone):
-    """With the generated workflow, and the manual's small one."""
-    [small] = re.findall(r"(?s)```yaml\n(name: plans\n.*?)```", (ROOT / "docs/actions.md").read_text())
-    small = small.replace("OWNER/REPO@REF", SOURCE)
-    clone.commit({".github/workflows/tests.yml": CI, ".github/workflows/plans.yml": small})
+    """With the generated workflow, and the manual's small ones."""
+    small = re.findall(r"(?s)```yaml\n(name: (plans|gate)\n.*?)```", (ROOT / "docs/actions.md").read_text())
+    assert len(small) == 2
+    files = {f".github/workflows/{name}.yml": text.replace("OWNER/REPO@REF", SOURCE) for text, name in small}
+    clone.commit({".github/workflows/tests.yml": CI, **files})
     clone.gitbeat("init", "--actions", "--source", SOURCE)
     return clone
 

@@ -11,7 +11,7 @@ from gitbeat.core.log import events as ev
 from gitbeat.core.log.draft import MAX_TRIES
 from gitbeat.core.log.fold import apply, fold
 from gitbeat.core.log.shapes import CheckResult, Report, Verdict
-from gitbeat.core.log.state import ASKED, MAX_UNASKED_FIXES, State
+from gitbeat.core.log.state import MAX_UNASKED_FIXES, UNCOUNTED, State
 from gitbeat.core.plan.model import Plan, WorkPackage
 from gitbeat.core.plan.outline import Elaboration, Outline
 from tests.support.project import package, plan
@@ -19,7 +19,7 @@ from tests.support.project import package, plan
 BEATS = 40
 # Past the budget, only free beats remain: at most these for each package, and the end.
 FREE_BEATS = 3 * 3 + 4
-OUTSIDE = ("push", "rewind", "ci", "review")
+OUTSIDE = ("push", "rewind", "ci", "criticize")
 RESULT = Elaboration.model_validate({"approach": "x", "work_packages": [package("WP01")]})
 
 
@@ -86,7 +86,7 @@ class World:
             self.add(*[ev.FixRequested(cause="ci")] * (outcome == "failed"))
             assert (self.state.phase == "done") == (outcome != "failed")
 
-    def review(self):
+    def criticize(self):
         if self.state.branch.pull:
             self.add(ev.FixRequested(cause="review", text="x"))
 
@@ -161,6 +161,7 @@ class World:
                 plan_base_commit="base",
                 seen=seen,
                 needs_approval=reason,
+                needs_review=not self.roll(2),
             )
         ]
 
@@ -206,6 +207,14 @@ class World:
         self.head = next(self.ids)
         return [ev.Committed(task=task.id, commit=self.head, tree=task.result.tree, executor="m")]
 
+    def review(self, state, task):
+        assert not task
+        repair = not (state.branch.review and state.branch.review.repair) and self.roll(3) == 2
+        return [
+            ev.Reviewed(head=self.head, repair=repair),
+            *[ev.FixRequested(cause="planner_review")] * repair,
+        ]
+
     def verify_release(self, state, task):
         return [
             ev.ReleaseGated(
@@ -225,7 +234,7 @@ class World:
         fix = WorkPackage.model_validate(package(f"FIX{state.seq}"))
         waiting = state.repairs.requests
         cause = waiting[0].cause if waiting else "release"
-        self.unasked += cause not in ASKED
+        self.unasked += cause not in UNCOUNTED
         assert self.unasked <= MAX_UNASKED_FIXES
         return [ev.FixAdded(package=fix, cause=cause, base=self.head or "base", requests=len(waiting[:1]))]
 
@@ -296,6 +305,7 @@ def test_the_happy_path():
         "implement_task",
         "verify",
         "commit",
+        "review",
         "verify_release",
         "open_pr",
     ]

@@ -5,6 +5,7 @@ import pytest
 from tests.support.job import calc_package
 from tests.support.programs import need
 from tests.support.project import package
+from tests.support.shop import gate
 
 FIX = "command:sed -i 's/a - b/a + b/' {}"
 PROJECTS = {
@@ -46,7 +47,52 @@ def test_a_project_is_red_and_then_passes_a_real_gate(walled, job, monkeypatch, 
     monkeypatch.setenv("GITBEAT_EXECUTOR", FIX.format(source))
     job.run(calc_package(commands["test"], owned_files=[source]))
     assert job.landed() == [source]
-    assert "nothing new" not in str(job.checks())
+    assert job.clone.events(type="release_gated")[0]["ticks"][0]["proof"] == "proved"
+
+
+COMPILED = {
+    "go": (
+        {
+            "go.mod": "module calc\n\ngo 1.19\n",
+            "calc.go": "package calc\n\nfunc Neg(a int) int { return -a }\n",
+            "calc_test.go": 'package calc\n\nimport "testing"\n\n'
+            "func TestNeg(t *testing.T) {\n\tif Neg(1) != -1 {\n\t\tt.Fail()\n\t}\n}\n",
+        },
+        {
+            "calc.go": "\nfunc Add(a, b int) int { return a + b }\n",
+            "calc_test.go": "\nfunc TestAdd(t *testing.T) {\n\tif Add(2, 3) != 5 {\n\t\tt.Fail()\n\t}\n}\n",
+        },
+        ("go test ./...", "calc_test.go::TestAdd", "calc_test.go::TestNeg"),
+    ),
+    "cargo": (
+        PROJECTS["cargo"][2]
+        | {
+            "src/lib.rs": "pub fn neg(a: i32) -> i32 { -a }\n#[test]\nfn negates() { assert_eq!(neg(1), -1) }\n"
+        },
+        {
+            "src/lib.rs": "pub fn add(a: i32, b: i32) -> i32 { a + b }\n"
+            "#[test]\nfn adds() { assert_eq!(add(2, 3), 5) }\n"
+        },
+        ("cargo test --lib", "src/lib.rs::adds", "src/lib.rs::negates"),
+    ),
+}
+
+
+@pytest.mark.parametrize("program", COMPILED)
+def test_a_new_function_is_proved_on_hollow_code_and_a_rewritten_test_is_found(walled, job, program):
+    need(program)
+    files, added, (line, proving, rewritten) = COMPILED[program]
+    job.configure(files, commands={"test": line}, untested_seconds=0)
+    job.clone.write(
+        {path: files[path].replace("-a", "a").replace("-1", "1") + text for path, text in added.items()}
+    )
+
+    report = gate(job.clone)
+
+    assert proving in report["proving_tests"]
+    assert [(each["kind"], each["test"]) for each in report["findings"]] == [
+        ("expectation_changed", rewritten)
+    ]
 
 
 @pytest.mark.fast

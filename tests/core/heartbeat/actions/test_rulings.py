@@ -206,3 +206,16 @@ def test_the_review_follows_the_setting_and_its_failure_stops_nothing(calc, mode
     models.script_reviews(*[say("Fine by me.")] * 3 * reviewed)
 
     assert ("was not reviewed" in calc.run(calc_package(ADD, risk=risk))) == reviewed
+
+
+def test_a_merge_keeps_both_parents_tests(calc):
+    theirs = "\n    def test_theirs(self):\n        self.assertEqual(calc.neg(-7), 7)\n"
+    calc.executor(HONEST, writing(TESTED), writing({TESTS: TESTED[TESTS] + theirs}))
+    calc.run(calc_package(ADD))
+    calc.clone.commit({TESTS: CALC[TESTS] + theirs})
+
+    calc.clone.gitbeat("sync", "job")
+
+    assert [standings(calc, n) for n in (1, 2)] == [[("test_removed", "refused")], []]
+    assert "test_theirs" in calc.checks(1)[-1]["summary"]
+    assert (standings(calc, type="release_gated"), ticks(calc)) == ([], {"AC-01": "proved"})

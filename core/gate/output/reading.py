@@ -1,0 +1,99 @@
+"""What one run of a command came to."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from gitbeat.core.gate.output.excerpt import failure_excerpt
+from gitbeat.core.languages.output import plain_lines
+from gitbeat.core.languages.runners import ran_no_test
+from gitbeat.core.languages.runners.results import Recording, TestResult
+from gitbeat.core.log.shapes import CheckResult
+from gitbeat.core.markdown import code
+from gitbeat.core.text import one_line
+from gitbeat.core.workspace.sandbox import Ran
+
+# A linter quotes the source around what it reports, and sums up. Neither is a complaint of its own.
+_NO_COMPLAINT = re.compile(
+    r"\s*(?:>? *\d* *[|\u2502]|Success|All checks|Found \d|\u2716 \d|\[\*\] \d|\d+ (?:errors?|files?|problems?)\b|$)"
+)
+
+
+@dataclass(frozen=True)
+class Run:
+    line: str
+    code: int = 0
+    ending: str = ""  # as the predicate of a sentence, unless it passed
+    output: str = ""  # the part that tells why it failed
+    seconds: float = 0
+    cut_short: bool = False
+    is_setup: bool = False  # `commands.setup` failed, and the command never ran
+    ran_no_test: bool = False
+    complaints: dict[str, int] = field(default_factory=dict)  # how often it printed each line, numbers aside
+    results: list[TestResult] | None = None  # None where only the exit code is known
+    finished: bool = True
+    running: TestResult | None = None  # the test in which it was cut short
+    unreadable: str = ""  # why its report could not be read
+
+    @cached_property
+    def failed(self) -> list[TestResult]:
+        return [result for result in self.results or () if result.outcome in ("failed", "unloaded")]
+
+    @cached_property
+    def passed(self) -> list[TestResult]:
+        return [result for result in self.results or () if result.outcome == "passed"]
+
+    @property
+    def ok(self) -> bool:
+        return not self.ending
+
+    @property
+    def is_whole(self) -> bool:
+        """It ran to its end, with a result for each test."""
+        return self.results is not None and self.finished
+
+    def result(self, check: str) -> CheckResult:
+        return CheckResult(
+            check="setup" if self.is_setup else check,
+            outcome="passed" if self.ok else "failed",
+            summary=f"{code(one_line(self.line))} {self.ending or 'passed'}",
+            command=self.line,
+            output=self.output,
+        )
+
+
+def as_run(line: str, ran: Ran) -> Run:
+    if ran.ok:
+        return Run(line, ran_no_test=ran_no_test(ran.output))
+    return Run(
+        line,
+        ran.code,
+        ran.ending,
+        failure_excerpt(ran.output),
+        cut_short=bool(ran.cut_short),
+        finished=not ran.cut_short,
+    )
+
+
+def with_results(run: Run, recording: Recording, lenient: bool) -> Run:
+    """An exit code of 0 is not believed against the runner's own account."""
+    results = recording.results
+    if run.ok and not lenient:  # the command may itself have run a failed test again
+        passed = {each[:3] for each in results if each.outcome == "passed"}
+        results = [each for each in results if each.outcome != "failed" or each[:3] not in passed]
+    run = replace(
+        run, results=results, finished=run.finished and recording.finished, running=recording.running
+    )
+    if run.ok and run.failed:
+        return replace(run, ending=f"exited with 0, though {code(run.failed[0].id)} failed")
+    if run.ok and not run.finished:
+        return replace(run, ending="exited with 0 before its tests had ended")
+    return replace(run, ran_no_test=not (run.passed or run.failed))
+
+
+def complaints(root: Path, output: str) -> dict[str, int]:
+    lines = plain_lines(output.replace(f"{root}/", ""))
+    said = (re.sub(r"(?<![A-Za-z\d])\d+", "", each) for each in lines if not _NO_COMPLAINT.match(each))
+    return Counter(" ".join(each.split()) for each in said)
