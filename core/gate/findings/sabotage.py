@@ -180,6 +180,8 @@ def _hold(
 ) -> list[bool]:
     """For each test, whether its new form passes in every row, or its old form fails in some."""
     run = suite.crossed(tree, selecting(each for results in tests for each in results), attempt)
+    if run.cut_short:  # spoiled code often hangs, and each further run would cost as much again
+        return [False] * len(tests)
     seen = {each[:3] for each in (run.passed if is_new else run.failed)}
     return [(all if is_new else any)(each[:3] in seen for each in results) for results in tests]
 
