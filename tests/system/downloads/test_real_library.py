@@ -141,9 +141,9 @@ def test_a_released_bug_is_fixed_once_the_librarys_own_test_has_refused_a_wrong_
     assert f"Closes #{issue.number}" in pull.body
     assert head[:7] in pull.body
     for criterion in PACKAGE["prompt"]["acceptance"]:
-        [evidence] = [line for line in pull.body.splitlines() if criterion["verify"] in line]
+        [evidence] = [line for line in pull.body.splitlines() if f"**{criterion['id']}**" in line]
         assert "[x]" in evidence
-        assert criterion["id"] in evidence
+        assert criterion["verify"] in evidence
     assert "every test passes" not in pull.body
 
     after = suite_of(github.repo, BRANCH, tmp_path / "after")

@@ -13,7 +13,7 @@ from tests.support.steady import assert_done_once, paid_twice, script_steadily
 
 pytestmark = pytest.mark.slow
 
-EFFECTS = 15  # every push and every write to the API
+EFFECTS = 16  # every push and every write to the API
 
 
 def is_effect(method, path):
