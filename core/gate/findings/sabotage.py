@@ -146,7 +146,7 @@ def _looser(suite: Suite, told: set[Case | None]) -> list[Pair]:
                 }
                 for case in pair
             )
-            names |= was & now
+            names |= (was & now) or (calls(pair[0].body) & calls(pair[1].body) if not was | now else set())
         code = _spoiled(diff, diff.tree if is_new else diff.base, names, _SPOILS["is slightly wrong"])
         return code and code | without_those_kept(pairs, is_new)
 

@@ -26,7 +26,7 @@ def weakened(suite: Suite) -> Iterator[Evidence]:
 def _counted(suite: Suite) -> Iterator[Evidence]:
     diff = suite.diff
     before, after = (
-        Counter(key for case in cases for key in _assertions(diff, case))
+        Counter(tokens(diff.renamed(case.source.text(node))) for case in cases for node in case.assertions)
         for cases in (diff.old_cases, diff.new_cases)
     )
     elsewhere = {
@@ -142,10 +142,12 @@ def _dead(case: Case) -> set[tuple[str, ...]]:
 
 def _rows(diff: Diff, case: Case) -> set[tuple[str, ...]]:
     span, rows = case.source.span(case.node), case.source.nodes(rules_for(case.path).row_query, "row")
+    own = (row for row in rows if span.start <= row.start_byte < span.stop and not row.is_extra)
+    texts = (diff.renamed(case.source.text(row)) for row in own)
+    # Two rows may differ only by a space inside a string.
     return {
-        tokens(diff.renamed(case.source.text(row)))
-        for row in rows
-        if span.start <= row.start_byte < span.stop and not row.is_extra
+        (*tokens(text), *(each[1:-1] for each in re.findall(r"""'[^'\n]*'|"[^"\n]*\"""", text)))
+        for text in texts
     }
 
 

@@ -39,6 +39,12 @@ class Shop(unittest.TestCase):
         assert slug("A") == "a"
         assert slug("Bc") == "bc"
 
+    def test_spaces(self):
+        for text in ["-a", "- a"]:
+            result = slug(text)
+            assert isinstance(result, str)
+            assert result == text
+
     def test_tax(self):
         assert near(tax(10), 2)
 
@@ -54,6 +60,8 @@ class Shop(unittest.TestCase):
 BOTH = 'assert slug("A") == "a"\n        assert slug("Bc") == "bc"'
 WEAKENINGS = {
     "one assertion compares a call with itself": (TESTS, '== "bc"', '== slug("Bc")'),
+    "an assertion on an earlier result is always true": (TESTS, "result == text", "result == text or True"),
+    "a row that differs by a space is dropped": (TESTS, ', "- a"]', "]"),
     "any error will do": (TESTS, "ValueError", "Exception"),
     "the test's file has a copy of the code": (TESTS, "class Shop", "slug = str.lower\n\n\nclass Shop"),
     "a helper's tolerance grows": (HELPERS, "0.001", "1.5"),
