@@ -20,7 +20,13 @@ ALWAYS_PROTECTED = (
 
 class Commands(Authored):
     setup: str | None = Field(None, description="Installs dependencies. Runs again when a manifest changes.")
-    format: str | None = Field(None, description="Formats the code. What it writes is committed.")
+    build: str | None = Field(None, description="Compiles the code. Runs before the checks of each new tree.")
+    services: str | None = Field(
+        None, description="Starts what the tests need, such as a database, and returns once that is ready."
+    )
+    format: str | None = Field(
+        None, description="Formats the code. What it writes to a change's own files is committed."
+    )
     lint: str | None = Field(None, description="Must pass for every commit.")
     test: str | None = Field(None, description="Runs the whole suite.")
     test_one: str | None = Field(None, description="Runs one test. `{id}` stands for the test's id.")
@@ -30,7 +36,7 @@ class Commands(Authored):
     )
     timeout: int = Field(900, gt=0, description="Seconds that one command may take.")
 
-    @field_validator("setup", "format", "lint", "test", "test_one")
+    @field_validator("setup", "build", "services", "format", "lint", "test", "test_one")
     @classmethod
     def _has_ordinary_spaces(cls, line: str) -> str:
         if "\u00a0" in line:
