@@ -6,15 +6,17 @@ from posixpath import basename, splitext
 
 from gitbeat.core.languages.base import Language, matches
 from gitbeat.core.languages.cases import Case, cases
+from gitbeat.core.languages.csharp import CSharp
 from gitbeat.core.languages.go import Go
 from gitbeat.core.languages.java import Java
 from gitbeat.core.languages.javascript import JavaScript, TypeScript
+from gitbeat.core.languages.php import Php
 from gitbeat.core.languages.python import Python
 from gitbeat.core.languages.ruby import Ruby
 from gitbeat.core.languages.rust import Rust
 from gitbeat.core.languages.source import Source
 
-LANGUAGES = (Python(), JavaScript(), TypeScript(), Go(), Rust(), Java(), Ruby(), Language())
+LANGUAGES = (Python(), JavaScript(), TypeScript(), Go(), Rust(), Java(), Ruby(), Php(), CSharp(), Language())
 
 # What projects do alike in every language.
 TEST_AFFIX = re.compile(r"^tests?[_-]|[._-](tests?|spec|test-d)$|(?<=[a-z])(Tests?|Spec)$|^tests?$")

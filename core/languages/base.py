@@ -37,13 +37,13 @@ class Use:
 class Language:
     """By itself it stands for source that has no grammar here: the pack finds it by name, and no check reads it."""
 
-    extensions = ".c .h .cc .cpp .hpp .cs .kt .scala .php .sh .swift .ex .exs .dart .lua .pl .zig"
+    extensions = ".c .h .cc .cpp .hpp .kt .scala .sh .swift .ex .exs .dart .lua .pl .zig"
     family = ""  # the extensions of the files that can use it, if not only its own
     tests = ""  # the files that its runners collect by default
     passed_over = ""  # and those among them that they leave alone
     support = ""
-    manifests = "composer.json"
-    locks = "composer.lock"
+    manifests = "CMakeLists.txt"
+    locks = ""
     # Those of its test runners and linters.
     settings = "Makefile makefile GNUmakefile justfile Justfile .pre-commit-config.yaml .github/workflows/"
     check_keys = ""  # the dotted keys in a manifest that belong to the checks; the rest of it is code

@@ -35,7 +35,7 @@ class JavaScript(Language):
     )
     support = "__fixtures__/ __mocks__/ __snapshots__/ *.snap jest.setup.* vitest.setup.* setupTests.*"
     manifests = "package.json"
-    locks = "pnpm-lock.yaml yarn.lock package-lock.json npm-shrinkwrap.json"
+    locks = "pnpm-lock.yaml yarn.lock package-lock.json npm-shrinkwrap.json bun.lock bun.lockb"
     settings = """tsconfig.json jest.config.* vitest.config.* vitest.workspace.* vite.config.* .mocharc.* mocha.opts
         ava.config.* eslint.config.* .eslintrc* .eslintignore biome.json* .oxlintrc.json .nycrc* .c8rc* xo.config.*"""
     check_keys = """scripts.*test* scripts.*lint* scripts.*check* scripts.*type* scripts.ci* scripts.verify*
