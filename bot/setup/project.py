@@ -1,22 +1,22 @@
 """A repository's tracked files. Commands run in a worktree that has no others."""
 
 import json
+import posixpath
 import re
 import tomllib
 from collections.abc import Callable
-from dataclasses import dataclass
+from configparser import Error as IniError
+from configparser import RawConfigParser
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from gitbeat.core.errors import GitbeatError
+import yaml
+
+from gitbeat.core.languages.source import MAX_BYTES
 from gitbeat.core.paths import Scope
 from gitbeat.core.workspace.checkout import Checkout
-
-# Where a project shows which tools it really runs.
-_AUTOMATION = (
-    *(".pre-commit-config.yaml", "Makefile", "GNUmakefile", "makefile", "justfile", "tox.ini", "noxfile.py"),
-    *("lefthook.yml", ".gitlab-ci.yml", ".github/workflows/*"),
-)
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,10 @@ class Project:
     root: Path
     files: list[str]
     untracked: list[str]
+    folder: str = "."  # where it lies in the repository
+    unreadable: dict[str, str] = field(default_factory=dict)  # why, by path in the repository
+    _parsed: dict[str, dict[str, Any]] = field(default_factory=dict)
+    _below: dict[str, "Project"] = field(default_factory=dict)
 
     @classmethod
     def of(cls, checkout: Checkout) -> Self:
@@ -31,16 +35,38 @@ class Project:
         others = checkout.git.records("ls-files", "-z", "--others", "--exclude-standard", "--directory")
         return cls(checkout.root, [path for path in tracked if (checkout.root / path).is_file()], others)
 
+    def below(self, folder: str) -> "Project":
+        """The files in that folder, by their paths from it."""
+        if folder != "." and folder not in self._below:
+            files = [path[len(folder) + 1 :] for path in self.files if path.startswith(f"{folder}/")]
+            self._below[folder] = Project(self.root / folder, files, [], self.path(folder), self.unreadable)
+        return self._below.get(folder, self)
+
+    def path(self, name: str) -> str:
+        """From the repository's root."""
+        return posixpath.normpath(posixpath.join(self.folder, name))
+
+    @cached_property
+    def _tracked(self) -> frozenset[str]:
+        return frozenset(self.files)
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._tracked
+
     def matching(self, *patterns: str) -> list[str]:
         """Paths, folders or globs from the root."""
         scope = Scope(patterns)
         return [path for path in self.files if path in scope]
 
     def first(self, *patterns: str) -> str | None:
-        return next((path for pattern in patterns for path in self.matching(pattern)), None)
+        found = ([each] if each in self else self.matching(each) if "*" in each else [] for each in patterns)
+        return next((paths[0] for paths in found if paths), None)
 
     def text(self, path: str) -> str:
-        return (self.root / path).read_text("utf-8-sig", "replace") if path in self.files else ""
+        if path not in self or not (self.root / path).resolve().is_relative_to(self.root.resolve()):
+            return ""
+        with (self.root / path).open(encoding="utf-8-sig", errors="replace") as file:
+            return file.read(MAX_BYTES)
 
     def mentioning(self, pattern: str, *paths: str) -> str | None:
         """The first of these files that has the pattern outside a comment."""
@@ -49,16 +75,18 @@ class Project:
             (path for path in self.matching(*paths) if outside_comments.search(self.text(path))), None
         )
 
-    def running(self, pattern: str) -> str | None:
-        return self.mentioning(pattern, *_AUTOMATION)
-
     def data(self, path: str) -> dict[str, Any]:
-        """A JSON or TOML manifest."""
-        parse: Callable[[str], object] = json.loads if path.endswith(".json") else tomllib.loads
-        try:
-            return table(parse(self.text(path)))
-        except ValueError as error:
-            raise GitbeatError(f"{path} cannot be read: {error}. Correct it, and run this again.") from None
+        """A JSON, TOML, YAML or INI file. One that does not parse is noted, and counts as empty."""
+        if path in self and path not in self._parsed:
+            try:
+                self._parsed[path] = table(_PARSERS[path.rpartition(".")[2]](self.text(path)))
+            except (ValueError, RecursionError, IniError, yaml.YAMLError) as error:
+                self._parsed[path] = {}
+                self.pass_over(path, error)
+        return self._parsed.get(path, {})
+
+    def pass_over(self, path: str, error: Exception) -> None:
+        self.unreadable[self.path(path)] = str(error)
 
 
 def table(data: object, *keys: str) -> dict[str, Any]:
@@ -66,3 +94,33 @@ def table(data: object, *keys: str) -> dict[str, Any]:
     for key in keys:
         data = data.get(key) if isinstance(data, dict) else None
     return data if isinstance(data, dict) else {}
+
+
+def items(value: object) -> list[Any]:
+    """A list, where a file may also give one value or none."""
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def strings(value: object) -> list[str]:
+    return [each for each in items(value) if isinstance(each, str)]
+
+
+def string(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def _yaml(text: str) -> object:
+    # This loader leaves every scalar as it is written: `on` is no boolean, and 3.10 is not 3.1.
+    return yaml.load(text, yaml.BaseLoader)
+
+
+def _ini(text: str) -> object:
+    parser = RawConfigParser(strict=False)
+    parser.read_string(text)
+    return {name: dict(parser[name]) for name in parser.sections()}
+
+
+_PARSERS: dict[str, Callable[[str], object]] = {
+    **{"json": json.loads, "toml": tomllib.loads},
+    **{"yaml": _yaml, "yml": _yaml, "ini": _ini, "cfg": _ini},
+}

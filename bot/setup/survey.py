@@ -1,16 +1,23 @@
 """Joins every toolchain's guesses into one set of settings."""
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from gitbeat.bot.setup import go, make, node, python, rust
-from gitbeat.bot.setup.guess import Guess, Toolchain
+from gitbeat.bot.setup.choice import Choice, Chooser, read
+from gitbeat.bot.setup.commands import commands, sources
 from gitbeat.bot.setup.project import Project
+from gitbeat.bot.setup.services import Services
+from gitbeat.bot.setup.sources.workflows import jobs
+from gitbeat.bot.setup.steps.step import Step
+from gitbeat.bot.setup.toolchains import toolchains_in
+from gitbeat.bot.setup.toolchains.base import Guess, Toolchain
+from gitbeat.bot.setup.toolchains.make import Make
 from gitbeat.core.config import Commands, Config
 from gitbeat.core.languages import is_a, patterns
+from gitbeat.core.text import one_line
 from gitbeat.core.workspace.worktree import Worktree
 
-_KEYS = ("setup", "format", "lint", "test", "test_one")
+_KEYS = ("setup", "build", "format", "lint", "test", "test_one")
 _ALWAYS_OWNED = (
     *patterns("locks").split(),
     *(
@@ -27,8 +34,11 @@ class Survey:
     toolchains: list[Toolchain]
     commands: dict[str, Guess]
     test_id: str
+    services: Guess | None  # those that cannot start here: the line may be empty
+    left_out: list[str]  # what the project runs and the gate cannot, each with the reason
     always_owned: list[str]
     untracked: list[str]  # manifests that were not read
+    unreadable: dict[str, str]  # why, by path
     missing: list[str]  # programs that are not on PATH
 
 
@@ -46,24 +56,63 @@ def inferred_config(worktree: Worktree, commit: str) -> Config:
 
 
 def survey(project: Project) -> Survey:
-    toolchains = [found for kind in (python, go, rust, node) if (found := kind.detect(project))]
-    commands = {}
+    choices = _choices(project)
+    with_services = [choice.job for choice in choices.values() if choice.job and choice.job.services]
+    services = Services(list({each.image: each for job in with_services for each in job.services}.values()))
+    each = {toolchain: commands(toolchain, choice, services) for toolchain, choice in choices.items()}
+    found = {}
     for key in _KEYS:
-        guesses = [found.commands[key] for found in toolchains if key in found.commands]
+        guesses = [lines[key] for lines in each.values() if key in lines]
         # A test id belongs to one runner.
         if guesses := guesses[:1] if key == "test_one" else guesses:
-            lines, sources = (guess.line for guess in guesses), (guess.source for guess in guesses)
-            commands[key] = Guess(" && ".join(lines), ", ".join(sources))
-    # make only fills gaps: its recipes often count on tools from a person's own environment.
-    targets = make.detect(project, "".join(found.activate for found in toolchains))
-    if targets and targets.commands.keys() - commands.keys():
-        toolchains.append(targets)
-        commands = targets.commands | commands
+            line = " && ".join(guess.line for guess in guesses)
+            # A line that cannot be shown as it is would not be the line that a person checked.
+            if line.isprintable():
+                found[key] = Guess(line, sources(guess.source for guess in guesses))
+    if services.line and services.can_start:
+        found["services"] = Guess(services.line, sources(job.steps[0].trail[0] for job in with_services))
+    tested = [toolchain for toolchain, lines in each.items() if "test" in lines]
+    if len(tested) == 1 and (report := tested[0].test_report):
+        found["test_report"] = Guess(
+            tested[0].project.path(report), sources([tested[0].project.path(tested[0].manifest)])
+        )
     return Survey(
-        toolchains,
-        {key: commands[key] for key in _KEYS if key in commands},
-        next((found.test_id for found in toolchains if "test_one" in found.commands), ""),
-        [path for path in _ALWAYS_OWNED if path in project.files],
+        list(choices),
+        found,
+        next((toolchain.test_id for toolchain, lines in each.items() if "test_one" in lines), ""),
+        None if services.can_start else Guess(services.line, sources(services.images)),
+        [sources([one_line(text)]) for choice in choices.values() for text in dict.fromkeys(choice.left_out)],
+        [path for path in _ALWAYS_OWNED if path in project],
         [path for path in project.untracked if is_a(path, "manifests", "locks", "settings")],
-        [found.program for found in toolchains if not shutil.which(found.program)],
+        {sources([path]): sources([one_line(why)]) for path, why in project.unreadable.items()},
+        sorted({toolchain.program for toolchain in choices if not shutil.which(toolchain.program)}),
     )
+
+
+def _choices(project: Project) -> dict[Toolchain, Choice]:
+    toolchains = toolchains_in(project)
+    ci = [replace(job, steps=read(project, job.steps)) for job in jobs(project) if not job.is_aside]
+
+    def owner(step: Step) -> Toolchain | None:
+        fitting = [
+            each for each in toolchains if each.holds(step.folder) and step.language in ("", each.language)
+        ]
+        return max(fitting, key=lambda each: len(each.project.folder), default=None)
+
+    choices = {}
+    for toolchain in toolchains:
+        own = [replace(job, steps=[step for step in job.steps if owner(step) is toolchain]) for job in ci]
+        choices[toolchain] = Chooser(project, toolchain, own).choice()
+    # A manifest may be there only for the documents or the packaging, beside the language that CI tests.
+    in_ci = {toolchain.language for toolchain, choice in choices.items() if choice.job}
+    tested = {
+        key: each
+        for key, each in choices.items()
+        if each.steps["test"] and (key.language in in_ci or not in_ci)
+    }
+    if tested:
+        return tested
+    if not toolchains and (make := Make(project)).manifest:
+        toolchains.append(make)
+        choices[make] = Chooser(project, make, ci).choice()
+    return choices

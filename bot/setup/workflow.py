@@ -1,34 +1,41 @@
 """The workflow that runs the bot in GitHub Actions."""
 
 import json
+import re
 from pathlib import Path
 
 import yaml
 
 from gitbeat.bot.setup.layout import fill
-from gitbeat.bot.setup.project import Project
 from gitbeat.bot.setup.source import is_pinned
-from gitbeat.bot.setup.survey import survey
 from gitbeat.core.config import CONFIG_PATH, Config
-from gitbeat.core.workspace.checkout import Checkout
 
 WORKFLOW_PATH = ".github/workflows/gitbeat.yml"
+_INSTALLS = {
+    **{name: f"pipx install {name}" for name in ("uv", "poetry", "pdm")},
+    **{name: f"npm install --global {name}" for name in ("pnpm", "bun")},
+    "yarn": "corepack enable",
+}
 
 
 def workflow(root: Path, source: str, config: Config) -> bytes:
     """`source` is the `uses:` line. With `./`, the repository is gitbeat's own."""
     prefix = config.branch.partition("{")[0].replace("'", "''")
     watched = json.dumps(names, ensure_ascii=False) if (names := ci_workflows(root)) else None
-    toolchains = survey(Project.of(Checkout.around(root))).toolchains
-    installs = [found.install for found in toolchains if found.install]
     return fill(
         "workflow.yaml",
         source=source,
         prefix=prefix,
         watched=watched,
-        installs=installs,
+        installs=_installs(config),
         gate_pulls=config.gate_pulls,
     ).encode()
+
+
+def _installs(config: Config) -> list[str]:
+    """For a `setup` that a person wrote. The one from `init` fetches its own package manager."""
+    called = re.findall(r"(?:^|&&|;) *(\w+) ", config.commands.setup or "")
+    return [line for program, line in _INSTALLS.items() if program in called]
 
 
 def remaining_steps(root: Path, source: str, *, written: bool) -> str:

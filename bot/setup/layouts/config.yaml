@@ -3,8 +3,13 @@
 # Each runs in a fresh worktree of the tracked files, with a cleared environment and its own HOME.
 commands:
 {% for key, guess in found.commands.items() %}
+  # From {{ guess.source }}
   {{ guess.line | setting(key) }}
 {% endfor %}
+{% if found.services %}
+  # CI starts {{ found.services.source }}. If the tests need that, install it where gitbeat runs, and set:
+  # {{ (found.services.line or "the command that starts it, and returns once it is ready") | setting("services") }}
+{% endif %}
 {% if "test" not in found.commands %}
   # test: the command that runs the whole suite
 {% endif %}

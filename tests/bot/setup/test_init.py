@@ -12,7 +12,6 @@ from tests.support.clone import Clone
 from tests.support.programs import need
 
 PROJECT = '[project]\nname = "shop"\nversion = "1"\n'
-BUILT = '[build-system]\nrequires = ["setuptools"]\nbuild-backend = "setuptools.build_meta"\n'
 PYTEST = "import shop\n\n\ndef test_price():\n    assert shop.PRICE == 42\n"
 UNITTEST = """\
 import unittest
@@ -26,7 +25,6 @@ class Shop(unittest.TestCase):
 """
 NODE_TEST = 'require("node:test")("price", () => require("assert").equal(require("../shop"), 42));\n'
 RUST = "pub const PRICE: u8 = 42;\n\n#[test]\nfn test_price() {\n    assert_eq!(PRICE, 6 * 7);\n}\n"
-PIP = "python3 -m venv .venv && .venv/bin/python -m pip install -q"
 
 
 @pytest.fixture
@@ -62,7 +60,8 @@ def test_it_writes_the_files_and_says_what_it_guessed(repository):
     assert config(clone).always_owned == ["uv.lock", "CHANGELOG.md"]
     ops = (folder / "OPS.md").read_text()
     assert config(clone).commands.test in ops and len(ops.splitlines()) < 30
-    assert "setup: uv sync && uv pip install pytest  (from uv.lock)" in output
+    assert f"setup: {config(clone).commands.setup}  (from uv.lock)" in output
+    assert "  # From uv.lock\n  setup: " in (folder / "config.yaml").read_text()
     assert output.splitlines()[-1].startswith("Next: ")
 
 
@@ -84,76 +83,20 @@ def test_it_says_when_it_found_no_test_command_and_what_git_does_not_track(repos
     assert config(clone) == load_config(None)
 
 
-@pytest.mark.parametrize(
-    ("files", "message"),
-    [
-        ({"package.json": "{"}, "package.json cannot be read"),
-        ({"pyproject.toml": "["}, "pyproject.toml cannot be read"),
-        ({".gitbeat": ""}, "Make .gitbeat a writable folder"),
-    ],
-)
-def test_an_error_names_its_fix(repository, files, message):
-    clone = repository(files)
-    assert message in clone.gitbeat("init", code=1)
+def test_an_error_names_its_fix(repository):
+    clone = repository({".gitbeat": ""})
+    assert "Make .gitbeat a writable folder" in clone.gitbeat("init", code=1)
     assert clone.git("status", "--short") == ""
 
 
-@pytest.mark.parametrize(
-    ("files", "expected"),
-    [
-        (
-            {
-                "pyproject.toml": PROJECT
-                + '[project.optional-dependencies]\ntest = ["pytest"]\ngpu = []\n'
-                + BUILT
-            },
-            {"setup": f"{PIP} -e '.[test]'", "test_one": ".venv/bin/python -m pytest -q {id}", "lint": None},
-        ),
-        (
-            {"requirements.txt": "ruff\n# pytest\n", "requirements-dev.txt": ""},
-            {
-                "setup": f"{PIP} -r requirements-dev.txt -r requirements.txt ruff",
-                "format": None,
-                "test": None,
-            },
-        ),
-        (
-            {"pyproject.toml": "[tool.poetry]\n", ".pre-commit-config.yaml": "- id: ruff-format\n"},
-            {"format": """poetry run ruff format --config 'extend-exclude=[".gitbeat"]' .""", "lint": None},
-        ),
-        (
-            {"setup.py": "", "tests/a/test_a.py": UNITTEST, "tests/b/test_b.py": UNITTEST},
-            {"setup": f"{PIP} -e . pytest", "test": ".venv/bin/python -m pytest -q"},
-        ),
-        (
-            {"package.json": node({"test": "vitest", "format": "prettier --check ."}), "pnpm-lock.yaml": ""},
-            {"test": "pnpm run test", "test_one": "pnpm exec vitest run {id}", "format": None},
-        ),
-        (
-            {"package.json": node({"test": "TZ=UTC jest -c a.js --coverage", "fmt": "x"}), "yarn.lock": ""},
-            {
-                "setup": "yarn install",
-                "test_one": "TZ=UTC yarn run jest -c a.js {id}",
-                "format": "yarn run fmt",
-            },
-        ),
-        ({"package.json": node({"test": 'echo "Error: no test specified" && exit 1'})}, {"test": None}),
-        ({"package.json": '{"scripts": 3, "dependencies": []}'}, {"test": None}),
-        (
-            {"go.mod": "", "package.json": node({"test": "mocha"}), "Makefile": "fmt:\n\tgofmt -w .\n"},
-            {"test": "go test ./... && npm run test", "format": "go fmt ./..."},
-        ),
-        ({"Cargo.toml": "[workspace]\n"}, {"test": "cargo test --workspace", "format": None, "lint": None}),
-        (
-            {"Makefile": "lint := 1\ninstall:\ncheck all: a\n", "requirements.txt": ""},
-            {"test": ". .venv/bin/activate && make check", "lint": None, "test_one": None},
-        ),
-    ],
-)
-def test_guesses(repository, files, expected):
-    clone = repository(files)
-    clone.gitbeat("init")
-    assert {key: getattr(config(clone).commands, key) for key in expected} == expected
+def test_it_names_what_it_passed_over_left_out_and_could_not_start(repository):
+    workflow = "on: push\njobs: {test: {services: {db: {image: mysql}}, steps: [run: npm test]}}"
+    files = {".github/workflows/ci.yml": workflow, "package.json": node({"test": "mocha && karma start"})}
+    clone = repository(files | {"pyproject.toml": "["})
+    output = clone.gitbeat("init")
+    assert "Passed over pyproject.toml, which cannot be read" in output
+    assert "Left out `karma start`, which needs a browser." in output
+    assert "CI starts mysql" in output and config(clone).commands.services is None
 
 
 @pytest.mark.parametrize(

@@ -104,24 +104,16 @@ def test_a_source_that_github_would_refuse_is_refused(clone, source):
 
 
 @pytest.mark.parametrize(
-    ("files", "lines"),
+    ("setup", "lines"),
     [
-        ({"pyproject.toml": "[project]\n", "uv.lock": ""}, ["pipx install uv"]),
-        (
-            {
-                "pyproject.toml": "[tool.poetry]\n",
-                "poetry.lock": "",
-                "package.json": "{}",
-                "pnpm-lock.yaml": "",
-            },
-            ["pipx install poetry", "npm install --global pnpm"],
-        ),
-        ({"package.json": '{"packageManager": "yarn@4.5.0"}'}, ["corepack enable"]),
-        ({"package.json": "{}", "yarn.lock": ""}, []),
+        ("uv sync", ["pipx install uv"]),
+        ("poetry install && pnpm install", ["pipx install poetry", "npm install --global pnpm"]),
+        ("yarn install", ["corepack enable"]),
+        ("pip install uv && .tools/uv sync", []),
     ],
 )
-def test_it_installs_what_the_runner_lacks(clone, files, lines):
-    clone.commit(files)
+def test_it_installs_what_the_runner_lacks(clone, setup, lines):
+    clone.commit({".gitbeat/config.yaml": f"commands:\n  setup: {setup}\n"})
 
     clone.gitbeat(*INIT)
 

@@ -1,0 +1,70 @@
+"""PHP, with Composer."""
+
+from collections.abc import Iterator, Sequence
+
+from gitbeat.bot.setup.project import table
+from gitbeat.bot.setup.steps.step import Step
+from gitbeat.bot.setup.toolchains.base import Guess, Toolchain
+
+_THROUGH_PHP = r"(?:php (?:-d ?\S+ )*(?:\S*/)?)?"
+_LINTERS = {
+    "phpstan analyse": "phpstan*.neon*",
+    "psalm": "psalm.xml*",
+    "phpcs": "*phpcs.xml*",
+    "php-cs-fixer fix": ".php-cs-fixer*.php",
+}
+_REPORT = ".phpunit.cache/junit.xml"
+
+
+class Php(Toolchain):
+    name = "PHP"
+    language = "php"
+    program = "composer"
+    manifests = "composer.json"
+    runners = rf"{_THROUGH_PHP}(?:(?:simple-)?phpunit|pest|paratest|artisan test)"
+    linters = rf"{_THROUGH_PHP}(?:phpstan|psalm|phpcs|php-cs-fixer|pint)"
+    test_id = "a test file, such as `tests/SlugTest.php`"
+
+    def scripts(self, kind: str) -> Iterator[Guess]:
+        names = {
+            "test": "test tests",
+            "lint": "lint phpstan analyse cs",
+        }.get(kind, "").split()
+        scripts = table(self.project.data(self.manifest), "scripts")
+        return (Guess(f"composer run {name}", "") for name in names if name in scripts)
+
+    def conventions(self, kind: str) -> Iterator[Guess]:
+        if kind == "test" and (settings := self.project.first("phpunit*.xml*")):
+            yield Guess("pest" if self._has("pestphp/pest") else "phpunit", settings)
+        elif kind == "lint":
+            found = {line: self.project.first(pattern) for line, pattern in _LINTERS.items()}
+            yield from (Guess(line, settings) for line, settings in found.items() if settings)
+
+    def fitted(self, step: Step) -> Step | None:
+        if step.by_name:
+            return step
+        # CI may have got a linter from elsewhere than Composer.
+        if step.kind == "lint" and not self._has(
+            {"phpcs": "(?:sniffer|standard)", "phpstan": "stan"}.get(step.program, step.program)
+        ):
+            return None
+        if step.kind == "test":
+            self.test_report = _REPORT
+            return step.running([*step.words, "--log-junit", _REPORT])
+        return step
+
+    def _has(self, pattern: str) -> bool:
+        return bool(self.project.mentioning(rf'{pattern}[\w-]*": *"[\^~\d*>]', self.manifest))
+
+    def path(self, steps: Sequence[Step]) -> list[str]:
+        return ["$PWD/vendor/bin"]
+
+    def setup(self, steps: Sequence[Step]) -> Guess | None:
+        options = "--no-interaction --no-progress"
+        if "composer.lock" not in self.project:
+            return Guess(f"composer update {options}", self.manifest)
+        # `install` refuses a lock file that lacks a new dependency.
+        return Guess(f"(composer install {options} || composer update {options})", "composer.lock")
+
+    def test_one(self, test: Step) -> Step | None:
+        return test.running([*test.words, "{id}"])

@@ -1,0 +1,160 @@
+"""What the project runs is followed from CI through its task runners and scripts."""
+
+import pytest
+
+PYPROJECT = '[project]\nname = "shop"\nversion = "1"\n[build-system]\nrequires = ["flit_core"]\n'
+PYTHON = {"pyproject.toml": PYPROJECT, "shop.py": "", "tests/test_shop.py": "def test_a(): ..."}
+TOX = """\
+[tox]
+envlist = py{311,312}-{new,old}, types
+[testenv]
+deps =
+    pytest
+    new: clock>=2
+    old: clock<2
+setenv = SHOP_MODE = strict
+commands = coverage run -m pytest --basetemp={envtmpdir} {posargs:tests}
+[testenv:types]
+deps = mypy==1.9.0
+commands = mypy shop.py
+"""
+TOX_TOML = """\
+[dependency-groups]
+checks = ["pytest"]
+[tool.tox.env_run_base]
+dependency_groups = ["checks"]
+commands = [["pytest", "-v", "--basetemp={env_tmp_dir}", {replace = "posargs", default = ["tests"]}]]
+"""
+NOX = """\
+import nox
+FLAGS = ["-W", "error"]
+@nox.session(python=["3.12"])
+def tests(session):
+    session.install("pytest==8.1.0")
+    session.run("pytest", *FLAGS, *session.posargs)
+"""
+HATCH = """\
+[tool.hatch.envs.default]
+dependencies = ["pytest-mock"]
+scripts = {test = "pytest {args:tests}", cov = "test --cov"}
+"""
+
+
+@pytest.mark.parametrize(
+    ("files", "run", "test", "installed"),
+    [
+        ({"tox.ini": TOX}, "tox -e py", "SHOP_MODE=strict pytest tests", "pytest 'clock>=2'"),
+        ({"pyproject.toml": PYPROJECT + TOX_TOML}, "uvx tox run", "pytest -v tests", "--group checks"),
+        ({"noxfile.py": NOX}, "pipx run nox -s tests-3.12", "pytest -W error", "pytest==8.1.0"),
+        ({"pyproject.toml": PYPROJECT + HATCH}, "hatch run test", "pytest tests", "pytest-mock"),
+        (
+            {"pyproject.toml": PYPROJECT + '[tool.pdm.scripts]\nall = "pytest -ra"', "pdm.lock": ""},
+            "pdm run all",
+            "pytest -ra",
+            "pdm install",
+        ),
+        ({"poetry.lock": ""}, "poetry run pytest --cov=shop -x", "pytest", "poetry install"),
+        (
+            {"Makefile": "ARGS = -ra\nci:\n\t@pytest $(ARGS) --junitxml=a.xml\n"},
+            "make ci",
+            "pytest -ra",
+            "pytest",
+        ),
+        ({"Makefile": "ci:\n\tpytest -ra\n"}, "pip install freezegun\nmake ci", "make ci", "freezegun"),
+        (
+            {"bin/check": '#!/bin/sh\nexport WHERE=tests\ncoverage run -m pytest $WHERE "$@"\n'},
+            "bin/check -ra",
+            "pytest tests -ra",
+            "pytest",
+        ),
+    ],
+    ids=["tox", "tox in TOML", "nox", "Hatch", "PDM", "Poetry", "make", "make, kept", "a script"],
+)
+def test_a_task_runner_gives_its_command_and_what_it_installs(lines, files, run, test, installed):
+    found = lines(PYTHON | files, [run])
+    assert found["test"].replace("python -m ", "") == test
+    assert installed in found["setup"] and "tox" not in found["setup"]
+
+
+def test_each_command_names_the_files_that_led_to_it(surveyed):
+    found = surveyed(PYTHON | {"tox.ini": TOX}, ["tox"]).commands
+    assert found["lint"].source == ".github/workflows/ci.yml (job test), tox.ini"
+    assert found["lint"].line.endswith("mypy shop.py") and "mypy==1.9.0" in found["setup"].line
+
+
+def test_hooks_run_at_their_pinned_version_on_the_files_that_pre_commit_gives_them(lines):
+    hooks = [{"id": "ruff", "args": ["--fix"]}, {"id": "ruff-format"}]
+    config = {"exclude": "^vendor/", "repos": [{"repo": "ruff", "rev": "v0.6.1", "hooks": hooks}]}
+    found = lines(PYTHON | {".pre-commit-config.yaml": config, "vendor/six.py": ""})
+    ruff = """git ls-files -z '*.py' ':!:vendor' | xargs -0 "$HOME"/.hooks/bin/ruff"""
+    assert found["lint"] == f"{ruff} check --force-exclude && {ruff} format --force-exclude --check"
+    assert found["format"] == f"{ruff} format --force-exclude"
+    assert found["setup"].endswith("ruff==0.6.1")
+
+
+def test_the_ordinary_linux_row_of_a_matrix_is_taken(lines):
+    rows = [{"os": "windows-latest", "only": "win"}, {"os": "ubuntu", "py": "pypy3", "only": "slow"}]
+    job = {
+        "runs-on": "${{ matrix.os }}",
+        "strategy": {"matrix": {"include": [*rows, {"os": "ubuntu", "py": "3.12"}]}},
+        "steps": [
+            {"run": "pytest tests/mac", "if": "runner.os == 'macOS'"},
+            "pytest -v ${{ steps.a.outputs.b }} --seed ${{ github.run_id }} ${{ matrix.only || 'tests' }}",
+        ],
+    }
+    assert lines(PYTHON, job)["test"] == "pytest -v tests"
+
+
+def test_reusable_workflows_and_local_actions_are_followed_and_side_jobs_are_not(lines):
+    call = {"uses": "./.github/workflows/shared.yml", "with": {"flag": "-ra"}}
+    step = {"uses": "./.github/actions/run", "with": {"args": "${{ inputs.flag }}"}}
+    files = {
+        ".github/workflows/continuous-integration.yml": {
+            "on": "push",
+            "jobs": {"benchmarks": {"steps": [{"run": "pytest bench"}]}, "suite": call},
+        },
+        ".github/workflows/a.yml": {"on": "schedule", "jobs": {"test": {"steps": [{"run": "pytest -k a"}]}}},
+        ".github/workflows/shared.yml": {"on": "workflow_call", "jobs": {"run": {"steps": [step]}}},
+        ".github/actions/run/action.yml": {"runs": {"steps": [{"run": "pytest ${{ inputs.args }}"}]}},
+    }
+    assert lines(PYTHON | files)["test"] == "pytest -ra"
+
+
+def test_a_package_script_is_split_into_lint_build_and_test(lines):
+    scripts = {"test": "run-s build lint:* unit", "build": "rollup -c", "lint:js": "xo", "unit": "c8 ava"}
+    found = lines({"package.json": {"scripts": scripts}}, ["npm ci", "npm test"])
+    assert (found["build"], found["lint"], found["test"]) == ("npm run build", "npm run lint:js", "ava")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (".github/workflows/broken.yml", "jobs: ["),
+        (".pre-commit-config.yaml", "repos: {"),
+        ("tox.ini", "no section"),
+        ("noxfile.py", "def ("),
+        ("web/package.json", "{"),
+    ],
+)
+def test_a_file_that_does_not_parse_is_named_and_passed_over(surveyed, name, text):
+    found = surveyed(PYTHON | {name: text})
+    assert list(found.unreadable) == [name]
+    assert "pytest" in found.commands["test"].line
+
+
+@pytest.mark.parametrize("odd", [3, "text", [1, [2]], {"a": {"b": None}}, None])
+def test_values_of_the_wrong_shape_are_ignored(lines, odd):
+    job = dict.fromkeys(["strategy", "services", "env", "defaults", "runs-on", "uses", "with"], odd)
+    steps = [odd, dict.fromkeys(["run", "uses", "with", "env", "if"], odd), "pytest -ra"]
+    files = {
+        "package.json": dict.fromkeys(["scripts", "workspaces", "packageManager", "devDependencies"], odd),
+        ".pre-commit-config.yaml": {
+            "repos": [odd, {"hooks": odd}, {"hooks": [{"id": "black", "args": odd}]}]
+        },
+    }
+    assert lines(PYTHON | files, job | {"steps": steps})["test"] == "pytest -ra"
+
+
+def test_scripts_that_call_each_other_without_end_give_no_command(lines):
+    scripts = {"test": "npm run again && npm run again", "again": "npm test && npm test"}
+    assert "test" not in lines({"package.json": {"scripts": scripts}})
