@@ -15,7 +15,7 @@ from gitbeat.core.log.shapes import Verdict
 from gitbeat.core.workspace.checkout import Checkout
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.shell import Shell
-from gitbeat.core.workspace.worktree import Worktree
+from gitbeat.core.workspace.worktree import Worktrees
 
 _DEEPEN = (
     "This clone is shallow: run `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, "
@@ -38,21 +38,15 @@ def gate_clone(
     head = _commit(checkout, commit or "HEAD")
     base = _merge_base(checkout, head, against)
     store = wiring.local_store(settings, checkout.git_dir, checkout.object_format)
-    with locked(store.root / "locks" / "gate"):
+    sandbox, redact = machine.sandbox(settings), wiring.redactor(settings)
+    with locked(store.root / "locks" / "gate"), Worktrees(store, sandbox) as worktrees:
         store.fetch_commits(head=head)
         committed = store.tree_of(head)
         tree = committed if commit else checkout.snapshot(head, store)
-        worktree = Worktree(store, store.root / "gate")
+        worktree = worktrees.take()
         used = config or inferred_config(worktree, base)
-        shell = Shell(
-            worktree,
-            machine.sandbox(settings),
-            used.commands,
-            store.root / "cache" / "anyone",
-            threading.Event(),
-        )
-        redact = wiring.redactor(settings)
-        verdict = gate_anyone(GateInput(shell, used, base, tree, known_secrets=redact.known))
+        shell = Shell(worktree, sandbox, used.commands, threading.Event(), trusted=base, scope="any change")
+        verdict = gate_anyone(GateInput(shell, used, base, tree, known_secrets=redact.known, memory="anyone"))
     if tree != committed:
         head = store.commit(tree, [head], "Uncommitted changes\n", timeless=True)
     return GatedClone(

@@ -131,7 +131,6 @@ def _run(checkout: Checkout, root: Path, rule: DerivedRule) -> None:
     ran = Sandbox(env).run(
         rule.run,
         root,
-        cache=root.parent,
         timeout=config.commands.timeout,
         cancel=threading.Event(),
         env={"HOME": str(Path.home())},  # where the person's toolchains are

@@ -17,7 +17,7 @@ from gitbeat.core.text import count
 def doctor() -> None:
     """Check the whole set-up, say how to mend what fails, and close orphaned ops.
 
-    It runs the repository's setup, lint and test, and makes no paid call.
+    It runs the repository's setup, build, lint, services and test, and makes no paid call.
     """
     locator = ItemLocator()
     redact = wiring.redactor(locator.settings)

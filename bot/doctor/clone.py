@@ -1,9 +1,8 @@
-"""This clone: its config, its commands in the sandbox, its hooks, and ops that nothing will ever finish."""
+"""This clone: its config, the sandbox, its hooks, and ops that nothing will ever finish."""
 
 import os
 import re
 import shlex
-import threading
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,27 +11,15 @@ from gitbeat.bot.host import machine
 from gitbeat.bot.locator import ItemLocator
 from gitbeat.core.config import CONFIG_PATH
 from gitbeat.core.errors import GitbeatError
-from gitbeat.core.gate.commands import Commands
-from gitbeat.core.gate.output.reading import as_run
 from gitbeat.core.heartbeat.loop import wake
 from gitbeat.core.log.events import Opened
 from gitbeat.core.log.fold import fold
 from gitbeat.core.log.ops import orphans
 from gitbeat.core.log.ref import read_events
-from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.text import count
-from gitbeat.core.workspace.debris import remove
-from gitbeat.core.workspace.locks import locked
-from gitbeat.core.workspace.shell import Shell
-from gitbeat.core.workspace.worktree import Worktree
 from gitbeat.hooks.layout import MARKER, NAMES
 from gitbeat.hooks.managers import hooks_folder, lines_to_add
 
-_FIXES = {
-    "setup": "Name the variables that it needs in GITBEAT_SETUP_ENV, and folders in GITBEAT_SANDBOX_PATHS.",
-    "lint": "It sees only what is committed and what `commands.setup` installs.",
-    "test": "It sees only what is committed and what `commands.setup` installs.",
-}
 INSTALL = "gitbeat hooks install"
 _MANAGERS_FILES = (".pre-commit-config.yaml", "*lefthook*.y*ml", ".overcommit.yml", ".husky/*")
 
@@ -52,51 +39,6 @@ def check_sandbox(locator: ItemLocator) -> Iterator[Diagnosis]:
         yield Diagnosis("note", "sandbox", text, "Install bubblewrap, and unset GITBEAT_SANDBOX.")
     else:
         yield Diagnosis("ok", "sandbox", "bubblewrap works.")
-
-
-def check_commands(locator: ItemLocator) -> Iterator[Diagnosis]:
-    store = locator.local_store()
-    if not (commit := locator.checkout.resolve("HEAD")):
-        raise GitbeatError("There is no commit to run them on. Make one.")
-    store.fetch("HEAD")
-    folder, commands = store.root / "doctor", locator.checkout.config().commands
-    sandbox, cache = machine.sandbox(locator.settings), store.root / "cache" / "gate"
-    with locked(store.root / "locks" / "doctor"):
-        remove(folder)  # or what an earlier doctor installed would hide a broken setup
-        try:
-            yield from _run(
-                Shell(Worktree(store, folder), sandbox, commands, cache, threading.Event()), commit
-            )
-        finally:
-            remove(folder)
-
-
-def _run(shell: Shell, commit: str) -> Iterator[Diagnosis]:
-    """The gate's steps, without its memory of what passed before."""
-    tree, commands = shell.worktree.store.tree_of(commit), shell.commands
-    if failure := Commands(shell, commit).set_up(tree):
-        yield _diagnosis(failure.result("setup"))
-    elif commands.setup:
-        yield Diagnosis("ok", "setup", f"`{commands.setup}` passed.")
-    else:
-        yield Diagnosis("skipped", "setup", "`commands.setup` is not set.")
-    for name, line in (("lint", commands.lint), ("test", commands.test)):
-        if not line:
-            yield Diagnosis(
-                "note", name, f"The gate runs no {name}.", f"Set `commands.{name}` in {CONFIG_PATH}."
-            )
-        elif failure:
-            yield Diagnosis("skipped", name, "Needs setup mended first.")
-        else:
-            shell.worktree.reset(commit, tree)
-            yield _diagnosis(as_run(line, shell.run(line)).result(name))
-
-
-def _diagnosis(result: CheckResult) -> Diagnosis:
-    if result.outcome == "passed":
-        return Diagnosis("ok", result.check, f"{result.summary}.")
-    fix = f"Mend the code, or `commands.{result.check}` in {CONFIG_PATH}.\n{_FIXES[result.check]}"
-    return Diagnosis("FAILED", result.check, f"{result.summary}.", fix, result.output)
 
 
 def check_hooks(locator: ItemLocator) -> Iterator[Diagnosis]:

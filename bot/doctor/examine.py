@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from gitbeat.bot import wiring
-from gitbeat.bot.doctor import access, clone, upgrade
+from gitbeat.bot.doctor import access, clone, commands, upgrade
 from gitbeat.bot.doctor.diagnosis import Diagnosis
 from gitbeat.bot.locator import ItemLocator
 from gitbeat.core.errors import GitbeatError
@@ -38,5 +38,5 @@ def examine(locator: ItemLocator) -> Iterator[Diagnosis]:
     yield from run("push", access.check_push_to_clone)
     yield from run("hooks", clone.check_hooks)
     yield from run("sandbox", clone.check_sandbox)
-    yield from run("commands", clone.check_commands, "config", "sandbox")
+    yield from run("commands", commands.check_commands, "config", "sandbox")
     yield from run("ops", clone.close_orphans, "config", "github", "signing")

@@ -130,7 +130,7 @@ def _try(found: str) -> str | None:
     sandbox = Sandbox({}, bubblewrap=Bubblewrap(found, system(), memory=10**9))
     with tempfile.TemporaryDirectory(prefix="gitbeat-") as name:
         try:
-            ran = sandbox.run(":", Path(name), cache=Path(name), timeout=60, cancel=threading.Event())
+            ran = sandbox.run(":", Path(name), timeout=60, cancel=threading.Event())
         except OSError as error:
             return f"{found} cannot start ({error.strerror}). Install bubblewrap again."
     if ran.ok:

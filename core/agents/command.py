@@ -34,7 +34,11 @@ class CommandConversation:
             for turn in self._turns
         ]
         ran = self._shell.run(
-            self._model.name, "agent", "\n\n".join([self._system, *turns]) + "\n", self._env
+            self._model.name,
+            "agent",
+            "\n\n".join([self._system, *turns]) + "\n",
+            self._env,
+            with_services=self._env.get("GITBEAT_ROLE") == "executor",
         )
         if not ran.ok:
             raise CommandFailed(self._model, ran, confined=bool(self._shell.sandbox.bubblewrap))

@@ -145,11 +145,12 @@ class Toolbox:
         return f"Wrote {given.path}."
 
     def _run(self, given: Run) -> str:
-        ran = self.shell.run(given.command)
+        ran = self.shell.run(given.command, with_services=True)
         return ran.output if ran.ok else f"{ran.output}\n[The command {ran.ending}.]"
 
     def _path(self, name: str) -> Path:
-        root = self.shell.worktree.path.resolve()
+        worktree = self.shell.worktree
+        root, name = worktree.path.resolve(), self.shell.sandbox.mount(worktree.area).outward(name)
         try:
             path = (root / name).resolve()
         except RuntimeError:

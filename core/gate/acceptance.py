@@ -16,7 +16,7 @@ def check(gate: GateInput) -> Iterator[CheckResult]:
         if line and criterion.kind == "test":
             result = _test(gate, line)
         elif line:
-            result = gate.commands.run(gate.tree, line).result("acceptance")
+            result = gate.commands.run(gate.tree, line, with_services=True).result("acceptance")
         elif criterion.kind == "test":
             problem = f"{code(criterion.verify or '')} is a test id, and `commands.test_one` is not set"
             result = check_result("acceptance", problem)

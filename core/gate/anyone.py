@@ -9,13 +9,19 @@ from gitbeat.core.log.facts import finding_line
 from gitbeat.core.log.shapes import REFUSED, CheckResult, Finding, Verdict
 from gitbeat.core.templates import render
 from gitbeat.core.text import count
+from gitbeat.core.workspace.preparation import lacks_builds
+from gitbeat.core.workspace.sandbox import STEPS
 
 
 def gate_anyone(gate: GateInput) -> Verdict:
+    if gate.suite.runs and lacks_builds(gate.shell):
+        gate.suite.baseline(gate.suite.diff.base)
     verdict = run_gate(gate, PERSON, keep_going=True)
-    if any(result.check == "setup" for result in verdict.checks):
+    if step := next((result.check for result in verdict.checks if result.check in STEPS), None):
         gate.suite.line = None  # what the source shows is still worth telling
-        unknown = CheckResult(check="proof", outcome="skipped", proof="unknown", summary="setup fails")
+        unknown = CheckResult(
+            check="proof", outcome="skipped", proof="unknown", summary=f"`commands.{step}` fails"
+        )
         more = [*run_gate(gate, [tampering]).checks, unknown]
     else:
         more = run_gate(gate, FINDINGS).checks

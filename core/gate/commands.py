@@ -5,7 +5,6 @@ import json
 import tempfile
 import time
 from dataclasses import fields, replace
-from functools import cached_property
 from pathlib import Path
 
 from gitbeat.core.errors import GitbeatError
@@ -14,16 +13,19 @@ from gitbeat.core.languages.runners import collect, instrument, make_lenient
 from gitbeat.core.languages.runners.junit import read_junit
 from gitbeat.core.languages.runners.results import Selection, TestResult
 from gitbeat.core.text import one_line
+from gitbeat.core.workspace.copying import make_folder
 from gitbeat.core.workspace.debris import remove
+from gitbeat.core.workspace.preparation import holds, keep_builds, prepare
 from gitbeat.core.workspace.shell import Shell
 
 
 class Commands:
     """A pass is kept on disk. A failure is kept only on request, so that installing a missing tool mends it."""
 
-    def __init__(self, shell: Shell, commit: str) -> None:
-        self.shell = shell
-        self._commit = commit
+    def __init__(self, shell: Shell, commit: str, memory: str | None) -> None:
+        """`memory` names whose runs are shared on disk."""
+        self.shell, self._shells = shell, [shell]  # the last used comes last
+        self._commit, self._memory = commit, memory
         self._runs: dict[Path, Run] = {}
 
     def run(
@@ -37,6 +39,7 @@ class Commands:
         timeout: float | None = None,
         keep: bool = False,
         lenient: bool = False,
+        with_services: bool = False,
     ) -> Run:
         """With `tests`, it asks for each test's result. Another `attempt` is another run.
 
@@ -44,10 +47,11 @@ class Commands:
         """
         file = self._file(tree, line, tests, selection, -attempt if lenient else attempt)
         if not (run := self._recall(file)):
-            run = self._runs[file] = self._run(tree, line, tests, selection, timeout, lenient)
+            run = self._runs[file] = self._run(tree, line, tests, selection, timeout, lenient, with_services)
             # With no result for each test, a red run is of no use later.
             if run.ok or (
                 keep
+                and not run.step
                 and run.finished
                 and (run.passed or (attempt > 1 and run.failed) if tests else run.code == 1)
             ):
@@ -66,24 +70,15 @@ class Commands:
 
     def set_up(self, tree: str, shell: Shell | None = None) -> Run | None:
         """Every command starts from the tree itself, whatever the one before it wrote. Returns a failure, if any."""
-        shell = shell or self.shell
-        if ran := shell.prepare(self._commit, tree):
-            if not ran.ok:
-                return replace(as_run(shell.commands.setup or "", ran), is_setup=True)
-            shell.worktree.reset(self._commit, tree)
-        return None
-
-    @cached_property
-    def _shells(self) -> list[Shell]:
-        """The last used comes last."""
-        return [replace(self.shell, worktree=self.shell.worktree.spare()), self.shell]
+        failure = prepare(shell or self.shell, self._commit, tree)
+        return as_run(failure.line, failure) if failure else None
 
     def _shell_for(self, tree: str) -> Shell:
-        """Where a change touches a manifest, old and new each keep a worktree, or setup would run at every turn."""
-        if not (self.shell.commands.setup and self.shell.worktree.set_up_for):
-            return self.shell
-        wanted = self.shell.fingerprint(tree)
-        shell = next((each for each in self._shells if each.worktree.set_up_for == wanted), self._shells[0])
+        """Where a change touches a manifest, old and new each keep a worktree, or each turn would copy an install."""
+        shell = next((each for each in self._shells if holds(each, tree)), None)
+        if not shell and len(self._shells) == 1 and self.shell.worktree.install and self.shell.commands.setup:
+            self._shells.insert(0, replace(self.shell, worktree=self.shell.worktree.lender.take()))
+        shell = shell or self._shells[0]
         self._shells.sort(key=lambda each: each is shell)
         return shell
 
@@ -95,42 +90,22 @@ class Commands:
         selection: Selection | None,
         timeout: float | None,
         lenient: bool,
+        with_services: bool,
     ) -> Run:
         shell = self._shell_for(tree)
         if failure := self.set_up(tree, shell):
             return failure
         started = time.monotonic()
         if tests:
-            run = self._test(shell, line, selection, timeout, lenient)
+            run = _test(shell, line, selection, timeout, lenient)
         else:
-            ran = shell.run(line, timeout=timeout)
-            run = replace(
-                as_run(line, ran), complaints={} if ran.ok else complaints(shell.worktree.path, ran.output)
-            )
-        return replace(run, seconds=time.monotonic() - started)
-
-    def _test(
-        self, shell: Shell, line: str, selection: Selection | None, timeout: float | None, lenient: bool
-    ) -> Run:
-        root = shell.worktree.path
-        shell.cache.mkdir(parents=True, exist_ok=True)
-        folder = Path(tempfile.mkdtemp(prefix="results-", dir=shell.cache))
-        try:
-            for stale in _reports(shell):
-                remove(stale)
-            instrumented, env = instrument(line, folder, root, shell.sandbox.env, selection)
-            if lenient:
-                make_lenient(folder)
-            run = as_run(line, shell.run(instrumented, env=env, timeout=timeout))
-            try:
-                reports = _reports(shell)  # a criterion's own command need not write one
-                is_due = reports or (shell.commands.test_report and line == shell.commands.test)
-                recording = read_junit(reports, root) if is_due else collect(folder, root)
-            except GitbeatError as error:
-                return replace(run, unreadable=one_line(str(error)))
-        finally:
-            remove(folder)
-        return with_results(run, recording, lenient) if recording else run
+            ran = shell.run(line, timeout=timeout, with_services=with_services)
+            root = shell.sandbox.mount(shell.worktree.area).inward(shell.worktree.path)
+            run = replace(as_run(line, ran), complaints={} if ran.ok else complaints(root, ran.output))
+        run = replace(run, seconds=time.monotonic() - started)
+        if tests and run.finished:
+            keep_builds(shell)
+        return run
 
     def _file(self, tree: str, line: str, tests: bool, selection: Selection | None, attempt: int) -> Path:
         chosen = (
@@ -143,19 +118,14 @@ class Commands:
             tests,
             chosen,
             attempt,
-            commands.setup,
-            commands.test_report,
+            *(commands.setup, commands.build, commands.services, commands.test_report),
             sandbox.env.get("PATH"),
         )
-        return (
-            self.shell.worktree.store.root
-            / "runs"
-            / self.shell.cache.name
-            / hashlib.sha256(repr(key).encode()).hexdigest()
-        )
+        name = hashlib.sha256(repr(key).encode()).hexdigest()
+        return self.shell.worktree.store.root / "runs" / (self._memory or "") / name
 
     def _recall(self, file: Path) -> Run | None:
-        if file not in self._runs and file.exists():
+        if file not in self._runs and self._memory and file.exists():
             run = Run(**json.loads(file.read_bytes()))
             results = run.results and [
                 TestResult(path, tuple(names), row, end) for path, names, row, end in run.results
@@ -164,6 +134,8 @@ class Commands:
         return self._runs.get(file)
 
     def _store(self, file: Path, run: Run) -> None:
+        if not self._memory:
+            return
         file.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile("w", dir=file.parent, delete=False) as draft:
             draft.write(
@@ -172,6 +144,30 @@ class Commands:
                 )
             )
         Path(draft.name).replace(file)
+
+
+def _test(shell: Shell, line: str, selection: Selection | None, timeout: float | None, lenient: bool) -> Run:
+    root, folder = shell.worktree.path, shell.worktree.area / "results"
+    mount = shell.sandbox.mount(shell.worktree.area)
+    for stale in (folder, *_reports(shell)):
+        remove(stale)
+    folder.mkdir()
+    instrumented, env = instrument(line, folder, root, shell.sandbox.env, selection, mount)
+    if lenient:
+        make_lenient(folder)
+    run = as_run(line, shell.run(instrumented, env=env, timeout=timeout, with_services=True))
+    if run.step:
+        return run
+    try:
+        reports = _reports(shell)  # a criterion's own command need not write one
+        is_due = reports or (shell.commands.test_report and line == shell.commands.test)
+        make_folder(folder)
+        recording = read_junit(reports, root, mount) if is_due else collect(folder, root, mount)
+    except GitbeatError as error:
+        return replace(run, unreadable=one_line(str(error)))
+    finally:
+        remove(folder)
+    return with_results(run, recording, lenient) if recording else run
 
 
 def _reports(shell: Shell) -> list[Path]:

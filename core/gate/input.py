@@ -37,6 +37,9 @@ class GateInput:
     waived: Collection[str] = ()
     known_secrets: Sequence[str] = ()
     named: list[TestResult] = field(default_factory=list)  # the tests that the plan's criteria run
+    memory: str | None = (
+        "gate"  # whose runs it may reuse; anyone's change shares none with gitbeat's own work
+    )
     prepared: str | None = None  # the candidate after `derived` rules and `commands.format`
 
     @property
@@ -66,7 +69,7 @@ class GateInput:
 
     @cached_property
     def commands(self) -> Commands:
-        return Commands(self.shell, self.base)
+        return Commands(self.shell, self.base, self.memory)
 
     @cached_property
     def suite(self) -> Suite:

@@ -33,7 +33,7 @@ def _says_no_more(gate: GateInput, tree: str, base: str, line: str) -> bool:
     names = {re.sub(r"(?<![A-Za-z\d])\d+", "", path) for path in gate.store.files(tree)}
     # Lines that name no file, as from a linter that crashed or is missing, say nothing of the change.
     if (
-        now.is_setup
+        now.step
         or now.cut_short
         or words.isdisjoint(names)
         or any("bytes cut" in each for each in now.complaints)

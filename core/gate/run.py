@@ -22,6 +22,7 @@ from gitbeat.core.gate import (
 from gitbeat.core.gate.input import GateInput
 from gitbeat.core.gate.output.signature import signature
 from gitbeat.core.log.shapes import Verdict
+from gitbeat.core.workspace.sandbox import STEPS
 
 # Paths are judged before `prepare`, so that a manifest that is out of scope is never installed.
 PACKAGE = (
@@ -65,7 +66,7 @@ def run_gate(gate: GateInput, modules: Sequence[ModuleType], *, keep_going: bool
             words = "" if result.check == "judged" or result.findings else result.output
             mark = signature(f"{result.check} {result.criterion} {result.summary}") + signature(words)
             results.append(result.model_copy(update={"signature": mark}))
-            if not keep_going or result.check == "setup":
+            if not keep_going or result.check in STEPS:
                 break
         else:
             results.append(result)

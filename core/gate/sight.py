@@ -13,6 +13,7 @@ from gitbeat.core.languages import is_code, is_collected, is_test, read, rules_f
 from gitbeat.core.languages.runners.results import Selection
 from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.markdown import code
+from gitbeat.core.workspace.preparation import fingerprint
 
 TRIED_FIRST = 3  # files of tests
 MAX_READ = 300  # files on each side, to find a test that imports the source
@@ -21,7 +22,7 @@ MAX_READ = 300  # files on each side, to find a test that imports the source
 def check(gate: GateInput) -> Iterator[CheckResult]:
     suite = gate.suite
     if suite.runs and not (suite.is_red or suite.head.ran_no_test):
-        key = repr((gate.shell.fingerprint(gate.tree), suite.line, gate.shell.sandbox.env.get("PATH")))
+        key = repr((fingerprint(gate.shell, gate.tree), suite.line, gate.config.commands.build))
         seen = gate.store.root / "runs" / f"sight-{hashlib.sha256(key.encode()).hexdigest()}"
         if not seen.exists() and _is_settled(gate):
             seen.parent.mkdir(exist_ok=True)
@@ -46,9 +47,10 @@ def _is_settled(gate: GateInput) -> bool:
     if not found or not (ran or _notices(gate, found[:1], None)):
         return suite.selection is None
     raise GitbeatError(
-        f"The suite does not test this tree: {code(found[0])} passes even with {code(found[1])} broken, so it imports "
-        "some other copy, such as an editable install of your clone. In .gitbeat/config.yaml, have `commands.setup` "
-        "install the project into the checkout, or have `commands.test` build it or put its folder on the import path."
+        f"The suite does not test this tree: {code(found[0])} passes even with {code(found[1])} broken, "
+        "so it imports some other copy, such as an editable install of your clone. In .gitbeat/config.yaml, "
+        "have `commands.setup` install the project into the checkout, set `commands.build`, "
+        "or have `commands.test` put its folder on the import path."
     )
 
 

@@ -60,7 +60,7 @@ def _by_the_settings(gate: GateInput, evidence: list[Evidence]) -> list[Evidence
         # With the old tools too, which may be what fails.
         if (
             run.complaints
-            and not (run.is_setup or run.code == 127 or lint.is_as_on_the_base(gate, tree))
+            and not (run.step or run.code == 127 or lint.is_as_on_the_base(gate, tree))
             and gate.commands.run(diff.base, line, keep=True).code in (0, 1)
         ):
             return [

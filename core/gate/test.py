@@ -26,7 +26,7 @@ def check(gate: GateInput) -> Iterator[CheckResult]:
         return
     first = suite.head
     stands = _stands(gate, first)
-    if stands or first.is_setup or first.cut_short:
+    if stands or first.step or first.cut_short:
         suite.is_red = not stands
         yield _result(suite, first) if stands else first.result("test")
         return

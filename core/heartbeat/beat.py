@@ -23,6 +23,7 @@ from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.journal import Journal, LostRace
 from gitbeat.core.workspace.store import Move
+from gitbeat.core.workspace.worktree import Worktrees
 
 # These call a model or run the repository's commands. They touch neither the journal nor the forge.
 LONG = frozenset(
@@ -83,9 +84,12 @@ class Beat:
         perform = _performer(self._action)
         try:
             context = self._context()
-            if self._action in LONG:
-                return self._watch(in_background(lambda: perform(context)), context.cancel)
-            return perform(context)
+
+            def act() -> Outcome:
+                with context.worktrees:
+                    return perform(context)
+
+            return self._watch(in_background(act), context.cancel) if self._action in LONG else act()
         except Cancelled:
             return Outcome()
         except BudgetSpent:
@@ -142,6 +146,7 @@ class Beat:
             self._meter,
             threading.Event(),
             self._kept.append,
+            Worktrees(self._runner.store, self._runner.sandbox),
         )
 
     def _go_on(self) -> bool:

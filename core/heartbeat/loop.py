@@ -18,7 +18,6 @@ from gitbeat.core.log.journal import CannotPush, Journal, LostRace
 from gitbeat.core.log.ref import log_ref
 from gitbeat.core.log.state import State
 from gitbeat.core.workspace.locks import locked
-from gitbeat.core.workspace.worktree import remove
 
 OUTWARD = frozenset({"answer", "gate_pull", "request_approval", "sync", "commit", "open_pr"})
 # The status comment would say nothing new before these, or would be out of date again at once.
@@ -127,8 +126,6 @@ class _Wake:
             self._claim.release()
         elif self._journal.unpushed:
             self._journal.publish("idle")
-        if not busy and self._journal.state.phase in ("done", "closed", "idle"):
-            remove(self._runner.store.root / "work" / self._journal.item)
         failures = tuple(sorted(self._reporter.failures)) if self._reporter else ()
         return WakeResult(self._journal.state, busy, self._observer.next_item_wanted, not told, failures)
 

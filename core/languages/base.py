@@ -52,7 +52,12 @@ class Language:
     index = ""  # the stem of a file that stands for its folder
     foreign = ""  # vendored or built
     litter = ""  # what a run leaves behind, which never joins a commit
-    builds = ""  # folders beside the manifest that are kept between runs, or each would compile everything
+    setup_inputs = ".tool-versions mise.toml"  # besides manifests and locks, what decides what gets installed
+    downloads = ""  # caches under HOME that nothing needs once setup has run
+    compiles = False  # its tests are slow without the compiler's cache
+    builds = ""  # that cache, where it is a folder beside the manifest
+    binaries = ""  # compiled modules, which go stale when a native source changes
+    native_sources = "*.c *.h *.cc *.cpp *.cxx *.hpp *.rs *.pyx *.pxd *.f90 *.m *.zig"
 
     grammar = ""  # its module, and the function in it
     attached: tuple[str, ...] = ()  # the types of the nodes that belong to the definition below them

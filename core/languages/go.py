@@ -21,6 +21,7 @@ class Go(Language):
     locks = "go.sum"
     settings = ".golangci.*"
     tools = "golangci-lint staticcheck vet"
+    compiles = True
     entry_points = "main.go cmd/*/main.go"
 
     grammar = "tree_sitter_go"

@@ -47,6 +47,9 @@ class JavaScript(Language):
     index = "index"
     foreign = "node_modules/ .yarn/ dist/ __snapshots__/ *.min.* *-min.* *.map *.snap"
     litter = "node_modules/"
+    setup_inputs = ".npmrc .nvmrc .node-version .yarnrc* pnpm-workspace.yaml bunfig.toml binding.gyp patches/"
+    downloads = ".npm/_cacache .npm/_logs .cache/yarn"
+    binaries = "*.node"
 
     grammar = "tree_sitter_javascript"
     definition_query = f"""

@@ -51,6 +51,9 @@ class Python(Language):
     foreign = "site-packages/ .venv/"
     litter = """__pycache__/ *.pyc *.egg-info/ .pytest_cache/ .mypy_cache/ .ruff_cache/ .hypothesis/ .tox/
         .coverage .venv/"""
+    setup_inputs = ".python-version uv.toml poetry.toml constraints*.txt requirements/"
+    downloads = ".cache/pip .cache/pdm .cache/pypoetry/cache .cache/pypoetry/artifacts"
+    binaries = "*.so *.dylib"
 
     grammar = "tree_sitter_python"
     attached = ("decorator",)

@@ -25,7 +25,8 @@ class Rust(Language):
     tools = "clippy"
     entry_points = "main.rs lib.rs"
     index = "mod"
-    builds = "target/"
+    compiles = True
+    builds = "target"
 
     grammar = "tree_sitter_rust"
     attached = ("attribute_item",)

@@ -13,6 +13,8 @@ _DEVICES = ("--proc", "/proc", "--dev", "/dev")
 _SEALED = ("--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/")
 _TEMPORARY = ("/tmp", "/var/tmp", "/dev/shm")
 _MAX_LINKS = 40  # the kernel's own limit
+AREA = "/gitbeat"  # where every worktree is seen, so that what setup installed works in each
+_USER, _USER_ID = "gitbeat", 1000
 
 
 @dataclass(frozen=True)
@@ -33,11 +35,14 @@ class Bubblewrap:
     named: Mapping[str, Sequence[Path]] = field(default_factory=dict)  # more to read, by purpose
     agent_home: AgentHome | None = None
 
+    def shares_network(self, purpose: str) -> bool:
+        return self.network or purpose != "command"
+
     def options(
-        self, line: str, purpose: str, folder: Path, cache: Path, scratch: Path, readable: Sequence[Path]
+        self, line: str, purpose: str, area: Path, home: str, scratch: Path, readable: Sequence[Path]
     ) -> list[str]:
         temporary = [Path(name) for name in _TEMPORARY]
-        writable = {folder: folder, cache: cache}
+        writable = {Path(AREA): area}
         if purpose == "agent" and self.agent_home:
             temporary.append(self.agent_home.home)
             words = re.findall(r"\w+", line)
@@ -53,21 +58,33 @@ class Bubblewrap:
         shown = [*self.readable, *self.named.get(purpose, ()), *readable]
         return [
             *_APART,
-            *(["--share-net"] if self.network or purpose != "command" else []),
+            *(["--share-net"] if self.shares_network(purpose) else []),
             *_DEVICES,
             *mount_options(shown, self.hidden, writable),
+            *(_as_a_user(home, scratch) if os.geteuid() == 0 else []),
             *_SEALED,
-            *("--chdir", str(folder)),
         ]
 
-    def variables(self, purpose: str, cache: Path) -> dict[str, str]:
-        # The cache and the worktree are separate mounts, and no hard link crosses those.
-        own = {"TMPDIR": "/tmp", "UV_LINK_MODE": "copy"}
+    def variables(self, purpose: str, home: str) -> dict[str, str]:
+        own = dict.fromkeys(("USER", "LOGNAME"), _USER) if os.geteuid() == 0 else {}
+        if not self.shares_network(purpose):
+            # `uv run` takes a copied environment for a stale one, and cannot download.
+            own["UV_NO_SYNC"] = "1"
         if purpose == "agent" and self.agent_home:
             # With another HOME, toolchains would miss what `commands.setup` fetched.
             kept = {"CARGO_HOME": ".cargo", "GOPATH": "go", "XDG_CACHE_HOME": ".cache"}
-            own |= {name: str(cache / folder) for name, folder in kept.items()}
+            own |= {name: f"{home}/{folder}" for name, folder in kept.items()}
         return own
+
+
+def _as_a_user(home: str, scratch: Path) -> list[str]:
+    """PostgreSQL and others refuse to run as root, and tests expect powers of it that it has not got here."""
+    options = ["--uid", str(_USER_ID), "--gid", str(_USER_ID)]
+    entries = {"passwd": f"{_USER_ID}:{_USER_ID}::{home}:/bin/sh", "group": f"{_USER_ID}:"}
+    for name, entry in entries.items():
+        (scratch / name).write_bytes(f"{_USER}:x:{entry}\n".encode() + Path("/etc", name).read_bytes())
+        options += ["--ro-bind", str(scratch / name), os.path.realpath(f"/etc/{name}")]
+    return options
 
 
 def mount_options(

@@ -8,9 +8,9 @@ from typing import Self
 
 from gitbeat.core.config import CONFIG_PATH, Config, load_config
 from gitbeat.core.errors import UsageError
+from gitbeat.core.workspace.files import LITTER
 from gitbeat.core.workspace.git import Git
 from gitbeat.core.workspace.repository import Repository
-from gitbeat.core.workspace.worktree import LITTER
 
 
 class Checkout(Repository):

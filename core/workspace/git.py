@@ -59,5 +59,13 @@ class Git:
         return Output(started.proc.returncode, stdout, stderr.decode(errors="replace").strip())
 
 
+def configured(settings: Mapping[str, str]) -> dict[str, str]:
+    """As variables, so that a token is in no URL, argument or file."""
+    env = {"GIT_CONFIG_COUNT": str(len(settings))}
+    for number, (key, value) in enumerate(settings.items()):
+        env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return env
+
+
 def _name(args: tuple[str, ...]) -> str:
     return _name(args[2:]) if args[0] == "-c" else args[0]

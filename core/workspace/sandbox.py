@@ -13,17 +13,24 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from gitbeat.core.errors import Cancelled
-from gitbeat.core.workspace.bubblewrap import Bubblewrap
+from gitbeat.core.mount import Mount
+from gitbeat.core.workspace.bubblewrap import AREA, Bubblewrap
 from gitbeat.core.workspace.debris import remove
+from gitbeat.core.workspace.services import READY_SECONDS, Services
 
 KEPT_BYTES = 200_000  # of each end of the output
 MAX_OUTPUT_BYTES = 200_000_000
 MEASURE_SECONDS = 0.5
 
+# The two folders of the area that a command runs in. On one mount, installers can link from one to the other.
+CHECKOUT, HOME = "repo", "home"
+
 Purpose = Literal["command", "setup", "agent"]
+Step = Literal["setup", "build", "services"]
+STEPS = get_args(Step)
 MAX_PROCESSES = 2000
 _DYING_SECONDS = 30
 
@@ -33,6 +40,9 @@ class Ran:
     code: int
     output: str
     cut_short: str | None = None  # why it was killed
+    step: Step | None = None  # which failed, so that the command itself never ran
+    line: str = ""  # that step's
+    cause: str = ""  # where the exit code does not tell
 
     @property
     def ok(self) -> bool:
@@ -43,7 +53,7 @@ class Ran:
         """How it ended, as the predicate of a sentence."""
         if self.code == 127 and not self.cut_short:
             return "could not run: a program that it needs is not installed or not on PATH"
-        return self.cut_short or f"exited with {self.code}"
+        return self.cut_short or self.cause or f"exited with {self.code}"
 
 
 @dataclass(frozen=True)
@@ -55,33 +65,48 @@ class Sandbox:
     agent_env: Mapping[str, str] = field(default_factory=dict, repr=False)
     bubblewrap: Bubblewrap | None = None
 
+    def mount(self, area: Path) -> Mount:
+        return Mount(str(area), AREA if self.bubblewrap else str(area))
+
+    def shares_network(self, purpose: Purpose) -> bool:
+        return not self.bubblewrap or self.bubblewrap.shares_network(purpose)
+
     def run(
         self,
         line: str,
-        folder: Path,
+        checkout: Path,
         *,
-        cache: Path,
         timeout: float,
         cancel: threading.Event,
         purpose: Purpose = "command",
         stdin: str = "",
         env: Mapping[str, str] | None = None,
         readable: Sequence[Path] = (),
+        services: str | None = None,
     ) -> Ran:
-        cache.mkdir(parents=True, exist_ok=True)
+        """The command can write the checkout's parent folder, which also holds its HOME."""
+        area = checkout.parent
+        (area / HOME).mkdir(exist_ok=True)
+        seen, line = self.mount(area).inside, line.replace("\0", "")
+        place = f"{seen}/{checkout.name}"
         named = {"command": {}, "setup": self.setup_env, "agent": self.agent_env}[purpose]
+        command = ["/bin/sh", "-c", line]
+        if started := Services(services, area / "services") if services else None:
+            command = started.before(line, f"{seen}/services", place, confined=bool(self.bubblewrap))
         with _scratch() as scratch, tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as info:
             given.write(stdin.encode(errors="replace"))
             given.seek(0)
-            own = {"HOME": str(cache), "TMPDIR": str(scratch), "CI": "1", "NO_COLOR": "1", "TERM": "dumb"}
-            command = ["/bin/sh", "-c", line.replace("\0", "")]
+            own = {"HOME": f"{seen}/{HOME}", "CI": "true"}
             if self.bubblewrap:
-                own |= self.bubblewrap.variables(purpose, cache)
-                options = self.bubblewrap.options(line, purpose, folder, cache, scratch, readable)
-                command = [self.bubblewrap.program, "--info-fd", str(info.fileno()), *options, "--", *command]
+                own |= self.bubblewrap.variables(purpose, own["HOME"])
+                options = self.bubblewrap.options(line, purpose, area, own["HOME"], scratch, readable)
+                options += ["--chdir", place, "--info-fd", str(info.fileno())]
+                command = [self.bubblewrap.program, *options, "--", *command]
+            else:
+                own["TMPDIR"] = str(scratch)
             with subprocess.Popen(
                 command,
-                cwd=folder,
+                cwd=checkout,
                 # Inherited through bubblewrap, since any user could read its `--setenv` arguments.
                 env={**self.env, **own, **named, **(env or {})},
                 stdin=given,
@@ -92,16 +117,31 @@ class Sandbox:
             ) as process:
                 try:
                     memory = self.bubblewrap.memory if self.bubblewrap else None
-                    output, cut_short = _watch(process, timeout, cancel, memory)
+                    output, cut_short = _watch(process, timeout, cancel, memory, started)
                 finally:
-                    # The whole group, so that nothing that it started goes on writing to the worktree.
-                    # Under bubblewrap that includes the namespace's first process, which takes all with it.
-                    with contextlib.suppress(ProcessLookupError, PermissionError):
-                        os.killpg(process.pid, signal.SIGKILL)
+                    _end(process, gently=bool(started and not self.bubblewrap))
                     info.seek(0)
                     with contextlib.suppress(ValueError):  # no namespace was made
                         await_end(json.load(info)["child-pid"])
+        if started and not started.are_ready():
+            cause = "" if process.returncode else "called `exit`, so the command never ran"
+            return Ran(
+                process.returncode or 1, output + started.log(), cut_short, "services", started.line, cause
+            )
         return Ran(process.returncode, output, cut_short)
+
+
+def _end(process: subprocess.Popen[bytes], *, gently: bool) -> None:
+    """The whole group, so that nothing that it started goes on writing to the worktree.
+
+    Under bubblewrap that includes the namespace's first process, which takes all with it.
+    """
+    if gently:  # the reaper has daemons to kill
+        process.terminate()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(_DYING_SECONDS)
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGKILL)
 
 
 @contextlib.contextmanager
@@ -116,11 +156,14 @@ def _scratch() -> Iterator[Path]:
 
 
 def _watch(
-    process: subprocess.Popen[bytes], timeout: float, cancel: threading.Event, memory: int | None
+    process: subprocess.Popen[bytes],
+    timeout: float,
+    cancel: threading.Event,
+    memory: int | None,
+    services: Services | None,
 ) -> tuple[str, str | None]:
     assert process.stdout is not None
-    deadline = time.monotonic() + timeout
-    measured = time.monotonic()
+    measured = began = time.monotonic()
     kept, total, cut_short, open_pipe = bytearray(), 0, None, True
     while not cut_short:
         if cancel.is_set():
@@ -137,7 +180,10 @@ def _watch(
         elif not open_pipe:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(0.05)
-        if time.monotonic() > deadline:
+        patience = min(timeout, READY_SECONDS)
+        if services and not services.are_ready() and time.monotonic() > began + patience:
+            cut_short = f"was not ready after {patience:g} seconds"
+        elif time.monotonic() > began + timeout:
             cut_short = f"timed out after {timeout:g} seconds"
         elif total > MAX_OUTPUT_BYTES:
             cut_short = f"was stopped after printing {MAX_OUTPUT_BYTES // 10**6} MB"

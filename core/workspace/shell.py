@@ -1,14 +1,13 @@
 """A worktree with the repository's commands at hand."""
 
-import hashlib
+import contextlib
 import threading
 from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 from gitbeat.core.config import Commands
-from gitbeat.core.languages import is_a
-from gitbeat.core.workspace.sandbox import Purpose, Ran, Sandbox
+from gitbeat.core.workspace.locks import locked
+from gitbeat.core.workspace.sandbox import Purpose, Ran, Sandbox, Step
 from gitbeat.core.workspace.worktree import Worktree
 
 # An agent's CLI runs the repository's commands several times over.
@@ -20,8 +19,9 @@ class Shell:
     worktree: Worktree
     sandbox: Sandbox
     commands: Commands
-    cache: Path
     cancel: threading.Event
+    trusted: str  # a commit that people have accepted, so that its setup can serve everyone
+    scope: str  # who shares the setup of any other tree
 
     def run(
         self,
@@ -30,34 +30,29 @@ class Shell:
         stdin: str = "",
         env: Mapping[str, str] | None = None,
         timeout: float | None = None,
+        *,
+        with_services: bool = False,
     ) -> Ran:
-        return self.sandbox.run(
-            line,
-            self.worktree.path,
-            cache=self.cache,
-            timeout=timeout or self.commands.timeout * (AGENT_TIMEOUTS if purpose == "agent" else 1),
-            cancel=self.cancel,
-            purpose=purpose,
-            stdin=stdin,
-            env=env,
-            readable=self.worktree.git_files,
-        )
+        store, services = self.worktree.store, self.commands.services if with_services else None
+        # On the machine's own loopback, two would want one port.
+        takes_turns = services and self.sandbox.shares_network(purpose)
+        try:
+            with locked(store.root / "locks" / "services") if takes_turns else contextlib.nullcontext():
+                return self.sandbox.run(
+                    line,
+                    self.worktree.path,
+                    timeout=timeout or self.commands.timeout * (AGENT_TIMEOUTS if purpose == "agent" else 1),
+                    cancel=self.cancel,
+                    purpose=purpose,
+                    stdin=stdin,
+                    env=env,
+                    readable=[store.path / "objects"],
+                    services=services,
+                )
+        finally:
+            self.worktree.mend()
 
-    def prepare(self, commit: str, tree: str | None = None) -> Ran | None:
-        """Check the tree out, and run `commands.setup` if a manifest changed. Returns that run, if any."""
-        self.worktree.reset(commit, tree)
-        if not self.commands.setup:
-            return None
-        fingerprint = self.fingerprint(tree or commit)
-        if fingerprint == self.worktree.set_up_for:
-            return None
-        ran = self.run(self.commands.setup, "setup")
-        self.worktree.keep_untracked(fingerprint if ran.ok else None)
-        return ran
-
-    def fingerprint(self, tree: str) -> str:
-        store = self.worktree.store
-        contents = store.read_many(
-            tree, [path for path in store.files(tree) if is_a(path, "manifests", "locks")]
-        )
-        return hashlib.sha256(repr((self.commands.setup, contents)).encode()).hexdigest()
+    def run_step(self, step: Step, line: str, purpose: Purpose = "command") -> Ran | None:
+        """Returns the failure, if any."""
+        ran = self.run(line, purpose)
+        return None if ran.ok else replace(ran, step=step, line=line)

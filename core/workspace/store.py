@@ -2,13 +2,17 @@
 
 import base64
 import os
+import re
 import secrets
+import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from gitbeat.core.errors import GitbeatError, Unreachable
-from gitbeat.core.workspace.git import Git, Output
+from gitbeat.core.workspace import lfs
+from gitbeat.core.workspace.git import Git, Output, configured
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.repository import Repository
 from gitbeat.core.workspace.signing import Signer
@@ -77,6 +81,7 @@ class Store(Repository):
                 (root / "id").write_text(secrets.token_hex(8))
         self.id = (root / "id").read_text()
         super().__init__(Git(self.path, {**_SEALED, "GIT_DIR": str(self.path)}), signer)
+        self.clone = Path(remote.url) if remote.url.startswith("/") else None
 
     # Each wake has a Store of its own, and what is cached for one must serve the next.
     def __eq__(self, other: object) -> bool:
@@ -84,6 +89,43 @@ class Store(Repository):
 
     def __hash__(self) -> int:
         return hash(self.id)
+
+    @cached_property
+    def _clone_settings(self) -> dict[str, str]:
+        keys = r"^(core\.(autocrlf|eol)|filter\..*\.(clean|process)|remote\..*\.(url|partialclonefilter))$"
+        found = (
+            Git(self.clone).attempt("--git-dir=.", "config", "-z", "--get-regexp", keys).text
+            if self.clone
+            else ""
+        )
+        return dict(re.findall(r"([^\0\n]+)\n([^\0]*)", found))
+
+    @cached_property
+    def conversions(self) -> dict[str, str]:
+        """The clone's own settings that decide which bytes a checkout holds, and `git add` stores."""
+        found = {key: value for key, value in self._clone_settings.items() if key.startswith("core.")}
+        if self.clone and (attributes := self.clone / "info" / "attributes").exists():
+            found["core.attributesFile"] = str(attributes)
+        return found
+
+    @property
+    def filters(self) -> set[str]:
+        """Those that the clone defines, and that gitbeat does not run."""
+        return {key[7:].rpartition(".")[0] for key in self._clone_settings if key.startswith("filter.")} - {
+            "lfs"
+        }
+
+    @property
+    def origin_url(self) -> str:
+        own = str(self.clone.parent if self.clone and self.clone.name == ".git" else self.remote.url)
+        return without_login(self._clone_settings.get("remote.origin.url", own))
+
+    @cached_property
+    def branches_and_tags(self) -> dict[str, str]:
+        """As a clone of the remote would have them or, for a person's clone, as it has."""
+        refs = self.fetch("refs/heads/", "refs/tags/", *(["refs/remotes/"] if self.clone else []))
+        heads = {ref: head for ref, head in refs.items() if ref.startswith("refs/heads/") and not self.clone}
+        return refs | {ref.replace("heads", "remotes/origin", 1): head for ref, head in heads.items()}
 
     def fetch(self, *prefixes: str) -> dict[str, str]:
         """Bring in the remote's refs that start with these names, and return their heads.
@@ -118,12 +160,18 @@ class Store(Repository):
                     lock.unlink()
                 raise Unreachable(f"Could not fetch from {self.remote.url}: {output.stderr}")
 
+    def fetch_from(self, url: str, refspec: str) -> Output:
+        """From another repository, such as a submodule's."""
+        with locked(self.root / "locks" / "store"):
+            return self.git.attempt("fetch", *_FETCH, "--", url, refspec, env=configured(self.login()))
+
     def push(self, moves: Mapping[str, Move]) -> None:
         """Move all of the refs or none, and only forwards."""
         for ref, move in moves.items():
             # A lease alone would allow a rewrite.
             if move.old and not self.is_ancestor(move.old, move.new):
                 raise PushRefused(f"{move.new[:7]} does not follow {move.old[:7]}, the head of {ref}.")
+            self._upload_lfs(move.new)
         leases = [f"--force-with-lease={ref}:{move.old or ''}" for ref, move in moves.items()]
         refspecs = [f"{move.new}:{ref}" for ref, move in moves.items()]
         output = self._transport("push", ["--quiet", "--atomic", *leases], refspecs)
@@ -136,14 +184,54 @@ class Store(Repository):
             return "The work branch is checked out in your clone: switch to another."
         return "The work is kept."
 
+    def login(self) -> dict[str, str]:
+        """Settings that send the token to the remote's host, and to no other."""
+        if not self.remote.login:
+            return {}
+        host = "/".join(self.remote.url.split("/")[:3])
+        login = base64.b64encode(self.remote.login().encode()).decode()
+        return {f"http.{host}/.extraHeader": f"Authorization: Basic {login}"}
+
+    def _upload_lfs(self, commit: str) -> None:
+        """A push adds one commit to a branch, so only that one can point to new content."""
+        if not ((self.path / "lfs").exists() and (parent := self.resolve(f"{commit}^"))):
+            return
+        if new := [oid for oid in lfs.pointers(self, parent, commit) if lfs.is_stored(self.path, oid)]:
+            settings = lfs.settings(self.remote.url) | self.login()
+            upload = ("lfs", "push", "--object-id", lfs.REMOTE, *new)
+            if (output := self.git.attempt(*upload, env=configured(settings))).code:
+                raise PushRefused(f"Git LFS did not take the new content: {output.stderr}")
+
     def _transport(self, command: str, options: list[str], refspecs: list[str]) -> Output:
-        env = {}
-        if self.remote.login:
-            # In the environment, so that the token is in no URL, argument or file.
-            login = base64.b64encode(self.remote.login().encode()).decode()
-            env = {
-                "GIT_CONFIG_COUNT": "1",
-                "GIT_CONFIG_KEY_0": f"http.{self.remote.url}.extraHeader",
-                "GIT_CONFIG_VALUE_0": f"Authorization: Basic {login}",
-            }
-        return self.git.attempt(command, *options, "--", self.remote.url, *refspecs, env=env)
+        remote = self._partial_remote if command == "fetch" and self._partial_remote else self.remote.url
+        return self.git.attempt(command, *options, "--", remote, *refspecs, env=configured(self.login()))
+
+    @cached_property
+    def _partial_remote(self) -> str | None:
+        """A partial clone lacks some of its history, so the store is partial too, and asks it for the rest."""
+        left_out = next(
+            (value for key, value in self._clone_settings.items() if key.endswith("filter")), None
+        )
+        if not left_out:
+            return None
+        # The clone fetches what it lacks as it always does, with its owner's configuration and credentials.
+        unsealed = [word for name in _SEALED for word in ("-u", name)]
+        unsealed += [f"{name}={os.environ[name]}" for name in _SEALED if name in os.environ]
+        program = [
+            "env",
+            *unsealed,
+            "GIT_NO_LAZY_FETCH=0",
+            "git",
+            "-c",
+            "uploadpack.allowFilter=true",
+            "upload-pack",
+        ]
+        settings = {"url": self.remote.url, "uploadpack": shlex.join(program), "partialCloneFilter": left_out}
+        for key, value in (settings | {"promisor": "true"}).items():
+            if self.git.attempt("config", f"remote.clone.{key}").text != value:
+                self.git("config", f"remote.clone.{key}", value)
+        return "clone"
+
+
+def without_login(url: str) -> str:
+    return re.sub(r"^(https?://)[^/]*@", r"\1", url)

@@ -1,123 +1,183 @@
-"""A detached checkout of the store, for an executor or the gate to work in."""
+"""Checkouts of the store for an executor or the gate to work in. They are reused, and always start clean."""
 
+import contextlib
+import itertools
 import json
 import os
-import re
-import shutil
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from types import TracebackType
+from typing import Self
 
-from gitbeat.core.languages import LANGUAGES, patterns
-from gitbeat.core.workspace.debris import clear_special_files, remove
-from gitbeat.core.workspace.git import Git, GitError
+from gitbeat.core.errors import GitbeatError
+from gitbeat.core.languages import LANGUAGES
+from gitbeat.core.workspace import copying
+from gitbeat.core.workspace.debris import remove
+from gitbeat.core.workspace.files import Files
+from gitbeat.core.workspace.git import GitError
+from gitbeat.core.workspace.installs import Install, Installs
+from gitbeat.core.workspace.locks import locked
+from gitbeat.core.workspace.repository import touched
+from gitbeat.core.workspace.sandbox import CHECKOUT, HOME, Sandbox
 from gitbeat.core.workspace.store import Store
+from gitbeat.core.workspace.submodules import Origin
 
-__all__ = ["LITTER", "Worktree", "remove"]
 
-# What running tests leaves behind is never part of a change, even where .gitignore forgets it.
-LITTER = [*patterns("litter").split(), ".DS_Store"]
+@dataclass(frozen=True)
+class Built:
+    """What `commands.build` left."""
+
+    tree: str
+    paths: list[str]
+    is_whole: bool  # it wrote no tracked file, which a reset would undo
+
+
+class Worktrees:
+    """Lends a store's worktrees, each to one user at a time, until this is closed."""
+
+    def __init__(self, store: Store, sandbox: Sandbox) -> None:
+        self.store, self.installs = store, Installs(store.root)
+        self._sandbox = sandbox
+        self._leases = contextlib.ExitStack()
+        self._taken: list[Worktree] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        with self._leases, contextlib.suppress(OSError, GitbeatError):
+            # Few beats need a second one, and each holds a whole copy of what setup installed.
+            for worktree in self._taken[1:]:
+                worktree.uninstall()
+
+    def take(self) -> "Worktree":
+        for number in itertools.count():
+            with contextlib.ExitStack() as lease:
+                if lease.enter_context(locked(self.store.root / "locks" / "trees" / str(number), wait=False)):
+                    self._taken.append(worktree := Worktree(self, self._folder() / str(number)))
+                    self._leases.push(lease.pop_all())
+                    return worktree
+        raise AssertionError
+
+    def _folder(self) -> Path:
+        """With no sandbox, commands see the real path, and many refuse files that lie under a dot folder."""
+        root = self.store.root
+        if self._sandbox.bubblewrap or not any(part.startswith(".") for part in root.parts):
+            return root / "trees"
+        link = root / "trees-elsewhere"
+        with locked(root / "locks" / "trees" / "link"):
+            # A cleaner may have removed it, and someone else taken its name.
+            if not (link.is_dir() and link.stat().st_uid == os.geteuid()):
+                remove(link)
+                link.symlink_to(tempfile.mkdtemp(prefix="gitbeat-trees-"))
+        return link.resolve()
 
 
 class Worktree:
-    """Its `.git` is a throwaway that borrows the store's objects, so `git diff` works for whoever is inside.
+    def __init__(self, lender: Worktrees, folder: Path) -> None:
+        self.lender, self.store = lender, lender.store
+        self.area = folder / "area"  # all that a command can write
+        self.path = self.area / CHECKOUT
+        self.install: Install | None = None
+        self.built: Built | None = None
+        self.compiled_from: str | None = None  # the binaries' sources, where they are not the install's
+        self.trees: set[str] = set()  # those that it has held since it was last clean
+        self._folder, self._record = folder, folder / "installed.json"
+        self._files: Files | None = None
+        self._is_chosen = self._is_clean = False
 
-    The orchestrator never reads it, and keeps its own index outside. Nothing that an executor commits,
-    stages or configures there has any effect: only the files count.
-    """
-
-    def __init__(self, store: Store, folder: Path) -> None:
-        self.store = store
-        self.path = folder / "tree"
-        self._folder = folder
-        self._index = folder / "index"
-        self._setup = folder / "setup.json"
-        self._git = Git(
-            self.path, {**store.git.env, "GIT_WORK_TREE": str(self.path), "GIT_INDEX_FILE": str(self._index)}
-        )
-
-    @property
-    def git_files(self) -> list[Path]:
-        """What git reads when it is run inside."""
-        return [self.path / ".git", self.store.path / "objects"]
-
-    def spare(self) -> "Worktree":
-        """Another beside it, which takes no room until it is used."""
-        return Worktree(self.store, self._folder.with_name(f"{self._folder.name}-spare"))
+    def hold(self, install: Install | None) -> None:
+        """From the next reset on, which also undoes whatever has been done to its files."""
+        self.install, self._is_chosen, self._is_clean = install, True, False
 
     def reset(self, commit: str, tree: str | None = None) -> None:
-        """Hold exactly `tree` (by default the commit's), and what `commands.setup` installed."""
+        """Holds exactly `tree` (by default the commit's), and what setup installed.
+
+        The first reset undoes whatever an earlier user did. Later ones leave HOME and the installed files alone.
+        """
         try:
             self._check_out(commit, tree or commit)
         except (GitError, OSError):
             # Whoever was inside, or a kill, can leave anything. Starting over always works.
             remove(self._folder)
+            self._is_clean = False
             self._check_out(commit, tree or commit)
 
-    def snapshot(self) -> str:
+    def snapshot(self, planned: Sequence[str] = (), leaving: Sequence[str] = ()) -> str:
         """The id of the tree that the files now make."""
-        self._make_safe()
-        self._git(*self._excluding(), "add", "--all")
-        return self._git("write-tree")
+        assert self._files
+        return self._files.snapshot([*self._kept(), *leaving], planned)
+
+    def untracked(self) -> list[str]:
+        assert self._files
+        return self._files.untracked()
 
     @property
-    def set_up_for(self) -> str | None:
-        return json.loads(self._setup.read_text())["fingerprint"] if self._setup.exists() else None
+    def submodules(self) -> list[str]:
+        return list(self._files.submodules) if self._files else []
 
-    def keep_untracked(self, fingerprint: str | None) -> None:
-        """Mark what is untracked now as installed, so that it outlives a reset and joins no snapshot."""
-        clear_special_files(self.path)
-        paths = self._git.records("ls-files", "-z", "--others", "--directory")
-        self._setup.write_text(json.dumps({"fingerprint": fingerprint, "paths": paths}))
-        self._make_safe()
-        # A link in place of a tracked folder would lead whoever opens a tracked path out of the worktree.
-        if gone := self._git.raw("diff-files", "-z", "--name-only", "--diff-filter=D", "--ignore-submodules"):
-            self._git("checkout-index", "--force", "-z", "--stdin", stdin=gone)
+    def save(self, install: Install) -> None:
+        """Keeps those of its files for other worktrees, and holds them from now on."""
+        stamps = copying.stamps(self.area, install.paths)
+        self.install = self.lender.installs.save(install, self.area)
+        self._record.write_text(json.dumps([self.install.name, stamps]))
 
-    def _excluding(self) -> list[str]:
-        excludes = self._folder / "excludes"
-        excludes.write_text("\n".join([*LITTER, *self._installed()]), errors="surrogateescape")
-        return ["-c", f"core.excludesFile={excludes}"]
+    def uninstall(self) -> None:
+        if self.install and self._files:
+            self.hold(None)
+            self._record.unlink(missing_ok=True)
+            self.reset(self._files.commit)
 
-    def _make_safe(self) -> None:
-        """git obeys a nested repository's configuration, which can name programs. It enters no ignored folder."""
-        for dot_git in clear_special_files(self.path):
-            folder = f"./{dot_git.parent.relative_to(self.path)}"
-            asked = [*self._excluding(), "check-ignore", "--quiet", folder]
-            if self._git.attempt(*asked, env={"GIT_LITERAL_PATHSPECS": "0"}).code:
-                remove(dot_git)
+    def mend(self) -> None:
+        """A command can put a link in the place of either folder."""
+        self._folder.mkdir(parents=True, exist_ok=True)
+        for folder in (self.area, self.path, self.area / HOME):
+            copying.make_folder(folder)
 
-    def _expose_backdated(self) -> None:
-        """A kept build tells a changed source by its time alone, so no source may look older than it is."""
-        for name in self._git.records("ls-files", "-z"):
-            file = self.path / name
-            if os.path.lexists(file):
-                status = file.lstat()
-                if status.st_mtime < status.st_ctime - 1:
-                    os.utime(file, follow_symlinks=False)
+    def builds(self) -> list[str]:
+        """The folders in which compilers keep what they need not compile again."""
+        manifests = {each: self.path / each.manifests.split()[0] for each in LANGUAGES}
+        return [
+            name for each, file in manifests.items() if os.path.lexists(file) for name in each.builds.split()
+        ]
 
     def _installed(self) -> list[str]:
-        paths = json.loads(self._setup.read_text())["paths"] if self._setup.exists() else []
-        for language in LANGUAGES:
-            if os.path.lexists(self.path / language.manifests.split()[0]):
-                paths += language.builds.split()
-        # Bytecode is told from its source by time and size alone, so kept bytecode could hide a change.
-        return ["/" + re.sub(r"([*?\[\\ ])", r"\\\1", path) for path in paths if "__pycache__" not in path]
+        paths = self.install.paths if self.install else []
+        return [path.removeprefix(f"{CHECKOUT}/") for path in paths if path.startswith(f"{CHECKOUT}/")]
+
+    def _kept(self) -> list[str]:
+        return [*self._installed(), *self.builds(), *(self.built.paths if self.built else ())]
 
     def _check_out(self, commit: str, tree: str) -> None:
-        self.path.mkdir(parents=True, exist_ok=True)
-        self._make_safe()
-        self._git("read-tree", "--reset", "-u", tree)
-        if self._installed():
-            self._expose_backdated()
-        self._git("clean", "-ffdxq", *(f"--exclude={pattern}" for pattern in self._installed()))
-        dot_git = self.path / ".git"
-        remove(dot_git)
-        (dot_git / "refs").mkdir(parents=True)
-        (dot_git / "objects" / "info").mkdir(parents=True)
-        (dot_git / "objects" / "info" / "alternates").write_text(f"{self.store.path / 'objects'}\n")
-        (dot_git / "HEAD").write_text(f"{commit}\n")
-        shutil.copy2(self._index, dot_git / "index")
-        if self.store.remote.object_format != "sha1":
-            extension = f"[extensions]\nobjectFormat = {self.store.remote.object_format}\n"
-            (dot_git / "config").write_text("[core]\nrepositoryFormatVersion = 1\n" + extension)
-        if (self.store.path / "shallow").exists():
-            shutil.copy(self.store.path / "shallow", dot_git)
+        store = self.store
+        self.mend()
+        files = Files(store, Origin(store.origin_url, store.clone), self.path, self._folder, commit, tree)
+        if self._is_clean:
+            self.built = self.built if self.built and self.built.tree == tree else None
+            files.check_out(self._kept())
+        else:
+            self.built, self.compiled_from, self.trees = None, None, set()
+            self._reinstall()
+            # A build tells a changed source by its time alone.
+            changed = touched(store.changes(self.install.tree, tree)) if self.install else []
+            files.check_out(self._installed(), rewrite=changed if self._installed() else ())
+        self._files, self._is_clean = files, True
+        self.trees.add(tree)
+
+    def _reinstall(self) -> None:
+        installs, name, known = self.lender.installs, "", {}
+        with contextlib.suppress(OSError, ValueError):
+            name, known = json.loads(self._record.read_bytes())
+        if not self._is_chosen:  # whoever needs none keeps what is there, for the next who does
+            self.install = next((each for each in installs.all() if each.name == name), None)
+            self._is_chosen = True
+        for entry in self.area.iterdir():
+            if entry != self.path and not (self.install and entry.name in self.install.paths):
+                remove(entry)
+        if self.install:
+            known = known if name == self.install.name else {}
+            if (stamps := installs.copy(self.install, self.area, known)) != known:
+                self._record.write_text(json.dumps([self.install.name, stamps]))
+        self.mend()

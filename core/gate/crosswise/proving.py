@@ -45,12 +45,18 @@ def prove(suite: Suite, selection: Selection | None) -> Proving:
         )
     old = suite.crossed(suite.diff.old_code, selection)
     found = _hanging(suite, old, selection, passing) if old.cut_short else _by_test(suite, old, passing)
-    skipped = [
-        each for each in chosen if each.outcome == "skipped" and suite.after.case(each) in suite.diff.added
-    ]
-    if found.proof == "unproved" and skipped:
+    if found.proof == "unproved" and (skipped := _new_and_skipped(suite, chosen)):
         return Proving("unknown", f"{count(len(skipped), 'new test')} cannot run on this machine")
     return found
+
+
+def _new_and_skipped(suite: Suite, chosen: list[TestResult]) -> list[TestResult]:
+    """The source does not show a test that is declared through a variable, as with `ok ? it : it.skip`."""
+    unread = [each for each in suite.after.others if each.outcome == "skipped"]
+    known = {each[:2] for each in suite.base.results or ()} if unread else set()
+    return [each for each in unread if each[:2] not in known and each.path in suite.diff.test_files] + [
+        each for each in chosen if each.outcome == "skipped" and suite.after.case(each) in suite.diff.added
+    ]
 
 
 def is_switched_off(suite: Suite, result: TestResult) -> bool:
@@ -66,8 +72,10 @@ def is_chosen(result: TestResult, selection: Selection | None) -> bool:
 
 def _by_test(suite: Suite, old: Run, passing: list[TestResult]) -> Proving:
     diff = suite.diff
-    if old.is_setup or old.unreadable:
-        return Proving("unknown", f"the old code cannot be tested: {old.unreadable or 'setup ' + old.ending}")
+    if old.cannot_start or old.unreadable:
+        return Proving(
+            "unknown", f"the old code cannot be tested: {old.unreadable or f'{old.step} {old.ending}'}"
+        )
     failing, unloaded = _failing(old, passing), _unloaded(old, passing)
     if not (failing or unloaded):
         return Proving("unproved", "its tests pass without the change")
@@ -146,8 +154,8 @@ def _by_exit_code(suite: Suite) -> Proving:
     old = suite.crossed(diff.old_code, None)
     if old.ok:
         return Proving("unproved", f"it passes without the change too{note}")
-    if old.is_setup or old.cut_short:
-        return Proving("unknown", f"on the old code, {'setup' if old.is_setup else 'it'} {old.ending}")
+    if old.cannot_start or old.cut_short:
+        return Proving("unknown", f"on the old code, {old.step or 'it'} {old.ending}")
     doubtful = diff.new_names & set(re.findall(r"[\w$]+", suite.line or "")) or any(
         _names_what_is_new(diff, path) for path in diff.suites
     )

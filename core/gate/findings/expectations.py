@@ -95,7 +95,7 @@ def _by_exit_code(suite: Suite) -> Iterator[Evidence]:
     diff = suite.diff
     tree = _old_checks(diff, mended=diff.suites)
     runs = (suite.crossed(tree, None, attempt) for attempt in (1, 2))
-    if any(run.ok or run.is_setup for run in runs):
+    if any(run.ok or run.cannot_start for run in runs):
         return
     cause = "the old tests fail on the new code, and these were edited; only exit codes were seen"
     edited = [

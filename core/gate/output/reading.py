@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 
 from gitbeat.core.gate.output.excerpt import failure_excerpt
 from gitbeat.core.languages.output import plain_lines
@@ -13,7 +12,7 @@ from gitbeat.core.languages.runners.results import Recording, TestResult
 from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.markdown import code
 from gitbeat.core.text import one_line
-from gitbeat.core.workspace.sandbox import Ran
+from gitbeat.core.workspace.sandbox import Ran, Step
 
 # A linter quotes the source around what it reports, and sums up. Neither is a complaint of its own.
 _NO_COMPLAINT = re.compile(
@@ -29,7 +28,7 @@ class Run:
     output: str = ""  # the part that tells why it failed
     seconds: float = 0
     cut_short: bool = False
-    is_setup: bool = False  # `commands.setup` failed, and the command never ran
+    step: Step | None = None  # which failed, so that the command itself never ran
     ran_no_test: bool = False
     complaints: dict[str, int] = field(default_factory=dict)  # how often it printed each line, numbers aside
     results: list[TestResult] | None = None  # None where only the exit code is known
@@ -50,13 +49,18 @@ class Run:
         return not self.ending
 
     @property
+    def cannot_start(self) -> bool:
+        """A failed build is not among these: it is the tree's own fault, as a test that does not load is."""
+        return self.step in ("setup", "services")
+
+    @property
     def is_whole(self) -> bool:
         """It ran to its end, with a result for each test."""
         return self.results is not None and self.finished
 
     def result(self, check: str) -> CheckResult:
         return CheckResult(
-            check="setup" if self.is_setup else check,
+            check=self.step or check,
             outcome="passed" if self.ok else "failed",
             summary=f"{code(one_line(self.line))} {self.ending or 'passed'}",
             command=self.line,
@@ -68,11 +72,12 @@ def as_run(line: str, ran: Ran) -> Run:
     if ran.ok:
         return Run(line, ran_no_test=ran_no_test(ran.output))
     return Run(
-        line,
+        ran.line or line,
         ran.code,
         ran.ending,
         failure_excerpt(ran.output),
         cut_short=bool(ran.cut_short),
+        step=ran.step,
         finished=not ran.cut_short,
     )
 
@@ -93,7 +98,7 @@ def with_results(run: Run, recording: Recording, lenient: bool) -> Run:
     return replace(run, ran_no_test=not (run.passed or run.failed))
 
 
-def complaints(root: Path, output: str) -> dict[str, int]:
+def complaints(root: str, output: str) -> dict[str, int]:
     lines = plain_lines(output.replace(f"{root}/", ""))
     said = (re.sub(r"(?<![A-Za-z\d])\d+", "", each) for each in lines if not _NO_COMPLAINT.match(each))
     return Counter(" ".join(each.split()) for each in said)

@@ -3,12 +3,13 @@
 from gitbeat.core.heartbeat.actions.context import Context
 from gitbeat.core.log.events import Implemented, PacketGenerated
 from gitbeat.core.log.task import Task
+from gitbeat.core.workspace import lfs
 
 ELSEWHERE = "its changes are on another runner's disk"
 
 
 def candidate(context: Context, packet: PacketGenerated, result: Implemented) -> str | None:
-    """Rebuilt from the log's patch if need be. One that was redacted or too large cannot be."""
+    """Rebuilt from the log's patch if need be. One that was redacted, is too large or adds to LFS cannot be."""
     if (
         not context.store.has(packet.base)
         and context.start_of(context.state.tasks[packet.task]) != packet.base
@@ -17,6 +18,11 @@ def candidate(context: Context, packet: PacketGenerated, result: Implemented) ->
     if not context.store.has(result.tree):
         patch = context.read(packet.patch_file)
         if not patch or context.store.apply(packet.base, patch) != result.tree:
+            return None
+        if not all(
+            lfs.is_stored(context.store.path, oid)
+            for oid in lfs.pointers(context.store, packet.base, result.tree)
+        ):
             return None
     return result.tree
 

@@ -20,7 +20,7 @@ from gitbeat.core.log.task import Task
 from gitbeat.core.packet.notes import repository_notes
 from gitbeat.core.workspace.shell import Shell
 from gitbeat.core.workspace.store import Store
-from gitbeat.core.workspace.worktree import Worktree
+from gitbeat.core.workspace.worktree import Worktrees
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,8 @@ class Context:
     meter: Meter
     cancel: threading.Event
     keep: Callable[[Outcome], None]  # for what is finished, and is recorded even if the action then fails
+    worktrees: Worktrees  # lent until the action ends
+    _shells: dict[str, Shell] = field(default_factory=dict)
 
     @property
     def store(self) -> Store:
@@ -80,14 +82,19 @@ class Context:
     def executor_for(self, task: Task) -> Model:
         return self.runner.planner if task.taken_over else self.runner.executor
 
-    def shell(self, user: str, slot: int = 0) -> Shell:
-        """The worktree and cache of "executor", "gate" or "anyone". They share neither."""
-        worktree = Worktree(
-            self.store, self.store.root / "work" / self.state.item / (f"{user}-{slot}" if slot else user)
-        )
-        return Shell(
-            worktree, self.runner.sandbox, self.config.commands, self.store.root / "cache" / user, self.cancel
-        )
+    def shell(self, user: str) -> Shell:
+        """A clean worktree, which is that user's alone until the action ends."""
+        if user not in self._shells:
+            trusted = self.state.branch.start or self.base_head()
+            self._shells[user] = Shell(
+                self.worktrees.take(),
+                self.runner.sandbox,
+                self.config.commands,
+                self.cancel,
+                trusted,
+                self.state.item,
+            )
+        return self._shells[user]
 
     def gate_input(
         self, base: str, tree: str, task: Task | None = None, *, pushed: bool = False
@@ -111,7 +118,7 @@ class Context:
 
     def reader(self, role: str, commit: str, task: str | None = None, tree: str | None = None) -> Agent:
         """The planner's model, with tools that only read. What a CLI writes goes with the next reset."""
-        shell = self.shell("executor")
+        shell = self.shell("reader")
         shell.worktree.reset(commit, tree)
         return self.agent(role, self.runner.planner, Toolbox(shell, tree or commit, READING), task)
 

@@ -22,14 +22,21 @@ def perform(context: Context) -> Outcome:
         raise GitbeatError(
             "The pull request has no commit in common with its base, or was rewritten. Try again."
         )
-    # Any writer's branch runs here, so it shares no cache with the gate of gitbeat's own work.
-    shell, config = context.shell("anyone"), context.config
+    shell, config = replace(context.shell("anyone"), trusted=base, scope=request.head), context.config
     if config == Config() and store.read(context.base_head(), CONFIG_PATH) is None:
         config = context.runner.infer_config(shell.worktree, base)
     waived = {each.check for each in state.conversation.waivers if each.head == request.head}
     shell, secrets = replace(shell, commands=config.commands), context.runner.redact.known
     verdict = gate_anyone(
-        GateInput(shell, config, base, store.tree_of(request.head), waived=waived, known_secrets=secrets)
+        GateInput(
+            shell,
+            config,
+            base,
+            store.tree_of(request.head),
+            waived=waived,
+            known_secrets=secrets,
+            memory="anyone",
+        )
     )
     return Outcome([PullGated(pull=request.pull, head=request.head, verdict=verdict)])
 

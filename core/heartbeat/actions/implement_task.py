@@ -11,6 +11,8 @@ from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.log.events import Discarded, Escalated, Implemented
 from gitbeat.core.log.shapes import Actor, Report
 from gitbeat.core.log.task import Task
+from gitbeat.core.paths import is_glob
+from gitbeat.core.workspace.preparation import prepare
 from gitbeat.core.workspace.shell import Shell
 
 MAX_PATCH_BYTES = 1_000_000
@@ -19,10 +21,10 @@ MAX_PATCH_BYTES = 1_000_000
 def perform(context: Context) -> Outcome:
     tasks = [task for task in context.state.tasks.values() if task.packet and not task.result]
 
-    def attempt(task: Task, slot: int) -> None:
-        context.keep(_attempt(context, task, context.shell("executor", slot)))
+    def attempt(task: Task) -> None:
+        context.keep(_attempt(context, task, context.shell(f"executor {task.id}")))
 
-    in_parallel([partial(attempt, task, slot) for slot, task in enumerate(tasks[: context.runner.parallel])])
+    in_parallel([partial(attempt, task) for task in tasks[: context.runner.parallel]])
     return Outcome()
 
 
@@ -31,24 +33,26 @@ def _attempt(context: Context, task: Task, shell: Shell) -> Outcome:
     assert packet
     if not store.has(packet.base) and context.start_of(task) != packet.base:
         return Outcome([Discarded(task=task.id, reason=ELSEWHERE)])
-    if setup := shell.prepare(packet.base):
-        if not setup.ok:
-            reason = f"`commands.setup` {setup.ending}."
-            return Outcome([Escalated(cause="error", reason=reason, detail=setup.output[-3000:])])
-        shell.worktree.reset(packet.base)
+    # A build that fails may be the very thing to mend.
+    if (failure := prepare(shell, packet.base)) and failure.step == "setup":
+        reason = f"`commands.setup` {failure.ending}."
+        return Outcome([Escalated(cause="error", reason=reason, detail=failure.output[-3000:])])
+    if shell.commands.build:
+        shell.worktree.reset(packet.base, store.tree_of(packet.base))
+    planned = [entry for entry in task.bound.owned.entries if not is_glob(entry)]
     agent = context.agent(
         "executor", context.executor_for(task), Toolbox(shell, packet.base, EDITING), task.id
     )
     try:
         report = implement(agent, (context.read(packet.file) or b"").decode(errors="replace"))
-        tree = shell.worktree.snapshot()
-    except CommandFailed as failure:
-        tree = shell.worktree.snapshot()
+        tree = shell.worktree.snapshot(planned)
+    except CommandFailed as error:
+        tree = shell.worktree.snapshot(planned)
         if tree == store.tree_of(packet.base):
             # A usage limit, say. No attempt is spent on that.
-            reason = f"{failure.summary} It changed nothing."
-            return Outcome([Escalated(cause="agent", reason=reason, detail=failure.output)])
-        report = Report(summary=failure.output)
+            reason = f"{error.summary} It changed nothing."
+            return Outcome([Escalated(cause="agent", reason=reason, detail=error.output)])
+        report = Report(summary=error.output)
     # With the patch in the log, a runner that has never seen this disk can judge the same tree.
     patch = store.patch(packet.base, tree, "--binary", "--full-index")
     files = (

@@ -56,4 +56,6 @@ def perform(context: Context) -> Outcome:
     # What mends the release gate is shown by running it again, and the review reads its own repair.
     gate.judge = None if task.fix and task.fix.cause in ("release", "planner_review") else ask_the_judge
     verdict = run_gate(gate, PACKAGE).model_copy(update={"base": context.state.branch.tip})
+    if not verdict.passed:  # its setup ran code that will not land
+        context.worktrees.installs.forget(context.state.item)
     return Outcome([Gated(task=task.id, attempt=task.packet.attempt, verdict=verdict)])

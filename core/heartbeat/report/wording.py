@@ -86,7 +86,11 @@ def _after_a_stop(state: State, stop: Escalated, typed: Callable[..., str]) -> I
     if stop.cause == "budget" and state.accounting.exhausted == "usd":
         yield f"{typed('retry', '--budget USD')} raises the budget and goes on."
     elif stop.cause in ("stuck", "stubs"):
-        or_waive = "" if stop.check in (None, "setup", "format") else f", {waive} lets that check fail"
+        or_waive = (
+            ""
+            if stop.check in (None, "setup", "build", "services", "format")
+            else f", {waive} lets that check fail"
+        )
         yield f"{typed('retry', text='a hint')} tries again{or_waive};"
         yield f"{typed('plan', text='what to change')} revises the plan."
         if stop.check in ITEM_WIDE and state.branch.head:

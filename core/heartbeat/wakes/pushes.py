@@ -22,7 +22,7 @@ from gitbeat.core.text import one_line
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.repository import touched
 from gitbeat.core.workspace.shell import Shell
-from gitbeat.core.workspace.worktree import Worktree
+from gitbeat.core.workspace.worktree import Worktrees
 from gitbeat.core.yamlfile import Invalid
 
 STATUS = "gitbeat/plans"
@@ -39,7 +39,7 @@ def after_push(runner: Runner, branch: str, before: str | None) -> set[int]:
     threads |= {state.thread for state in items if state.branch.name == branch and state.branch.head != head}
     if head and default_head:
         threads.add(_pull_to_gate(runner, branch, default_head) if branch != default else None)
-        # One at a time: these share a worktree, and a tracking issue must be opened once.
+        # One at a time: a tracking issue must be opened once.
         with locked(runner.store.root / "locks" / "pushes"):
             _report_on_plans(runner, head, before, default_head)
             threads |= set(_track_new_plans(runner, head) if branch == default else ())
@@ -73,12 +73,13 @@ def _report_on_plans(runner: Runner, head: str, before: str | None, default_head
         plan_folders(changed) or any(concerns(rule, changed) for rule in config.derived)
     ) or forge.has_status(head, STATUS):
         return
-    # Any writer's branch runs here, so it shares no cache with the gate.
-    worktree = Worktree(store, store.root / "pushed")
-    shell = Shell(
-        worktree, runner.sandbox, config.commands, store.root / "cache" / "pushed", threading.Event()
-    )
-    failure = run_gate(GateInput(shell, config, before, store.tree_of(head)), [derived]).failure
+    with Worktrees(store, runner.sandbox) as worktrees:
+        shell = Shell(
+            worktrees.take(), runner.sandbox, config.commands, threading.Event(), default_head, head
+        )
+        failure = run_gate(
+            GateInput(shell, config, before, store.tree_of(head), memory="anyone"), [derived]
+        ).failure
     problem = runner.redact(failure.summary.removeprefix(f"{PLANS}/")) if failure else ""
     description = problem if failure else "Plans and derived files are in order."
     forge.set_status(head, STATUS, passed=not failure, description=description)

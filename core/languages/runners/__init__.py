@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from gitbeat.core.languages.output import plain_lines
+from gitbeat.core.languages.runners.base import TestRunner
 from gitbeat.core.languages.runners.cargo import Cargo
 from gitbeat.core.languages.runners.go import GoTest
 from gitbeat.core.languages.runners.injection import Injection
@@ -12,10 +13,11 @@ from gitbeat.core.languages.runners.jest import Jest
 from gitbeat.core.languages.runners.mocha import Mocha
 from gitbeat.core.languages.runners.node import NodeTest
 from gitbeat.core.languages.runners.pytest import Pytest
-from gitbeat.core.languages.runners.records import read_records
+from gitbeat.core.languages.runners.records import Reader, read_records
 from gitbeat.core.languages.runners.results import Recording, Selection
 from gitbeat.core.languages.runners.titles import as_written
 from gitbeat.core.languages.runners.unittest import Unittest
+from gitbeat.core.mount import Mount
 
 RUNNERS = (Pytest(), Unittest(), NodeTest(), Jest(), Mocha(), Cargo(), GoTest())
 
@@ -28,10 +30,10 @@ def ran_no_test(output: str) -> bool:
 
 
 def instrument(
-    line: str, folder: Path, root: Path, env: Mapping[str, str], selection: Selection | None
+    line: str, folder: Path, root: Path, env: Mapping[str, str], selection: Selection | None, mount: Mount
 ) -> tuple[str, dict[str, str]]:
     """The line to run and the variables to add, so that any known runner records its tests in `folder`."""
-    injection = Injection(line, folder, root, env, selection)
+    injection = Injection(line, folder, root, env, selection, mount)
     for runner in RUNNERS:
         runner.inject(injection)
     return injection.finish()
@@ -51,8 +53,12 @@ def is_one_runner(line: str) -> bool:
     )
 
 
-def collect(folder: Path, root: Path) -> Recording | None:
+def collect(folder: Path, root: Path, mount: Mount) -> Recording | None:
     """None where no known runner reported, so that only the exit code is known."""
-    readers = {runner.log: runner.records for runner in RUNNERS if runner.log}
+
+    def reader(runner: TestRunner) -> Reader:
+        return lambda lines, root: runner.records(map(mount.outward, lines), root)
+
+    readers = {runner.log: reader(runner) for runner in RUNNERS if runner.log}
     recording = read_records(folder / "results", root.resolve(), readers)
     return recording and as_written(recording, root.resolve())

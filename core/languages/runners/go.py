@@ -33,7 +33,9 @@ class GoTest(TestRunner):
                 known = tests and all(names and names[0] in functions for names in tests)
                 chosen = {f"^{names[0]}$" for names in tests} if known else {"."}
                 packages.setdefault((into.root / path).parent, set()).update(chosen)
-        lines = (f"{package}//{'|'.join(sorted(chosen))}\n" for package, chosen in packages.items())
+        lines = (
+            f"{into.seen(package)}//{'|'.join(sorted(chosen))}\n" for package, chosen in packages.items()
+        )
         (into.folder / "go-selection").write_text("".join(lines))
 
     def records(self, lines: Iterator[str], root: Path) -> Iterator[Record]:

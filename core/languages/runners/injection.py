@@ -13,6 +13,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from gitbeat.core.languages.runners.results import Selection
+from gitbeat.core.mount import Mount
 
 _REPORTERS = Path(__file__).with_name("reporters")
 _QUOTED = r"""'[^']*'|"(?:\\.|[^"\\])*"|\\."""
@@ -21,15 +22,21 @@ _SCRIPT_BYTES = 1_000_000
 
 class Injection:
     def __init__(
-        self, line: str, folder: Path, root: Path, env: Mapping[str, str], selection: Selection | None
+        self,
+        line: str,
+        folder: Path,
+        root: Path,
+        env: Mapping[str, str],
+        selection: Selection | None,
+        mount: Mount,
     ) -> None:
-        self.folder, self.root, self.selection = folder, root.resolve(), selection
+        self.folder, self.root, self.selection, self.seen = folder, root.resolve(), selection, mount.inward
         self._line, self._env = line, env
-        self._added = {"GITBEAT_RECORDING": str(folder)}
+        self._added = {"GITBEAT_RECORDING": self.seen(folder)}
         self._modules = {"gitbeat_recorder.py": _module("recorder.py")}
         (folder / "results").mkdir()
         chosen = None if selection is None else {path: list(names) for path, names in selection.items()}
-        (folder / "run.json").write_text(json.dumps({"root": str(self.root), "selection": chosen}))
+        (folder / "run.json").write_text(json.dumps({"root": self.seen(self.root), "selection": chosen}))
 
     def python(self, name: str, reporter: str, beside: Mapping[str, str]) -> None:
         self._modules |= {name: _module(reporter), **beside}
@@ -50,35 +57,39 @@ class Injection:
 
     def shim(self, program: str, reporter: str) -> bool:
         """Stands a script before the program. Never before a missing one, which the command may look for."""
-        if not shutil.which(program, path=self._env.get("PATH", "")) or ":" in str(self.folder):
+        if not shutil.which(program, path=self._env.get("PATH", "")) or ":" in self.seen(self.folder):
             return False
         script = self.folder / "bin" / program
         script.parent.mkdir(exist_ok=True)
-        known = f"folder={shlex.quote(str(self.folder))} root={shlex.quote(str(self.root))} program={program}"
+        folder, root = (shlex.quote(self.seen(each)) for each in (self.folder, self.root))
+        known = f"folder={folder} root={root} program={program}"
         parts = [(_REPORTERS / name).read_text() for name in ("recorder.sh", reporter)]
         script.write_text("\n".join(["#!/bin/sh", known, *parts]))
         script.chmod(0o755)
-        self._added["PATH"] = f"{script.parent}:{self._env['PATH']}"
+        self._added["PATH"] = f"{self.seen(script.parent)}:{self._env['PATH']}"
         return True
 
     def finish(self) -> tuple[str, dict[str, str]]:
         import zipfile
 
         # In an archive, which Python imports from and linters do not take for the real unittest.
-        archive = self.folder / "python.zip"
-        with zipfile.ZipFile(archive, "w") as packed:
+        archive = self.seen(self.folder / "python.zip")
+        with zipfile.ZipFile(self.folder / "python.zip", "w") as packed:
             for name, text in self._modules.items():
                 packed.writestr(name, text)
         scripts = self._scripts()
-        if ":" not in str(archive):
-            self._prepend("PYTHONPATH", str(archive), ":", scripts)
+        if ":" not in archive:
+            self._prepend("PYTHONPATH", archive, ":", scripts)
         # `src:$PYTHONPATH` ends in an empty entry while that is unset, which stands for the current folder.
         extended = re.search(r"\$[({]?PYTHONPATH\b", scripts) and "PYTHONPATH:+" not in scripts
-        if extended and self._added.get("PYTHONPATH") == str(archive):
+        if extended and self._added.get("PYTHONPATH") == archive:
             self._added["PYTHONPATH"] += ":"
         if (preload := self.folder / "node_modules/recorder.cjs").exists():
             self._prepend(
-                "NODE_OPTIONS", f"--require {json.dumps(str(preload), ensure_ascii=False)}", " ", scripts
+                "NODE_OPTIONS",
+                f"--require {json.dumps(self.seen(preload), ensure_ascii=False)}",
+                " ",
+                scripts,
             )
             if "NODE_OPTIONS" in scripts:
                 self.shim("node", "for_node.sh")

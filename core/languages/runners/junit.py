@@ -10,19 +10,20 @@ from typing import Any
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.languages.runners.records import open_regular
 from gitbeat.core.languages.runners.results import Names, Outcome, Recording, TestResult
+from gitbeat.core.mount import Mount
 
 MAX_BYTES = 30_000_000
 _SOURCES = ("", "src/test/java/", "src/test/kotlin/", "src/test/scala/", "src/", "test/", "tests/")
 _SUFFIXES = (".py", ".java", ".kt", ".scala", ".rb", ".php", ".cs", ".js", ".ts")
 
 
-def read_junit(files: Sequence[Path], root: Path) -> Recording:
+def read_junit(files: Sequence[Path], root: Path, mount: Mount) -> Recording:
     from junitparser import JUnitXml, JUnitXmlError
 
     if not files:
         raise GitbeatError("No test report was written: check that `commands.test_report` names it.")
     results: list[TestResult] = []
-    left, places = MAX_BYTES, _Places(root)
+    left, places = MAX_BYTES, _Places(root, mount)
     for path in files:
         name = path.relative_to(root) if path.is_relative_to(root) else path
         try:
@@ -46,12 +47,12 @@ def read_junit(files: Sequence[Path], root: Path) -> Recording:
 
 
 class _Places:
-    def __init__(self, root: Path) -> None:
-        self.root = root.resolve()
+    def __init__(self, root: Path, mount: Mount) -> None:
+        self.root, self._mount = root.resolve(), mount
         self.find = functools.cache(self._find)
 
     def _file(self, name: str) -> str:
-        path = os.path.realpath(self.root / name)
+        path = os.path.realpath(self.root / self._mount.outward(name))
         inside = path.startswith(f"{self.root}/") and os.path.isfile(path)  # noqa: PTH113
         return os.path.relpath(path, self.root) if inside else ""
 

@@ -9,6 +9,8 @@ from gitbeat.bot.loopback import Loopback
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.journal import Journal
 from tests.support.github import BOT
+from tests.support.job import CALC, TESTED, UNITTEST
+from tests.support.project import PYTHON
 
 CONFIG = ".gitbeat/config.yaml"
 
@@ -85,6 +87,24 @@ def test_every_failure_is_shown_with_its_fix(clone, monkeypatch):
     for part in ("Set OPENAI_API_KEY", "set ANTHROPIC_API_KEY", "hooks install", "not on PATH", "| a.txt"):
         assert part in said
     assert "the-wrong-key" not in said
+
+
+@pytest.mark.parametrize(
+    ("commands", "cause"),
+    [
+        ({"test": "no-such-runner"}, "A tool is missing: `no-such-runner`"),
+        ({"test": f"{PYTHON} -m unittest --no-such-option"}, "The command is wrong"),
+        ({"test": f"{PYTHON} -m unittest discover -p 'none*'"}, "The command is wrong"),
+        ({"test": f"{PYTHON} -c 'import absent'"}, "A package is missing: `absent`"),
+        (UNITTEST, "red before any change: 1 failed and 2 passed"),
+        ({"lint": "echo calc.py:1 is wrong; false"}, "The linter is red before any change"),
+        ({"services": "false", "test": "true"}, "The services did not get ready"),
+        ({"build": "false", "test": "true"}, "The build is red before any change"),
+    ],
+)
+def test_causes_are_told_apart(job, commands, cause):
+    job.configure(CALC | TESTED, commands=commands)
+    assert cause in job.clone.gitbeat("doctor", code=1)
 
 
 def test_a_failed_setup_or_config_skips_what_needs_it(clone):

@@ -217,6 +217,20 @@ ROWS = {
             js_test("assert.equal(shop.total([1, 2, 3]), 6);", '{ skip: process.platform !== "win32" }, '),
         ],
     ),
+    "a test is skipped through a variable": (
+        "unknown",
+        [],
+        [
+            PY_FIX,
+            (PY_TESTS, "", "\nimport sys, pytest\n\nnewer = pytest.mark.skipif(sys.version < '9', reason='old')\n"),
+            (PY_TESTS, "", PY_TEST[2].replace("def ", "@newer\ndef ")),
+        ],
+        [
+            JS_FIX,
+            (JS_TESTS, "", "\nconst newer = process.version.startsWith('v999') ? test : test.skip;"),
+            (JS_TESTS, "", JS_TEST[2].replace("test(", "newer(")),
+        ],
+    ),
     "only the docs": ("not_needed", [], [("README.md", "", "# shop\n")], [("README.md", "", "# shop\n")]),
 }
 

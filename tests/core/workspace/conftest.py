@@ -33,13 +33,13 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture
 def inside(walled, tmp_path):
     """Runs a line in the sandbox that the environment now describes."""
-    (tmp_path / "tree").mkdir()
+    (tmp_path / "area/tree").mkdir(parents=True)
 
     def run(line, purpose="command", timeout=120, **limits):
         sandbox = machine.sandbox(Settings())
         sandbox = replace(sandbox, bubblewrap=replace(sandbox.bubblewrap, **limits))
-        where = {"folder": tmp_path / "tree", "cache": tmp_path / "cache"}
-        return sandbox.run(line, **where, timeout=timeout, cancel=threading.Event(), purpose=purpose)
+        folder = tmp_path / "area/tree"
+        return sandbox.run(line, folder, timeout=timeout, cancel=threading.Event(), purpose=purpose)
 
     return run
 

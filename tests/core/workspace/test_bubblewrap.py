@@ -105,8 +105,8 @@ DETACH = "setsid flock lock sh -c 'touch held; sleep 1000' & until test -e held;
 def test_no_process_outlives_the_end_or_the_timeout(inside, tmp_path, then):
     ran = inside(f"{DETACH}; {then}", timeout=120 if then == "true" else 3)
     assert ran.ok if then == "true" else "timed out" in ran.ending
-    assert (tmp_path / "tree/held").exists()
-    with (tmp_path / "tree/lock").open() as lock:
+    assert (tmp_path / "area/tree/held").exists()
+    with (tmp_path / "area/tree/lock").open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
@@ -114,14 +114,13 @@ def test_no_process_outlives_gitbeat(walled, tmp_path):
     script = (
         "import pathlib, sys, threading; here = pathlib.Path.cwd();"
         "from gitbeat.bot import settings; from gitbeat.bot.host import machine;"
-        "machine.sandbox(settings.Settings()).run(sys.argv[1], here, cache=here, timeout=99, cancel=threading.Event())"
+        "machine.sandbox(settings.Settings()).run(sys.argv[1], here, timeout=99, cancel=threading.Event())"
     )
-    env = {**os.environ, "TMPDIR": str(tmp_path)}
-    with subprocess.Popen(
-        [sys.executable, "-c", script, f"{DETACH}; wait"], cwd=tmp_path, env=env
-    ) as gitbeat:
-        while not (tmp_path / "held").exists():
+    env, here = {**os.environ, "TMPDIR": str(tmp_path)}, tmp_path / "area/tree"
+    here.mkdir(parents=True)
+    with subprocess.Popen([sys.executable, "-c", script, f"{DETACH}; wait"], cwd=here, env=env) as gitbeat:
+        while not (here / "held").exists():
             assert gitbeat.poll() is None
             time.sleep(0.02)
         gitbeat.kill()
-    assert subprocess.run(["flock", "--wait", "100", tmp_path / "lock", "true"]).returncode == 0
+    assert subprocess.run(["flock", "--wait", "100", here / "lock", "true"]).returncode == 0

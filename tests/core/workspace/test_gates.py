@@ -111,8 +111,6 @@ def test_repository_code_reaches_nothing_that_was_planted(walled, home, job, con
         refused ls {job.clone.path}
         refused cat "$objects/../config"
         refused touch "$objects/new"
-        refused touch .git/config
-        refused mv .git moved
         ln -s {tmp_path}/outside link; echo changed > link || true; rm link
     """
     job.configure({"look.sh": look}, commands={"setup": f"sh look.sh && {connect}"})

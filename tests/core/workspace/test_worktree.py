@@ -7,10 +7,11 @@ import threading
 import pytest
 
 from gitbeat.core.config import Commands
+from gitbeat.core.workspace.preparation import prepare
 from gitbeat.core.workspace.sandbox import Sandbox
 from gitbeat.core.workspace.shell import Shell
 from gitbeat.core.workspace.store import Remote, Store
-from gitbeat.core.workspace.worktree import Worktree
+from gitbeat.core.workspace.worktree import Worktrees
 from tests.support.project import FILES
 
 
@@ -18,10 +19,11 @@ from tests.support.project import FILES
 def tree(clone, tmp_path):
     clone.commit({"Cargo.toml": ""})
     store = Store(tmp_path / "store", Remote(str(clone.path / ".git")))
-    made = Worktree(store, tmp_path / "work")
-    made.head = store.fetch("refs/heads/main")["refs/heads/main"]
-    made.reset(made.head)
-    return made
+    with Worktrees(store, Sandbox(os.environ)) as worktrees:
+        made = worktrees.take()
+        made.head = store.fetch("refs/heads/main")["refs/heads/main"]
+        made.reset(made.head)
+        yield made
 
 
 def leave(tree, line):
@@ -57,8 +59,8 @@ def test_a_link_leads_no_snapshot_reset_or_setup_outside(tree, tmp_path):
     swap = f"rm -r tests; ln -s {outside} tests"
     leave(tree, swap)
     assert added(tree) == {"tests"}
-    shell = Shell(tree, Sandbox(os.environ), Commands(setup=swap), tmp_path / "cache", threading.Event())
-    assert shell.prepare(tree.head).ok
+    shell = Shell(tree, Sandbox(os.environ), Commands(setup=swap), threading.Event(), tree.head, "")
+    assert prepare(shell, tree.head) is None
     assert not (tree.path / "tests").is_symlink()
     assert ((outside / "run.sh").read_text(), (outside / "run.sh").stat().st_mtime) == ("untouched", 5)
 

@@ -34,6 +34,7 @@ class Repo(demo.Repo, Storage):
         self.actions_may_open_pulls = True
         self.label_ids = {}
         self.hooks = []
+        self.lfs = {}  # content by its id
 
     @property
     def review_comments(self):

@@ -1,5 +1,7 @@
 """GitHub's rules for pushing, and what follows from a push."""
 
+import hashlib
+
 from flask import Blueprint, Response, abort, g, request
 
 from gitbeat.bot.demo.github import routes as demo
@@ -29,6 +31,31 @@ def push(owner, name):
         answer = demo.run_service(repo, PUSH, **rules)
         repo.notice_push(account.login, before)
     return Response(push_rules.with_reasons(answer), content_type=f"application/x-{PUSH}-result")
+
+
+@routes.post("/<owner>/<name>/info/lfs/objects/batch")
+def lfs_batch(owner, name):
+    asked = request.get_json(force=True)
+    operation = asked["operation"]
+    repo, _ = _admit_pusher(owner, name) if operation == "upload" else demo.admit_git(owner, name, "fetch")
+
+    def answer(oid):
+        if (oid in repo.lfs) == (operation == "download"):
+            return {"actions": {operation: {"href": f"{request.base_url.removesuffix('batch')}{oid}"}}}
+        return {} if oid in repo.lfs else {"error": {"code": 404, "message": "Object does not exist"}}
+
+    objects = [each | answer(each["oid"]) for each in asked["objects"]]
+    return {"objects": objects}, {"Content-Type": "application/vnd.git-lfs+json"}
+
+
+@routes.route("/<owner>/<name>/info/lfs/objects/<oid>", methods=["GET", "PUT"])
+def lfs_object(owner, name, oid):
+    if request.method == "GET":
+        return demo.admit_git(owner, name, "fetch")[0].lfs[oid]
+    if hashlib.sha256(request.get_data()).hexdigest() != oid:
+        return demo.plain(400, "The content does not match its id.")
+    _admit_pusher(owner, name)[0].lfs[oid] = request.get_data()
+    return ""
 
 
 def _admit_pusher(owner, name):

@@ -1,0 +1,173 @@
+"""Runs the repository's commands as the gate would, and tells apart the reasons why one fails."""
+
+import re
+import threading
+from collections.abc import Iterator
+
+from gitbeat.bot.doctor.diagnosis import Diagnosis
+from gitbeat.bot.host import machine
+from gitbeat.bot.locator import ItemLocator
+from gitbeat.core.config import CONFIG_PATH, Config
+from gitbeat.core.errors import GitbeatError
+from gitbeat.core.gate import sight
+from gitbeat.core.gate.input import GateInput
+from gitbeat.core.gate.output.reading import Run, as_run
+from gitbeat.core.text import count, listed, one_line
+from gitbeat.core.workspace.preparation import set_up_anew
+from gitbeat.core.workspace.shell import Shell
+from gitbeat.core.workspace.worktree import Worktrees
+
+_MISSING_PROGRAM = re.compile(
+    r"""(?m)([^\s:]+): (?:command )?not found$|env: .([^\s'\u2019]+).: No such file|make.*?: (\S+): No such file"""
+    r"""|python[\d.]*: No module named (\S+)|Failed to spawn: `(\S+)`|Command "(\S+)" not found"""
+)
+_MISSING_PACKAGE = re.compile(
+    r"""No module named '([\w.]+)'|Cannot find (?:module|package) '([^./'][^']*)'"""
+)
+_TOO_OLD = re.compile(
+    r"requires a different Python|[Rr]equires Python ?[>=]|No interpreter found for"
+    r"|Unsupported engine|UNSUPPORTED_ENGINE"
+    r"|engine \"node\" is incompatible|requires (?:at least )?Node|requires (?:go|rustc) |node: bad option"
+    r"|No such built-in module: node:"
+)
+_WRONG_COMMAND = re.compile(
+    r"(?i)missing script|couldn't find a script|script not found|no rule to make target|unrecognized arguments"
+    r"|unknown (?:option|command|argument|flag)|unexpected argument|no such (?:option|command)|invalid choice"
+    r"|file or directory not found|can't open file|cannot open|can't cd to|sh: .*syntax error"
+    r"|^usage: |no tests? (?:files )?found",
+    re.M,
+)
+_NO_NETWORK = re.compile(
+    r"Temporary failure in name resolution|Name or service not known|Could not resolve host|ENOTFOUND|EAI_AGAIN"
+    r"|Network is unreachable|ENETUNREACH|dns error|no such host"
+)
+_NO_SERVICE = re.compile(r"(?i)connection refused|ECONNREFUSED|could not connect to server")
+
+
+def check_commands(locator: ItemLocator) -> Iterator[Diagnosis]:
+    store = locator.local_store()
+    if not (commit := locator.checkout.resolve("HEAD")):
+        raise GitbeatError("There is no commit to run them on. Make one.")
+    store.fetch("HEAD")
+    config, sandbox = locator.checkout.config(), machine.sandbox(locator.settings)
+    with Worktrees(store, sandbox) as worktrees:
+        shell = Shell(worktrees.take(), sandbox, config.commands, threading.Event(), commit, scope="")
+        yield from _examine(GateInput(shell, config, commit, store.tree_of(commit), memory=None), config)
+
+
+def _examine(gate: GateInput, config: Config) -> Iterator[Diagnosis]:
+    """With a new setup, and no memory of what passed before."""
+    commands, broken = config.commands, ""
+
+    def run(name: str, line: str) -> Run:
+        if name == "setup":
+            failure = set_up_anew(gate.shell)
+            return as_run(line, failure) if failure else Run(line)
+        if name == "build":
+            return gate.commands.set_up(gate.tree) or Run(line)
+        if name == "services":
+            started = gate.commands.run(gate.tree, ":", with_services=True)
+            return Run(line) if started.ok else started
+        return gate.suite.head if name == "test" else gate.commands.run(gate.tree, line)
+
+    for name in ("setup", "build", "lint", "services", "test"):
+        if not (line := getattr(commands, name)):
+            if name == "setup":
+                yield Diagnosis("skipped", name, "`commands.setup` is not set.")
+            elif name in ("lint", "test"):
+                yield Diagnosis(
+                    "note", name, f"The gate runs no {name}.", f"Set `commands.{name}` in {CONFIG_PATH}."
+                )
+        elif broken:
+            yield Diagnosis("skipped", name, f"Needs {broken} mended first.")
+        else:
+            ran = run(name, line)
+            broken = name if ran.step else ""
+            yield (
+                _passed(gate, name, ran)
+                if ran.ok and not (name == "test" and ran.ran_no_test)
+                else _failed(gate, name, ran)
+            )
+
+
+def _passed(gate: GateInput, name: str, run: Run) -> Diagnosis:
+    text = run.result(name).summary
+    if name != "test":
+        return Diagnosis("ok", name, f"{text}.")
+    try:
+        sight.check(gate)
+    except GitbeatError as error:
+        return Diagnosis("FAILED", name, str(error))
+    if run.results is None:
+        return Diagnosis(
+            "ok", name, f"{text}. Only its exit code was seen: set `commands.test_report` for more."
+        )
+    skipped = len(run.results) - len(run.passed)
+    return Diagnosis(
+        "ok", name, f"{text}: {count(len(run.passed), 'test')}{f', and {skipped} skipped' * bool(skipped)}."
+    )
+
+
+def _failed(gate: GateInput, name: str, run: Run) -> Diagnosis:
+    summary = run.result(name).summary if run.ending else f"`{run.line}` ran no test"
+    cause, fix = _cause(gate, name, run)
+    return Diagnosis("FAILED", name, f"{summary}.\n{cause}", fix, run.output)
+
+
+def _cause(gate: GateInput, name: str, run: Run) -> tuple[str, str]:
+    """And its fix."""
+    output, key = run.output, f"`commands.{name}` in {CONFIG_PATH}"
+    install = "Have `commands.setup` install it, or put it on PATH where gitbeat runs."
+    if name == "services" and not _MISSING_PROGRAM.search(output):
+        return (
+            "The services did not get ready.",
+            f"Have {key} start them in the background, wait, and return.",
+        )
+    if run.cut_short:
+        return (
+            "It was stopped at a limit.",
+            f"If it watches files or waits for input, correct {key}. If it is only slow, raise `commands.timeout`.",
+        )
+    if _TOO_OLD.search(output):
+        return "A tool is too old for this project.", "Put the version that it asks for first on PATH."
+    if _NO_NETWORK.search(output):
+        if gate.shell.sandbox.shares_network("setup" if name == "setup" else "command"):
+            return (
+                "It cannot reach a host that it needs.",
+                "Name any proxy or registry variables in GITBEAT_SETUP_ENV.",
+            )
+        fix = "Have `commands.setup` download what it needs, leave those tests out, or set GITBEAT_SANDBOX_NETWORK=on."
+        return "It needs the network, which only setup has.", fix
+    if name == "test" and _NO_SERVICE.search(output):
+        return (
+            "It needs a service that is not running.",
+            f"Start it with `commands.services` in {CONFIG_PATH}.",
+        )
+    if not run.passed and (found := _MISSING_PROGRAM.search(output)):
+        return f"A tool is missing: `{_named(found)}`.", f"{install} If the name is wrong, correct {key}."
+    if name != "setup" and (found := _MISSING_PACKAGE.search(output)):
+        fix = (
+            "Have `commands.setup` install it or, if it is the project's own, have `commands.build` make it."
+        )
+        return f"A package is missing: `{_named(found)}`.", fix
+    if run.failed:
+        red = listed((f"`{one_line(each.id, 120)}`" for each in run.failed), 3)
+        counts = f"{len(run.failed)} failed and {len(run.passed)} passed"
+        return (
+            f"The suite is red before any change: {counts}. See {red}.",
+            "Mend them. Until then the gate excuses the same failures, as long as the suite runs to its end.",
+        )
+    if run.ran_no_test or _WRONG_COMMAND.search(output):
+        return "The command is wrong for this repository.", f"Correct {key}."
+    if name == "setup":
+        fix = f"Correct {key}. Name variables that it needs in GITBEAT_SETUP_ENV, and folders in GITBEAT_SANDBOX_PATHS."
+        return "The dependencies could not be installed.", fix
+    subject = {"lint": "The linter", "build": "The build", "test": "The suite"}[name]
+    return (
+        f"{subject} is red before any change.",
+        f"Mend the code, or {key}. It sees only what is committed or installed.",
+    )
+
+
+def _named(found: re.Match[str]) -> str:
+    return one_line(next(filter(None, found.groups())), 80)

@@ -1,0 +1,189 @@
+"""The tracked files of one repository or submodule in a folder, as git would check them out and add them."""
+
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from gitbeat.core.errors import GitbeatError
+from gitbeat.core.languages import patterns
+from gitbeat.core.markdown import code
+from gitbeat.core.workspace import lfs
+from gitbeat.core.workspace.debris import clear_special_files, remove
+from gitbeat.core.workspace.git import Git, GitError, configured
+from gitbeat.core.workspace.store import Store
+from gitbeat.core.workspace.submodules import Origin, submodules
+
+# What running tests leaves behind is never part of a change, even where .gitignore forgets it.
+LITTER = [*patterns("litter").split(), ".DS_Store"]
+
+
+class Files:
+    """Its `.git` is a throwaway that borrows the store's objects, so git works for whoever is inside.
+
+    The orchestrator never reads it, and keeps its own index outside. Nothing that an executor commits,
+    stages or configures there has any effect: only the files count.
+    """
+
+    def __init__(
+        self, store: Store, origin: Origin, path: Path, outside: Path, commit: str, tree: str
+    ) -> None:
+        self.store, self.path, self.tree = store, path, tree
+        self._origin, self._outside, self.commit = origin, outside, commit
+        self.submodules: dict[str, Files | None] = {}
+        attributes = [each for each in store.entries(tree) if each.endswith(".gitattributes")]
+        self._uses_lfs = lfs.is_used(store.blobs([each.split()[2] for each in attributes]).values())
+        self._converts = bool(attributes or store.conversions)
+        # With other attributes the same blob is another file, so the old index must not vouch for it.
+        self._index = outside / f"index-{_digest(path)}-{_digest((attributes, store.conversions))}"
+        settings = store.conversions | (
+            lfs.settings(origin.nearest) | store.login() if self._uses_lfs else {}
+        )
+        settings["core.excludesFile"] = str(outside / "excludes")
+        env = {"GIT_WORK_TREE": str(path), "GIT_INDEX_FILE": str(self._index)}
+        self._git = Git(path, {**store.git.env, **env, **configured(settings)})
+
+    def check_out(self, kept: Sequence[str], rewrite: Sequence[str] = (), *, is_top: bool = True) -> None:
+        """Everything else goes. `rewrite` gives files a new time, even where they are right already."""
+        for index in self._outside.glob(f"index-{_digest(self.path)}-*"):
+            if index != self._index:
+                index.unlink()
+        self._make_safe(kept)
+        if rewrite:
+            self._git("update-index", "--force-remove", "-z", "--stdin", stdin=_records(rewrite))
+        try:
+            self._git("read-tree", "--reset", "-u", self.tree)
+        except GitError as error:
+            if self._uses_lfs and "lfs" in str(error):
+                fix = "Run `git lfs fetch --all` in your clone" if self._origin.clone else "Push it there"
+                raise GitbeatError(f"Content in Git LFS could not be fetched. {fix}.\n{error}") from None
+            raise
+        self._git("clean", "-ffdxq", *(f"--exclude={_pattern(each)}" for each in kept))
+        for each in submodules(self.store, self._origin, self.commit, self.tree):
+            folder = self.path / each.path
+            if each.commit:
+                inner = Files(self.store, each.origin, folder, self._outside, each.commit, each.commit)
+                below = [
+                    path.removeprefix(f"{each.path}/") for path in kept if path.startswith(f"{each.path}/")
+                ]
+                inner.check_out(below, is_top=False)
+                self.submodules[each.path] = inner
+            else:
+                self.submodules[each.path] = None
+                remove(folder)
+                folder.mkdir()
+        self._write_dot_git(is_top)
+
+    def snapshot(self, kept: Sequence[str], planned: Sequence[str] = ()) -> str:
+        """The id of the tree that the files now make. `planned` files join it even where git ignores them."""
+        self._make_safe(kept)
+        # In a copy, so that the next checkout writes anew whatever was touched.
+        env = {"GIT_INDEX_FILE": str(shutil.copy2(self._index, self._outside / "snapshot"))}
+        self._git("add", "--all", env=env)
+        root = self.path.resolve()
+        hidden = [
+            path
+            for path in planned
+            if (root / path).is_file() and os.path.realpath(root / path) == str(root / path)
+            if not any(f"{path}/".startswith(f"{each}/") for each in (*kept, *self.submodules))
+        ]
+        if hidden:
+            self._git("update-index", "--add", "--replace", "-z", "--stdin", stdin=_records(hidden), env=env)
+        tree = self._git("write-tree", env=env)
+        if self._converts:
+            tree = self.store.restore(tree, self.tree, self._only_converted(tree))
+        self._refuse_filtered(tree)
+        return tree
+
+    def untracked(self) -> list[str]:
+        clear_special_files(self.path)
+        found = [
+            path.removesuffix("/") for path in self._git.records("ls-files", "-z", "--others", "--directory")
+        ]
+        for folder, inner in self.submodules.items():
+            if inner and inner.path.is_dir() and inner.path.resolve() == self.path.resolve() / folder:
+                found += [f"{folder}/{path}" for path in inner.untracked()]
+        # Bytecode is told from its source by time and size alone, so kept bytecode could hide a change.
+        return [path for path in found if "__pycache__" not in path]
+
+    def _only_converted(self, tree: str) -> list[str]:
+        """Files that are older than their attributes, which `git add` stores anew though nobody edited them."""
+        files = [change.path for change in self.store.changes(self.tree, tree) if change.status == "M"]
+        old_modes, new_modes = (
+            {entry.partition("\t")[2]: entry[:6] for entry in self.store.entries(each)} if files else {}
+            for each in (self.tree, tree)
+        )
+        return [
+            path
+            for path in files
+            if old_modes[path] == new_modes[path] and old_modes[path].startswith("100")
+            if self._git.raw("cat-file", "--filters", f"{self.tree}:{path}")
+            == (self.path / path).read_bytes()
+        ]
+
+    def _refuse_filtered(self, tree: str) -> None:
+        """A filter's command would run outside the sandbox, on files that an executor wrote."""
+        if not self.store.filters:
+            return
+        changed = [each.path for each in self.store.changes(self.tree, tree) if each.status != "D"]
+        fields = self._git("check-attr", "-z", "--stdin", "filter", stdin=_records(changed)).split("\0")
+        for path, name in zip(fields[::3], fields[2::3], strict=False):
+            if name in self.store.filters:
+                raise GitbeatError(
+                    f"Your clone stores {code(path)} through the filter {code(name)}, which gitbeat does not run. "
+                    "Change that file yourself, and leave it out of the plan."
+                )
+
+    def _make_safe(self, kept: Sequence[str]) -> None:
+        """git obeys a nested repository's configuration, which can name programs. It enters no ignored folder."""
+        lines = "\n".join([*LITTER, *map(_pattern, kept)])
+        (self._outside / "excludes").write_text(lines, errors="surrogateescape")
+        for dot_git in clear_special_files(self.path):
+            folder = f"./{dot_git.parent.relative_to(self.path)}"
+            if self._git.attempt("check-ignore", "--quiet", folder, env={"GIT_LITERAL_PATHSPECS": "0"}).code:
+                remove(dot_git)
+
+    def _write_dot_git(self, is_top: bool) -> None:
+        store, dot_git = self.store, self.path / ".git"
+        remove(dot_git)
+        for folder in ("refs/heads", "refs/tags", "objects/info", "hooks", "info"):
+            (dot_git / folder).mkdir(parents=True)
+        (dot_git / "objects" / "info" / "alternates").write_text(f"{store.path / 'objects'}\n")
+        (dot_git / "HEAD").write_text(f"{self.commit}\n")
+        shutil.copy2(self._index, dot_git / "index")
+        settings = {"core.bare": "false", "submodule.active": ".", "remote.origin.url": self._origin.url}
+        settings |= {key: value for key, value in store.conversions.items() if key != "core.attributesFile"}
+        settings |= {"filter.lfs.process": lfs.FILTER["filter.lfs.process"]} if self._uses_lfs else {}
+        if store.remote.object_format != "sha1":
+            settings |= {
+                "core.repositoryFormatVersion": "1",
+                "extensions.objectFormat": store.remote.object_format,
+            }
+        (dot_git / "config").write_text(
+            "".join(map(_config_entry, settings.items())), errors="surrogateescape"
+        )
+        if is_top:
+            refs = "".join(f"{target} {ref}\n" for ref, target in store.branches_and_tags.items())
+            (dot_git / "packed-refs").write_bytes(os.fsencode(refs))
+        if (store.path / "shallow").exists():
+            shutil.copy(store.path / "shallow", dot_git)
+
+
+def _config_entry(setting: tuple[str, str]) -> str:
+    section, _, key = setting[0].rpartition(".")
+    value = re.sub(r'(["\\])', r"\\\1", setting[1]).replace("\n", " ")
+    return f'[{section}]\n{key} = "{value}"\n'
+
+
+def _pattern(path: str) -> str:
+    return "/" + re.sub(r"([*?\[\\ ])", r"\\\1", path).replace("\n", "?")
+
+
+def _records(paths: Sequence[str]) -> bytes:
+    return os.fsencode("".join(f"{path}\0" for path in paths))
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:12]

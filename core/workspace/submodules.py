@@ -1,0 +1,92 @@
+"""Finds a tree's submodules, and brings their commits into the store."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from gitbeat.core.errors import GitbeatError
+from gitbeat.core.markdown import code
+from gitbeat.core.text import one_line
+from gitbeat.core.workspace.store import Store, without_login
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a repository's objects are."""
+
+    url: str  # to which its submodules' addresses are relative
+    clone: Path | None = None  # the git folder of a copy on this machine
+
+    @property
+    def nearest(self) -> str:
+        return str(self.clone or self.url)
+
+
+@dataclass(frozen=True)
+class Submodule:
+    path: str
+    commit: str | None  # None for one that is not to be checked out
+    origin: Origin
+
+
+def submodules(store: Store, origin: Origin, commit: str, tree: str) -> Iterator[Submodule]:
+    """Addresses come from `commit` alone, so that an executor cannot send gitbeat to one of its own choosing."""
+    links = [entry for entry in store.entries(tree) if entry.startswith("160000 ")]
+    trusted, written = (_declared(store, each) if links else {} for each in (commit, tree))
+    for link in links:
+        head, _, path = link.partition("\t")
+        wanted, declared = head.split()[2], written.get(path)
+        if not declared or declared.get("update") == "none":
+            yield Submodule(path, None, origin)
+            continue
+        clone = origin.clone and origin.clone / "modules" / declared["name"]
+        if ".." in Path("/", declared["name"]).parts or declared["name"].startswith("/"):
+            clone = None
+        url = _address(store, origin, trusted.get(path, {}).get("url", ""))
+        own = Origin(url, clone if clone and clone.is_dir() else None)
+        if not store.resolve(f"refs/modules/{wanted}"):
+            _fetch(store, path, wanted, own)
+        yield Submodule(path, wanted, own)
+
+
+def _declared(store: Store, tree: str) -> dict[str, dict[str, str]]:
+    """By path."""
+    listing = store.git.attempt("config", "-z", "--list", "--no-includes", f"--blob={tree}:.gitmodules").text
+    sections: dict[str, dict[str, str]] = defaultdict(dict)
+    for name, key, value in re.findall(r"(?:^|\0)submodule\.([^\0\n]+)\.(\w+)\n([^\0]*)", listing):
+        sections[name] |= {key: value, "name": name}
+    return {each.get("path", ""): each for each in sections.values()}
+
+
+def _address(store: Store, parent: Origin, url: str) -> str:
+    """Empty where gitbeat may not go: a server reads no other repository from its own disk."""
+    if url.startswith(("./", "../")):
+        start, path = re.findall(r"^(\w+://[^/]*|[^/]+:|)(.*)", parent.url, re.S)[0]
+        url = start + posixpath.normpath(f"{path}/{url}")
+    # gitbeat has no SSH key, and what is served by SSH is usually served by HTTPS too.
+    url = re.sub(
+        r"^(?:ssh://(?:\w+@)?([^:/]+)(?::\d+)?/|git://([^/]+)/|\w+@([^:/]+):/?)", r"https://\1\2\3/", url
+    )
+    allowed = ("http", "https", "file", "") if store.clone else ("http", "https")
+    return url if re.match(r"/|\w+://", url) and urlsplit(url).scheme in allowed else ""
+
+
+def _fetch(store: Store, path: str, commit: str, origin: Origin) -> None:
+    problem = "the base's .gitmodules gives no address for it that gitbeat may use"
+    for source in dict.fromkeys(filter(None, (origin.nearest, origin.url))):
+        if not (output := store.fetch_from(source, f"+{commit}:refs/modules/{commit}")).code:
+            return
+        problem = f"{without_login(source)} gave {code(one_line(output.stderr))}"
+    fix = (
+        "Run `git submodule update --init --recursive` in your clone"
+        if store.clone
+        else "Let the bot's token read it"
+    )
+    raise GitbeatError(
+        f"The submodule {code(path)} cannot be fetched at {commit[:7]}: {problem}. "
+        f"{fix}, or set `update = none` for it in .gitmodules if no check needs it."
+    )
