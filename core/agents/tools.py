@@ -1,20 +1,29 @@
 """What an agent may do. A tool's error says what to try instead."""
 
 import difflib
+import re
+import shlex
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
 from gitbeat.core.agents.conversation import ToolCall, ToolResult, ToolSpec
+from gitbeat.core.agents.textfile import TextFile
+from gitbeat.core.languages.output import shortened
 from gitbeat.core.text import clip, nearest
+from gitbeat.core.workspace.sandbox import Ran
 from gitbeat.core.workspace.shell import Shell
 
 MAX_RESULT_CHARS = 12_000
 MAX_FILE_BYTES = 5_000_000
 PAGE_LINES = 300
+MAX_MATCHES = 30  # in one file
+_ROOM = MAX_RESULT_CHARS - 300  # the rest is for notes
 
 
 class ToolError(Exception):
@@ -22,10 +31,11 @@ class ToolError(Exception):
 
 
 class Read(BaseModel):
-    """Read a file, or list a folder."""
+    """Read a file, with line numbers, or list a folder."""
 
     path: str
-    line: int = Field(1, description="First line to show")
+    line: int = Field(1, description="First line")
+    end: int = Field(0, description="Last line")
 
 
 class Search(BaseModel):
@@ -33,6 +43,7 @@ class Search(BaseModel):
 
     pattern: str
     path: str = Field(".", description="Folder or glob")
+    context: int = Field(2, description="Lines around each match")
 
 
 class Edit(BaseModel):
@@ -86,67 +97,116 @@ class Toolbox:
         if path.is_dir():
             children = sorted(child for child in path.iterdir() if child.name != ".git")
             return "\n".join(child.name + "/" * child.is_dir() for child in children)
-        text = self._text(path, given.path)
-        if "\0" in text:
-            raise ToolError(f"{given.path} is a binary file.")
-        lines = text.encode(errors="replace").decode().removesuffix("\n").split("\n")
-        first, size = max(given.line, 1), 0
-        shown: list[str] = []
+        file = self._open(path, given.path)
+        if not file.view:
+            return f"[{given.path} is empty.]"
+        lines, first = file.view.removesuffix("\n").split("\n"), max(given.line, 1)
         if first > len(lines):
             raise ToolError(f"{given.path} has only {len(lines)} lines.")
-        for line in lines[first - 1 : first - 1 + PAGE_LINES]:
-            size += len(line) + 1
-            if shown and size > MAX_RESULT_CHARS - 100:
-                break
-            shown.append(line.removesuffix("\r"))
-        last = first + len(shown) - 1
-        more = (
-            f"\n[Lines {first}-{last} of {len(lines)}. Go on with line={last + 1}.]"
-            if last < len(lines)
-            else ""
+        if 0 < given.end < first:
+            raise ToolError(f"`end` is the number of the last line, so it must be {first} or more.")
+        wanted = lines[first - 1 : given.end if given.end > 0 else first - 1 + PAGE_LINES]
+        shown = _fitting(
+            [f"{at}\t{shortened(line, _ROOM - 20)}" for at, line in enumerate(wanted, first)], _ROOM
         )
-        return "\n".join(shown) + more
+        last = first + len(shown) - 1
+        if last < len(lines):
+            more = "" if last == given.end else f" Go on with line={last + 1}."
+            shown.append(f"[Lines {first}-{last} of {len(lines)}.{more}]")
+        if not file.is_utf8:
+            shown.append("[The file is not UTF-8. \\xe9 and the like stand for its bytes, in changes too.]")
+        return "\n".join(shown)
 
     def _search(self, given: Search) -> str:
-        grep = ("grep", "-I", "-n", "-E", "--max-count=20", "-e", given.pattern, self.commit)
+        lines, notes = self._matches(given, max(given.context, 0)), []
+        if given.context > 0 and _fitting(lines, _ROOM) != lines:
+            lines = self._matches(given, 0)
+            notes.append("Too many matches to show their context.")
+        shown = _fitting(lines, _ROOM)
+        if shown != lines:
+            notes.append(f"{len(lines) - len(shown)} more lines. Narrow the pattern or the path.")
+        if any(len(re.findall(r"\n\d+:", file)) >= MAX_MATCHES for file in "\n".join(shown).split("\n\n")):
+            notes.append(f"Only the first {MAX_MATCHES} matches in a file are shown.")
+        return "\n".join(shown + [f"[{note}]" for note in notes]) or "No match."
+
+    def _matches(self, given: Search, context: int) -> list[str]:
         git = self.shell.worktree.store.git
-        found = git.attempt(*grep, "--", given.path or ".", env={"GIT_LITERAL_PATHSPECS": "0"})
+        grep = (
+            "-c",
+            "core.quotePath=false",
+            "grep",
+            "-In",
+            "--heading",
+            "--break",
+            f"--max-count={MAX_MATCHES}",
+        )
+        where = (f"--context={min(context, 50)}", "-e", given.pattern, self.commit, "--", given.path or ".")
+        # Models write `\d` and `(?i)`. Git can be built without Perl's syntax.
+        for syntax in ("--perl-regexp", "--extended-regexp"):
+            found = git.attempt(*grep, syntax, *where, env={"GIT_LITERAL_PATHSPECS": "0"})
+            if "USE_LIBPCRE" not in found.stderr:
+                break
         if found.code > 1:
             raise ToolError(found.stderr)
-        lines = found.stdout.decode(errors="replace").splitlines()
-        shown = [line.removeprefix(f"{self.commit}:")[:200] for line in lines[:80]]
-        more = f"\n[{len(lines) - 80} more. Narrow the pattern or the path.]" if len(lines) > 80 else ""
-        return "\n".join(shown) + more or "No match."
+        lines = found.stdout.decode(errors="backslashreplace").split("\n")[:-1]
+        return [shortened(line.removeprefix(f"{self.commit}:").removesuffix("\r"), 240) for line in lines]
 
     def _edit(self, given: Edit) -> str:
-        path = self._path(given.path)
-        text, old, new = self._text(path, given.path), given.old, given.new
-        if "\r\n" in text and "\r" not in old:  # `read` hides carriage returns
-            old, new = old.replace("\n", "\r\n"), new.replace("\n", "\r\n")
+        path = self._writable(given.path)
+        file = self._open(path, given.path)
+        text, old, new = file.view, file.as_viewed(given.old), file.as_viewed(given.new)
         if not old:
             raise ToolError("`old` is empty. Give the text to replace, or use write for a whole file.")
         if old not in text:
+            numbers = " Leave out the line numbers." if re.match(r"\d+\t", old) else ""
             raise ToolError(
-                f"`old` is not in {given.path}. The nearest text is:\n{_nearest_lines(text, old)}"
+                f"`old` is not in {given.path}.{numbers} The nearest text is:\n{_nearest_lines(text, old)}"
             )
         if text.count(old) > 1:
             raise ToolError(
                 f"`old` occurs {text.count(old)} times in {given.path}. Include the lines around it."
             )
-        path.write_bytes(text.replace(old, new).encode(errors="surrogateescape"))
-        return f"Edited {given.path}."
+        path.write_bytes(file.changed_to(text.replace(old, new)))
+        return f"Edited {given.path}.{self._if_ignored(path)}"
 
     def _write(self, given: Write) -> str:
-        path = self._path(given.path)
+        path = self._writable(given.path)
         if path.exists() and not path.is_file():
             raise ToolError(f"{given.path} is not a file.")
+        file = self._open(path, given.path) if path.exists() else TextFile(b"")
+        text, last = file.as_viewed(given.content), file.view.rpartition("\n")[2]
+        # `read` does not show that a last line has no end, so a model adds one without meaning to.
+        if last and text.endswith(f"\n{last}\n") and text != f"{file.view}\n":
+            text = text[:-1]
+        content = file.changed_to(text)
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(given.content.encode())
-        return f"Wrote {given.path}."
+        path.write_bytes(content)
+        return f"Wrote {given.path}.{self._if_ignored(path)}"
 
     def _run(self, given: Run) -> str:
-        ran = self.shell.run(given.command, with_services=True)
-        return ran.output if ran.ok else f"{ran.output}\n[The command {ran.ending}.]"
+        return told(self.shell.run(given.command, with_services=True))
+
+    def _inside(self, path: Path) -> str:
+        return path.relative_to(self.shell.worktree.path.resolve()).as_posix()
+
+    def _writable(self, name: str) -> Path:
+        path = self._path(name)
+        for folder in self.shell.worktree.submodules:
+            if f"{self._inside(path)}/".startswith(f"{folder}/"):
+                raise ToolError(
+                    f"{name} is in the submodule {folder}, which is another repository: no change there can be "
+                    "committed. Do without it, or report that you are blocked."
+                )
+        return path
+
+    def _if_ignored(self, path: Path) -> str:
+        name = self._inside(path)
+        if name in self.shell.worktree.store.files(self.commit):
+            return ""
+        # In the sandbox, since what git reads here is the model's to write.
+        if not self.shell.run(f"git check-ignore --quiet {shlex.quote(f'./{name}')}", timeout=30).ok:
+            return ""
+        return " .gitignore hides it, so it is committed only if the task owns it by its exact path."
 
     def _path(self, name: str) -> Path:
         worktree = self.shell.worktree
@@ -163,14 +223,34 @@ class Toolbox:
             )
         return path
 
-    def _text(self, path: Path, name: str) -> str:
+    def _open(self, path: Path, name: str) -> TextFile:
         if not path.is_file():
             files = self.shell.worktree.store.files(self.commit)
             close = nearest(name, [file for file in files if file.endswith(path.name)] or files[:2000])
             raise ToolError(f"There is no file {name}." + (f" The nearest is {close}." if close else ""))
         if path.stat().st_size > MAX_FILE_BYTES:
             raise ToolError(f"{name} is over {MAX_FILE_BYTES // 10**6} MB, too large to open.")
-        return path.read_bytes().decode(errors="surrogateescape")
+        content = path.read_bytes()
+        if b"\0" in content:
+            raise ToolError(f"{name} is binary or UTF-16, so only a command can read or change it.")
+        return TextFile(content)
+
+
+def told(ran: Ran) -> str:
+    """A command's output for a model. Tools give their verdict last, so most of the room goes to the end."""
+    # A progress bar redraws its line after each carriage return.
+    lines = [line.rstrip("\r").rpartition("\r")[2] for line in ran.output.split("\n")]
+    if _fitting(lines, _ROOM) != lines:
+        lines = [shortened(line, 1000) for line in lines]
+        head = _fitting(lines, _ROOM // 4)
+        tail = _fitting(lines[len(head) :][::-1], _ROOM * 3 // 4)[::-1]
+        if len(head) + len(tail) < len(lines):
+            lines = [*head, "[… lines cut. To see them, filter the output …]", *tail]
+    return "\n".join(lines if ran.ok else [*lines, f"[The command {ran.ending}.]"])
+
+
+def _fitting(lines: list[str], room: int) -> list[str]:
+    return lines[: bisect_right(list(accumulate(len(line) + 1 for line in lines)), room)]
 
 
 def _parameters(tool: type[BaseModel]) -> dict[str, Any]:
@@ -205,6 +285,4 @@ def _nearest_lines(text: str, wanted: str) -> str:
         "\n".join(lines[start : start + size]) for start in range(max(min(len(lines), 20_000) - size, 0) + 1)
     ]
     shortlist = sorted(windows, key=lambda window: likeness(window, matcher.quick_ratio))[-10:]
-    return (
-        max(shortlist, key=lambda window: likeness(window, matcher.ratio)).encode(errors="replace").decode()
-    )
+    return max(shortlist, key=lambda window: likeness(window, matcher.ratio))

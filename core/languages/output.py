@@ -9,9 +9,13 @@ _ESCAPE = re.compile(r"\x1b(?:\[[0-?]{0,40}[ -/]?[@-~]|\][^\x07\x1b\n]{0,2000}(?
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 
 
+def without_colour(output: str) -> str:
+    return _ESCAPE.sub("", output)
+
+
 def plain_lines(output: str) -> list[str]:
     # A progress bar redraws its line after each carriage return.
-    lines = (line.rstrip().rpartition("\r")[2] for line in _ESCAPE.sub("", output).split("\n"))
+    lines = (line.rstrip().rpartition("\r")[2] for line in without_colour(output).split("\n"))
     return [shortened(_CONTROL.sub("", line), LONGEST) for line in lines]
 
 

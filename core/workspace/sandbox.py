@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from gitbeat.core.errors import Cancelled
+from gitbeat.core.languages.output import without_colour
 from gitbeat.core.mount import Mount
 from gitbeat.core.workspace.bubblewrap import AREA, Bubblewrap
 from gitbeat.core.workspace.debris import remove
@@ -191,7 +192,7 @@ def _watch(
             cut_short, measured = excess(process.pid, memory), time.monotonic()
     if total > len(kept):
         kept[KEPT_BYTES:KEPT_BYTES] = f"\n[… {total - len(kept):,} bytes cut …]\n".encode()
-    return kept.decode(errors="replace"), cut_short
+    return without_colour(kept.decode(errors="replace")), cut_short
 
 
 def excess(root: int, memory: int) -> str | None:

@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 
+from gitbeat.core.languages.output import without_colour
 from gitbeat.core.languages.runners.records import open_regular
 from gitbeat.core.workspace.debris import remove
 
@@ -40,5 +41,5 @@ class Services:
             if not self.folder.is_symlink():
                 with open_regular(self.folder / "log") as file:
                     file.seek(max(os.fstat(file.fileno()).st_size - _SHOWN_BYTES, 0))
-                    return file.read(_SHOWN_BYTES).decode(errors="replace")
+                    return without_colour(file.read(_SHOWN_BYTES).decode(errors="replace"))
         return ""

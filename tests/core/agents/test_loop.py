@@ -104,7 +104,7 @@ def test_the_planner_can_only_read(clone, models):
     models.script(PLANNER, use("search", pattern="hel+o", path="*.txt"), use("read", path="."), plans())
     clone.gitbeat("plan", "Fix it", code=3)
     assert models.calls[0].tools == ["read", "search"]
-    assert models.calls[1].turns[-1].results == ["greeting.txt:1:helo"]
+    assert models.calls[1].turns[-1].results == ["greeting.txt\n1:helo"]
     assert "tests/" in models.calls[2].turns[-1].results[0].split()
 
 
