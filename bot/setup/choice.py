@@ -17,6 +17,7 @@ from gitbeat.bot.setup.steps.step import SECRET, Step
 from gitbeat.bot.setup.toolchains.base import Guess, Toolchain
 
 _TARGETS = {"test": "test tests check", "lint": "lint typecheck", "format": "format fmt"}
+_HAVE_VERBS = ("ruff", "cargo", "go", "biome", "node", "dotnet")
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,8 @@ class Choice:
 
 
 def read(project: Project, steps: list[Step]) -> list[Step]:
-    return [classified(step) for step in expanded(project, steps)]
+    # A build scan is an upload, but one that an option alone asks for.
+    return [classified(step if step.opaque else step.without("--scan")) for step in expanded(project, steps)]
 
 
 class Chooser:
@@ -37,7 +39,7 @@ class Chooser:
 
     def choice(self) -> Choice:
         job, tests, around = self._tests()
-        lints = self._lints()
+        lints = self._lints(has_ci=bool(job))
         builds = self._builds(around, [*tests, *lints])
         left_out = [
             f"`{' '.join(step.words).replace(SECRET, '***')}`, which {why}"
@@ -58,12 +60,14 @@ class Chooser:
                     return job, tests, steps
         return None, [], []
 
-    def _lints(self) -> list[Step]:
+    def _lints(self, *, has_ci: bool) -> list[Step]:
         hooks = self._read(Guess("pre-commit run", "")) if self._toolchain.language == "python" else []
         found = self._linters([*(job.steps for job in self._jobs), hooks])
         scripts = [*map(self._read, self._toolchain.scripts("lint")), *self._targets("lint")]
         found = found or self._linters(scripts)
-        found = found or self._linters([self._read(each) for each in self._toolchain.conventions("lint")])
+        # A linter that is only configured, and that CI does not run, is seldom green.
+        conventions = [] if has_ci else self._toolchain.conventions("lint")
+        found = found or self._linters(map(self._read, conventions))
         unknown = (self._fit(step for step in steps if step.kind == "lint") for steps in scripts)
         return found or next((steps for steps in unknown if folded(steps)), [])
 
@@ -137,8 +141,6 @@ class Chooser:
     def _fit(self, steps: Iterable[Step], *, distinct: bool = True) -> list[Step]:
         found: dict[object, Step] = {}
         for step in steps:
-            # A build scan is an upload, but one that an option alone asks for.
-            step = step if step.opaque else step.without("--scan")
             if objection(self._project, step) or (step.kind == "lint" and rewrite.may_still_fix(step)):
                 continue
             if step.opaque:
@@ -158,8 +160,7 @@ def _is_installed(step: Step) -> bool:
 
 
 def _tool(step: Step) -> tuple[str, str]:
-    has_verbs = step.program in ("ruff", "cargo", "go", "biome", "node")
-    return step.folder, " ".join(step.command.split()[: 1 + has_verbs])
+    return step.folder, " ".join(step.command.split()[: 1 + (step.program in _HAVE_VERBS)])
 
 
 def _known_runs(tests: list[Step]) -> list[Step]:
@@ -177,7 +178,8 @@ def _broadest(tests: list[Step]) -> list[Step]:
     """CI often runs one suite again with other options. JavaScript's runs mostly name different files."""
     found: dict[object, Step] = {}
     for step in sorted(tests, key=lambda step: bool(re.search(" (?:-k|-m|-run)[ =]", step.command))):
-        paths = [word for word in step.argv[1:] if re.fullmatch(r"[^-].*/.*|\./|tests?|--doc", word)]
+        arguments = step.argv[1 + (step.program in _HAVE_VERBS) :]
+        paths = [word for word in arguments if re.fullmatch(r"[^-].*/.*|\./|tests?|--doc", word)]
         paths += step.values("-p", "--package") * (step.program == "cargo")
         if step.language == "node":
             found.setdefault((step.folder, step.words), step)

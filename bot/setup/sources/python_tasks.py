@@ -25,13 +25,16 @@ def commands(project: Project, step: Step) -> list[Step] | None:
         return []
     name, *rest = words
     if step.program == "hatch":
-        return _hatch(
-            table(project.data("hatch.toml"), "envs") or table(tool, "hatch", "envs"), step, place, words
-        )
+        return _hatch(hatch_envs(project), step, place, words)
     scripts = table(tool, "pdm", "scripts") if step.program == "pdm" else table(tool, "poe", "tasks")
     if name not in scripts and "run" not in step.argv:
         return None
     return _script(scripts, name, rest, place)
+
+
+def hatch_envs(project: Project) -> dict[str, Any]:
+    own = table(project.data("hatch.toml"), "envs")
+    return own or table(project.data("pyproject.toml"), "tool", "hatch", "envs")
 
 
 def _hatch(envs: dict[str, Any], step: Step, place: Step, words: list[str]) -> list[Step]:

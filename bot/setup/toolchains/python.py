@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from gitbeat.bot.setup.project import Project, table
 from gitbeat.bot.setup.sources.pre_commit import HOOKS
+from gitbeat.bot.setup.sources.python_tasks import hatch_envs
 from gitbeat.bot.setup.steps.step import Step
 from gitbeat.bot.setup.toolchains.base import Guess, Toolchain
 from gitbeat.bot.setup.toolchains.python_needs import REQUIREMENTS
@@ -34,8 +35,7 @@ class Python(Toolchain):
     def __init__(self, project: Project) -> None:
         super().__init__(project)
         self.manifest = self.manifest or project.first(*REQUIREMENTS, "test_*.py", "test*/test_*.py") or ""
-        tool = manager(project)
-        self.name = f"Python with {tool}"
+        self.name = f"Python with {manager(project)}"
 
     @classmethod
     def is_loose(cls, project: Project) -> bool:
@@ -51,13 +51,10 @@ class Python(Toolchain):
         names = {"test": "test tests", "lint": "lint typecheck typing check"}.get(kind, "").split()
         yield from (Guess(line, "") for line in ("tox", "nox") if names)
         for name in names:
-            hatch = table(self.project.data("hatch.toml"), "envs") or table(tool, "hatch", "envs")
-            for env in hatch:
-                scripts = table(hatch, env, "scripts")
-                for each in (
-                    each for each in scripts if each == name or (env == name and each in ("run", "all"))
-                ):
-                    yield Guess(f"hatch run {shlex.quote(f'{env}:{each}')}", "")
+            for env, settings in hatch_envs(self.project).items():
+                for each in table(settings, "scripts"):
+                    if each == name or (env == name and each in ("run", "all")):
+                        yield Guess(f"hatch run {shlex.quote(f'{env}:{each}')}", "")
             if name in table(tool, "pdm", "scripts"):
                 yield Guess(f"pdm run {name}", "")
             if name in table(tool, "poe", "tasks"):

@@ -88,3 +88,7 @@ def test_a_source_stays_on_the_line_of_its_comment(surveyed):
     workflow = {"on": "push", "jobs": {"a\n  lint: made": {"steps": [{"run": "pytest"}]}}}
     source = surveyed(PYTHON | {".github/workflows/ci.yml": workflow}).commands["test"].source
     assert source == ".github/workflows/ci.yml (job a?  lint: made)"
+
+
+def test_a_step_that_is_kept_without_its_upload_is_not_said_to_be_left_out(surveyed):
+    assert surveyed({"build.gradle": ""}, ["gradle check --scan"]).left_out == []

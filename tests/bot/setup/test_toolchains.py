@@ -136,6 +136,16 @@ CASES = {
         None,
         {"test": "cargo test --workspace", "lint": None},
     ),
+    "a test that CI runs again, to see its output": (
+        {"Cargo.toml": ""},
+        ["cargo test --workspace", "cargo test --manifest-path cli/Cargo.toml host -- --nocapture"],
+        {"test": "cargo test --workspace"},
+    ),
+    "a linter that is configured, and that CI does not run": (
+        {"Gemfile": 'gem "rubocop"', ".rubocop.yml": ""},
+        ["bundle exec rake"],
+        {"test": "bundle exec rake", "lint": None},
+    ),
     "Maven": (
         {"pom.xml": "", "mvnw": ""},
         ["./mvnw -B clean install", "./mvnw deploy"],
