@@ -61,8 +61,8 @@ class Chooser:
         return None, [], []
 
     def _lints(self, *, has_ci: bool) -> list[Step]:
-        hooks = self._read(Guess("pre-commit run", "")) if self._toolchain.language == "python" else []
-        found = self._linters([*(job.steps for job in self._jobs), hooks])
+        others = map(self._read, self._toolchain.other_linters())
+        found = self._linters([*(job.steps for job in self._jobs), *others])
         scripts = [*map(self._read, self._toolchain.scripts("lint")), *self._targets("lint")]
         found = found or self._linters(scripts)
         # A linter that is only configured, and that CI does not run, is seldom green.

@@ -20,13 +20,14 @@ _MAY_FIX = re.compile(r"(?<![a-z])(?:fix|format|fmt|write|gofmt -\w*w|sed -i)(?!
 _MAY_TAKE_A_VALUE = re.compile(
     r"(?!(?:-[vq]+|--verbose|--workspace|--all\S*|--no-\S+|-race|--check|--run)$)-[^=]+"
 )
-_CHECKS = r"--check(?:-only)?|--diff|--list-different|--dry-run|--test|--verify-no-changes|--color"
+_CHECKS = r"--check(?:-only)?|--diff|--list-different|--dry-run|--test|--verify-no-changes|--Werror|--color"
 # Each formatter, with the option that makes it check and the one that makes it write.
 _FORMATTERS = {
     r"ruff format|black|isort|cargo (?:\+\S+ )?fmt|oxfmt": ("--check", ""),
     r"prettier": ("--check", "--write"),
     r"biome format": ("", "--write"),
     r"php-cs-fixer fix": ("--dry-run", ""),
+    r"clang-format": ("--dry-run", "-i"),
     r"pint": ("--test", ""),
     r"dotnet format": ("--verify-no-changes", ""),
 }

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from gitbeat.bot.setup.project import Project
 from gitbeat.bot.setup.steps.step import Step
 
+WORKFLOWS = ".github/workflows"
 TOOLS = "$HOME/.tools"  # where `setup` puts the programs that it fetches
 _TAKES_A_PATH = re.compile(
     r"-[rcp]|--(?:require|config\S*|import|loader|file|setup\S*|ignore\S*|exclude|root\S*|dir|project|deselect|opts"
@@ -54,6 +55,10 @@ class Toolchain:
 
     def scripts(self, kind: str) -> Iterator[Guess]:
         """The project's own ways to run "test", "lint", "format" or "build" outside CI, the best first."""
+        return iter(())
+
+    def other_linters(self) -> Iterator[Guess]:
+        """Those that the project runs where steps cannot be read, as in a loop, an action or a hook."""
         return iter(())
 
     def conventions(self, kind: str) -> Iterator[Guess]:

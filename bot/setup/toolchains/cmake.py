@@ -1,13 +1,16 @@
 """C and C++, with CMake and CTest."""
 
+import fnmatch
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from gitbeat.bot.setup.steps.step import Step
-from gitbeat.bot.setup.toolchains.base import Guess, Toolchain
+from gitbeat.bot.setup.toolchains.base import TOOLS, WORKFLOWS, Guess, Toolchain
 
 _FOLDER = "cmake-build"  # `build` is sometimes a folder of the project's own
+_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp")
 
 
 class CMake(Toolchain):
@@ -15,8 +18,13 @@ class CMake(Toolchain):
     language = program = "cmake"
     manifests = "CMakeLists.txt"
     runners = "ctest"
+    linters = "clang-format --dry-run --Werror$"
     test_id = "a test's name, as `ctest -N` lists it"
     test_report = f"{_FOLDER}/junit.xml"
+
+    def other_linters(self) -> Iterator[Guess]:
+        if ".clang-format" in self.project and (source := self.project.mentioning("clang-format", WORKFLOWS)):
+            yield Guess("clang-format --dry-run --Werror", source)
 
     def conventions(self, kind: str) -> Iterator[Guess]:
         files = (self.manifest, "*/CMakeLists.txt")
@@ -26,10 +34,28 @@ class CMake(Toolchain):
             yield Guess("ctest", self.manifest)
 
     def fitted(self, step: Step) -> Step | None:
+        if step.program == "clang-format" and not step.by_name:
+            return replace(step, feed=f"git ls-files -z {shlex.join(self._formatted())} | xargs -0", calls=())
         if step.program != "ctest":
             return None
         options = f"--test-dir {_FOLDER} --output-on-failure --no-tests=error --output-junit junit.xml"
         return replace(step, folder=self.project.folder, env=()).running(["ctest", *options.split()])
+
+    def _formatted(self) -> list[str]:
+        """The sources in the folders that CI names, or else all."""
+        named = re.findall(r"(?:\bfind |(?:source|check-path): *)([\w./ '\"]+)", self._formatting_workflow())
+        words = (
+            word.removeprefix("./").rstrip("/") for each in named for word in re.findall(r"[\w./]+", each)
+        )
+        folders = [f"{word}/" for word in words if word != "." and self.project.below(word).files] or [""]
+        patterns = (f"{folder}*{end}" for folder in folders for end in _SOURCES)
+        return [each for each in dict.fromkeys(patterns) if fnmatch.filter(self.project.files, each)]
+
+    def _formatting_workflow(self) -> str:
+        return self.project.text(self.project.mentioning("clang-format", WORKFLOWS) or "")
+
+    def path(self, steps: Sequence[Step]) -> list[str]:
+        return [f"{TOOLS}/bin"] * any(step.program == "clang-format" for step in steps)
 
     def setup(self, steps: Sequence[Step]) -> Guess | None:
         """Configuring may fetch, as FetchContent does. It also turns on the project's option for its tests."""
@@ -42,7 +68,15 @@ class CMake(Toolchain):
             if re.search(r"(?i)(?:^|BUILD_|ENABLE_|WITH_|^[^_]+_)(?:UNIT_?)?TEST(?:S|ING)?$", name)
         ]
         options = [f"-D{name}=ON" for name in dict.fromkeys(wanted)]
-        return Guess(" ".join([f"cmake -S . -B {_FOLDER}", *options]), self.manifest)
+        line = " ".join([f"cmake -S . -B {_FOLDER}", *options])
+        if self.path(steps):
+            # Each major version formats differently.
+            major = re.search(
+                r"(?i)clang-?format(?:-?version: *['\"]?|-|==)(\d+)\b", self._formatting_workflow()
+            )
+            package = shlex.quote(f"clang-format=={major[1]}.*" if major else "clang-format")
+            line += f' && python3 -m venv "{TOOLS}" && "{TOOLS}"/bin/pip install -q {package}'
+        return Guess(line, self.manifest)
 
     def build(self) -> Iterator[Guess]:
         yield Guess(f'cmake --build {_FOLDER} --parallel "$(getconf _NPROCESSORS_ONLN)"', self.manifest)

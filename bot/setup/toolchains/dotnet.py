@@ -1,10 +1,14 @@
 """.NET."""
 
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 
 from gitbeat.bot.setup.steps.step import Step
 from gitbeat.bot.setup.toolchains.base import Guess, Toolchain
+
+_SUITE = re.compile(r"(?:Tests?|Specs?)\.[cf]sproj$")
+_BENCHMARK = re.compile("Perf|Benchmark")
 
 
 class DotNet(Toolchain):
@@ -17,7 +21,11 @@ class DotNet(Toolchain):
 
     def conventions(self, kind: str) -> Iterator[Guess]:
         if kind == "test":
-            yield Guess(f"dotnet test {shlex.quote(self.manifest)}", self.manifest)
+            # Benchmarks are often written as tests, and would run with the whole solution.
+            suites = list(filter(_SUITE.search, self.project.files))
+            wanted = [path for path in suites if not _BENCHMARK.search(path)]
+            paths = wanted if wanted and wanted != suites else [self.manifest]
+            yield Guess(" && ".join(f"dotnet test {shlex.quote(path)}" for path in paths), self.manifest)
 
     def fitted(self, step: Step) -> Step | None:
         if step.by_name:
@@ -33,4 +41,6 @@ class DotNet(Toolchain):
 
     def test_one(self, test: Step) -> Step | None:
         words = test.without(valued="--filter").words
+        if test.trail == (self.project.path(self.manifest),):
+            words = (*words[:-1], shlex.quote(self.manifest))  # the test may be in any of its suites
         return test.running([*words[:2], "--filter", "FullyQualifiedName~{id}", *words[2:]])

@@ -3,7 +3,7 @@
 import re
 
 from gitbeat.bot.setup.project import Project, string, table
-from gitbeat.bot.setup.toolchains.base import TOOLS, Guess
+from gitbeat.bot.setup.toolchains.base import TOOLS, WORKFLOWS, Guess
 from gitbeat.core.languages.javascript import JavaScript
 
 _MANAGERS = ("npm", "pnpm", "yarn", "bun")
@@ -25,10 +25,9 @@ def installation(project: Project) -> Guess:
     name, version = manager(project), _version(project)
     lock = project.first(*JavaScript.locks.split())
     if name == "npm":
-        workflows = ".github/workflows"
         options = ["--no-package-lock"] * (not lock)
         options += ["--legacy-peer-deps"] * bool(
-            project.mentioning(r"npm (?:ci|i|install) .*--legacy-peer-deps", workflows)
+            project.mentioning(r"npm (?:ci|i|install) .*--legacy-peer-deps", WORKFLOWS)
         )
         return Guess(" ".join(["npm install --no-audit --no-fund", *options]), lock or "package.json")
     package, options = name, ["--no-frozen-lockfile"] * (name == "pnpm")

@@ -1,10 +1,11 @@
 """PHP, with Composer."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from gitbeat.bot.setup.project import table
 from gitbeat.bot.setup.steps.step import Step
-from gitbeat.bot.setup.toolchains.base import Guess, Toolchain
+from gitbeat.bot.setup.toolchains.base import WORKFLOWS, Guess, Toolchain
 
 _THROUGH_PHP = r"(?:php (?:-d ?\S+ )*(?:\S*/)?)?"
 _LINTERS = {
@@ -22,7 +23,7 @@ class Php(Toolchain):
     program = "composer"
     manifests = "composer.json"
     runners = rf"{_THROUGH_PHP}(?:(?:simple-)?phpunit|pest|paratest|artisan test)"
-    linters = rf"{_THROUGH_PHP}(?:phpstan|psalm|phpcs|php-cs-fixer|pint)"
+    linters = rf"{_THROUGH_PHP}(?:phpstan|psalm|phpcs|php-cs-fixer|pint|parallel-lint)|php -l$"
     test_id = "a test file, such as `tests/SlugTest.php`"
 
     def scripts(self, kind: str) -> Iterator[Guess]:
@@ -32,6 +33,10 @@ class Php(Toolchain):
         }.get(kind, "").split()
         scripts = table(self.project.data(self.manifest), "scripts")
         return (Guess(f"composer run {name}", "") for name in names if name in scripts)
+
+    def other_linters(self) -> Iterator[Guess]:
+        if source := self.project.mentioning(r"\bphp (?:-d ?\S+ )*-l\b", WORKFLOWS):
+            yield Guess("php -l", source)
 
     def conventions(self, kind: str) -> Iterator[Guess]:
         if kind == "test" and (settings := self.project.first("phpunit*.xml*")):
@@ -43,6 +48,9 @@ class Php(Toolchain):
     def fitted(self, step: Step) -> Step | None:
         if step.by_name:
             return step
+        if step.command == "php -l":
+            # Fixtures are often broken on purpose.
+            return replace(step, feed="git ls-files -z '*.php' ':!:*[Ff]ixtures/*' | xargs -0 -n1", calls=())
         # CI may have got a linter from elsewhere than Composer.
         if step.kind == "lint" and not self._has(
             {"phpcs": "(?:sniffer|standard)", "phpstan": "stan"}.get(step.program, step.program)

@@ -60,6 +60,9 @@ class Python(Toolchain):
             if name in table(tool, "poe", "tasks"):
                 yield Guess(f"poe {name}", "")
 
+    def other_linters(self) -> Iterator[Guess]:
+        yield Guess("pre-commit run", "")
+
     def conventions(self, kind: str) -> Iterator[Guess]:
         project = self.project
         if kind == "test":

@@ -131,16 +131,14 @@ def test_it_names_what_it_passed_over_left_out_and_could_not_start(repository):
     ],
     ids=["unittest", "node", "rust", "make", "pytest"],
 )
-def test_the_commands_pass_on_good_code_and_fail_on_bad(repository, tmp_path, program, files, test_id):
+def test_the_commands_pass_on_good_code_and_fail_on_bad(repository, program, files, test_id):
     need(program)
     clone = repository(files)
     clone.gitbeat("init")
     commands = config(clone).commands
 
     def run(line):
-        return sandbox(Settings()).run(
-            line, clone.path, cache=tmp_path / "home", timeout=300, cancel=threading.Event()
-        )
+        return sandbox(Settings()).run(line, clone.path, timeout=300, cancel=threading.Event())
 
     tests = [commands.test]
     if test_id:

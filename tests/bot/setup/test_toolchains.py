@@ -176,6 +176,29 @@ CASES = {
         [{"run": "ctest --build-config Release", "working-directory": "${{ runner.temp }}/build"}],
         {"setup": "cmake -S . -B cmake-build -DSHOP_BUILD_TESTS=ON", "test": CTEST},
     ),
+    "PHP's syntax check, in a loop": (
+        {"composer.json": {}, "phpunit.xml": ""},
+        ["for f in $(find src -name '*.php'); do php -ddisplay_errors=1 -l $f; done"],
+        {"lint": "git ls-files -z '*.php' ':!:*[Ff]ixtures/*' | xargs -0 -n1 php -l"},
+    ),
+    "benchmarks among .NET's tests": (
+        {"Shop.sln": "", "a/Shop.Tests.csproj": "", "b/Shop.PerformanceTests.csproj": ""},
+        None,
+        {
+            "test": "dotnet test --no-restore a/Shop.Tests.csproj",
+            "test_one": "dotnet test --filter FullyQualifiedName~{id} --no-restore Shop.sln",
+        },
+    ),
+    "clang-format, which CI runs in place": (
+        {"CMakeLists.txt": "", ".clang-format": "", "src/a.cc": "", "vendor/b.cc": ""},
+        ["find src -name '*.cc' | xargs clang-format-19 -i", "ctest"],
+        {
+            "lint": "git ls-files -z 'src/*.cc' | xargs -0 clang-format --dry-run --Werror",
+            "format": "git ls-files -z 'src/*.cc' | xargs -0 clang-format -i",
+            "setup": 'cmake -S . -B cmake-build && python3 -m venv "$HOME/.tools"'
+            """ && "$HOME/.tools"/bin/pip install -q 'clang-format==19.*'""",
+        },
+    ),
     "make alone": (
         {"Makefile": "lint := 1\ninstall:\n\tcp a /usr/bin\ncheck:\n\t./run\n"},
         None,

@@ -222,7 +222,11 @@ ROWS = {
         [],
         [
             PY_FIX,
-            (PY_TESTS, "", "\nimport sys, pytest\n\nnewer = pytest.mark.skipif(sys.version < '9', reason='old')\n"),
+            (
+                PY_TESTS,
+                "",
+                "\nimport sys, pytest\n\nnewer = pytest.mark.skipif(sys.version < '9', reason='old')\n",
+            ),
             (PY_TESTS, "", PY_TEST[2].replace("def ", "@newer\ndef ")),
         ],
         [
