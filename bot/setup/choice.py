@@ -52,13 +52,20 @@ class Chooser:
 
     def _tests(self) -> tuple[Job | None, list[Step], list[Step]]:
         """With their job, and all the steps that they were among. A known runner comes before any other command."""
-        offers = [*((job, job.steps) for job in self._jobs), *((None, each) for each in self._offers("test"))]
+        jobs = sorted(self._jobs, key=lambda job: (job.rank[:-1], not self._tests_the_top(job)))
+        offers = [*((job, job.steps) for job in jobs), *((None, each) for each in self._offers("test"))]
         for choose in (_known_runs, list):
             for job, steps in offers:
                 tests = choose(self._fit(step for step in steps if step.kind == "test" and not is_rare(step)))
                 if folded(tests):
                     return job, tests, steps
         return None, [], []
+
+    def _tests_the_top(self, job: Job) -> bool:
+        """And not only some part in a folder below."""
+        return any(
+            step.kind == "test" and step.folder == self._toolchain.project.folder for step in job.steps
+        )
 
     def _lints(self, *, has_ci: bool) -> list[Step]:
         others = map(self._read, self._toolchain.other_linters())
@@ -180,6 +187,7 @@ def _broadest(tests: list[Step]) -> list[Step]:
     for step in sorted(tests, key=lambda step: bool(re.search(" (?:-k|-m|-run)[ =]", step.command))):
         arguments = step.argv[1 + (step.program in _HAVE_VERBS) :]
         paths = [word for word in arguments if re.fullmatch(r"[^-].*/.*|\./|tests?|--doc", word)]
+        paths += ["."] * (step.language == "go" and "." in arguments)  # which is one package, and not all
         paths += step.values("-p", "--package") * (step.program == "cargo")
         if step.language == "node":
             found.setdefault((step.folder, step.words), step)

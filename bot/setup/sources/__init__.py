@@ -47,6 +47,7 @@ def _leaves(project: Project, step: Step, depth: int, budget: list[int]) -> list
         return (
             [replace(leaf, calls=(*leaf.calls, _BARRIER)) for leaf in leaves] if is_replaced(step) else leaves
         )
+    step = scripts.with_its_shell(project.below(step.folder), step)
     for source in (*_CALLABLE, *_UNWRAPPED):
         if (inside := source(project.below(step.folder), step)) is None:
             continue

@@ -115,6 +115,13 @@ def composer_scripts(project: Project, step: Step) -> list[Step] | None:
     return [each for line in lines if "::" not in line for each in parse(line, place)]
 
 
+def with_its_shell(project: Project, step: Step) -> Step:
+    """A script that names no shell is run by its caller's. That is bash in CI, and sh in the gate."""
+    path = posixpath.normpath(step.argv[0])
+    is_bare = path.endswith(".sh") and path in project and not project.text(path).startswith("#!")
+    return replace(step, words=("bash", *step.words)) if is_bare else step
+
+
 def shell_script(project: Project, step: Step) -> list[Step] | None:
     is_named = step.program in ("sh", "bash")
     words = step.without("-[a-z]+").words[1:] if is_named else step.words

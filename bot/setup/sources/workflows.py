@@ -98,6 +98,7 @@ def _jobs(
 def _steps(
     project: Project, job: dict[str, Any], context: Context, place: Step, folder: str
 ) -> Iterator[Step]:
+    checkout = "."
     for step in map(table, items(job.get("steps"))[:100]):
         own = _named("env", step.get("env"), context)
         seen = {**context, **own}
@@ -117,10 +118,15 @@ def _steps(
             yield from _steps(
                 project, table(action, "runs"), inner, replace(here, trail=(*here.trail, path)), ""
             )
+        elif uses.startswith("actions/checkout@") and "inputs.repository" not in given:
+            # Only the first is surely of the change.
+            checkout = posixpath.normpath(given.get("inputs.path", ".")) if checkout == "." else checkout
         elif uses:
             yield from parse(actions.script(uses, {key[7:]: value for key, value in given.items()}), here)
         elif not re.match("python|node|cmd", string(step.get("shell"))):
             where = filled(string(step.get("working-directory")) or folder, seen)
+            if f"{posixpath.normpath(where)}/".startswith(f"{checkout}/"):
+                where = posixpath.normpath(where).removeprefix(checkout).lstrip("/")
             yield from parse(filled(string(step.get("run")), seen), here.moved(where))
 
 

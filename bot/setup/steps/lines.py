@@ -12,6 +12,7 @@ from gitbeat.bot.setup.steps.step import SECRET, UNKNOWN, Step
 # What CI sets for its own tools and logs, and not for the code under test.
 _FOR_CI = re.compile(
     r"(?i)version|colou?r|cache|token|secret|coverage|^(?:CI|PATH|HOME|OS|PYTHON|NODE|TERM|RUSTFLAGS|PYTEST_ADDOPTS)$"
+    r"|^GO(?:PATH|BIN|ROOT|PROXY)$"
     r"|^(?:PIP|UV|TOX|NOX|GITHUB|GH|NPM|YARN|POETRY|PDM|HATCH|TURBO|HUSKY|SETUPTOOLS|CARGO|DOTNET|RUFF|CMAKE|GITBEAT)"
     r"|^PYTHON(?:_GIL|DONTWRITEBYTECODE|UNBUFFERED)"
 )

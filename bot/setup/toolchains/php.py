@@ -14,6 +14,7 @@ _LINTERS = {
     "phpcs": "*phpcs.xml*",
     "php-cs-fixer fix": ".php-cs-fixer*.php",
 }
+_APART = "vendor-bin/*/composer.json"  # where composer-bin-plugin keeps tools, each with its own dependencies
 _REPORT = ".phpunit.cache/junit.xml"
 
 
@@ -23,7 +24,7 @@ class Php(Toolchain):
     program = "composer"
     manifests = "composer.json"
     runners = rf"{_THROUGH_PHP}(?:(?:simple-)?phpunit|pest|paratest|artisan test)"
-    linters = rf"{_THROUGH_PHP}(?:phpstan|psalm|phpcs|php-cs-fixer|pint|parallel-lint)|php -l$"
+    linters = rf"{_THROUGH_PHP}(?:phpstan|psalm(?:\.phar)?|phpcs|php-cs-fixer|pint|parallel-lint)|php -l$"
     test_id = "a test file, such as `tests/SlugTest.php`"
 
     def scripts(self, kind: str) -> Iterator[Guess]:
@@ -53,7 +54,9 @@ class Php(Toolchain):
             return replace(step, feed="git ls-files -z '*.php' ':!:*[Ff]ixtures/*' | xargs -0 -n1", calls=())
         # CI may have got a linter from elsewhere than Composer.
         if step.kind == "lint" and not self._has(
-            {"phpcs": "(?:sniffer|standard)", "phpstan": "stan"}.get(step.program, step.program)
+            {"phpcs": "(?:sniffer|standard)", "phpstan": "stan", "psalm.phar": "psalm/phar"}.get(
+                step.program, step.program
+            )
         ):
             return None
         if step.kind == "test":
@@ -62,17 +65,18 @@ class Php(Toolchain):
         return step
 
     def _has(self, pattern: str) -> bool:
-        return bool(self.project.mentioning(rf'{pattern}[\w-]*": *"[\^~\d*>]', self.manifest))
+        return bool(self.project.mentioning(rf'{pattern}[\w-]*": *"[\^~\d*>]', self.manifest, _APART))
 
     def path(self, steps: Sequence[Step]) -> list[str]:
         return ["$PWD/vendor/bin"]
 
     def setup(self, steps: Sequence[Step]) -> Guess | None:
         options = "--no-interaction --no-progress"
+        tools = f" && composer bin all update {options}" * bool(self.project.first(_APART))
         if "composer.lock" not in self.project:
-            return Guess(f"composer update {options}", self.manifest)
+            return Guess(f"composer update {options}{tools}", self.manifest)
         # `install` refuses a lock file that lacks a new dependency.
-        return Guess(f"(composer install {options} || composer update {options})", "composer.lock")
+        return Guess(f"(composer install {options} || composer update {options}){tools}", "composer.lock")
 
     def test_one(self, test: Step) -> Step | None:
         return test.running([*test.words, "{id}"])

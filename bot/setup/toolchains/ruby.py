@@ -1,9 +1,11 @@
 """Ruby, with Bundler."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from gitbeat.bot.setup.steps.lines import within
 from gitbeat.bot.setup.steps.step import Step
 from gitbeat.bot.setup.toolchains.base import Guess, Toolchain
 
@@ -44,7 +46,11 @@ class Ruby(Toolchain):
         }
         settings = ['path "$HOME/.gems"', *[f"with {':'.join(sorted(optional))}"] * bool(optional)]
         lines = [f"bundle config set --global {each}" for each in settings]
-        return Guess(" && ".join([*lines, "bundle install"]), self.manifest)
+        folders = dict.fromkeys(
+            [".", *(posixpath.relpath(step.folder, self.project.folder) for step in steps)]
+        )
+        lines += [within(each, "bundle install") for each in folders if "Gemfile" in self.project.below(each)]
+        return Guess(" && ".join(lines), self.manifest)
 
     def test_one(self, test: Step) -> Step | None:
         self.test_id = "a test file, such as `test/slug_test.rb`"

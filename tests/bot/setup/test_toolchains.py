@@ -199,6 +199,51 @@ CASES = {
             """ && "$HOME/.tools"/bin/pip install -q 'clang-format==19.*'""",
         },
     ),
+    "Go's packages, one by one, in a checkout under GOPATH": (
+        {"go.mod": "", "cart/cart.go": ""},
+        [
+            {"uses": "actions/checkout@v4", "with": {"path": "src/${{ github.repository }}"}},
+            {
+                "run": "go test . && go test ./cart",
+                "env": {"GOPATH": "${{ github.workspace }}"},
+                "working-directory": "./src/${{ github.repository }}",
+            },
+        ],
+        {"test": "go test . && go test ./cart", "lint": None},
+    ),
+    "a gem in a folder, with a job of its own": (
+        {
+            "Gemfile": "",
+            "extra/Gemfile": "",
+            ".github/workflows/ci.yml": {
+                "on": "push",
+                "jobs": {
+                    "extra": {"steps": [{"run": "cd extra && rake"}]},
+                    "shop": {"steps": [{"run": "rake && cd extra && rake"}]},
+                },
+            },
+        },
+        None,
+        {
+            "setup": 'bundle config set --global path "$HOME/.gems" && bundle install'
+            " && (cd extra && bundle install)",
+            "test": "bundle exec rake && (cd extra && bundle exec rake)",
+        },
+    ),
+    "PHP's tools, installed apart": (
+        {"composer.json": {}, "vendor-bin/a/composer.json": {"require": {"phpstan/phpstan": "1.10"}}},
+        ["vendor/bin/phpstan analyze", "phpunit"],
+        {
+            "setup": "composer update --no-interaction --no-progress"
+            " && composer bin all update --no-interaction --no-progress",
+            "lint": "vendor/bin/phpstan analyze",
+        },
+    ),
+    "a script that counts on CI's bash": (
+        TEST | {"setup.py": "", "generate.sh": "msgfmt -o a{.mo,.po}"},
+        ["./generate.sh", "pytest"],
+        {"build": "bash ./generate.sh"},
+    ),
     "make alone": (
         {"Makefile": "lint := 1\ninstall:\n\tcp a /usr/bin\ncheck:\n\t./run\n"},
         None,
