@@ -13,6 +13,7 @@ from gitbeat.bot.setup.workflow import WORKFLOW_PATH
 from gitbeat.core.heartbeat.commands.parse import split
 from tests.bot.github_actions.runs import latest
 from tests.support.downloads import conda_programs, locked_wheels, succeed
+from tests.support.job import CALC, REWRITTEN, UNITTEST
 from tests.support.project import EXECUTOR, PLANNER, plans, writes
 
 pytestmark = pytest.mark.downloads
@@ -120,6 +121,33 @@ def test_the_small_workflow_checks_plans(act, action, project):
     log = act("pull_request", {}, *action, workflow=".github/workflows/plans.yml")
 
     assert "no problems" in log
+
+
+@pytest.mark.long
+def test_the_small_workflow_gates_a_pull_request(act, action, project, job):
+    workflow = ".github/workflows/gate.yml"
+    with (project.path / workflow).open("a") as file:
+        file.write("          sandbox: none\n          strict: ${{ vars.STRICT }}\n        id: gate\n")
+        file.write("        continue-on-error: true\n")
+        file.write('      - run: echo "${{ steps.gate.outcome }}, ${{ steps.gate.outputs.proof }}"\n')
+    job.configure(CALC, commands=UNITTEST)
+    project.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    project.git("switch", "--quiet", "--create", "topic")
+    event = {
+        "repository": {"default_branch": "main"},
+        "pull_request": {"head": {"sha": project.commit(REWRITTEN)}, "base": {"ref": "main"}},
+    }
+
+    def log(strict):
+        return act("pull_request", event, *action, "--var", f"STRICT={strict}", workflow=workflow)
+
+    finding = " file=tests/test_calc.py,line=7,title=expectation_changed::`test_neg`"
+    lenient, strict = log("false"), log("true")
+
+    assert f"::warning{finding}" in lenient
+    assert "| success, proved" in lenient
+    assert f"::error{finding}" in strict
+    assert "| failure, proved" in strict
 
 
 def test_only_what_concerns_the_bot_starts_a_job(act, project):
