@@ -4,17 +4,23 @@ import os
 import re
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import BeforeValidator, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from gitbeat.core.agents.conversation import Model
+from gitbeat.core.agents.conversation import CALL_SECONDS, Model, Rates
 from gitbeat.core.agents.providers.vendors import VENDORS, server_of
 from gitbeat.core.errors import GitbeatError
 
 _MODEL = "`anthropic:MODEL`, `openai:MODEL`, `openai-chat:MODEL` or `command:LINE`."
 _OPENAI_ROLES = "GITBEAT_PLANNER=openai:gpt-6.3-astra and GITBEAT_EXECUTOR=openai:gpt-6.2-sol"
+_PRICE = "`input=3 output=15`, and if you like `cache_read=0.3` and `cache_write=3.75`"
+
+Effort = Annotated[
+    Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"],
+    BeforeValidator(lambda text: text.strip().lower()),
+]
 
 
 def _default_home() -> Path:
@@ -31,13 +37,29 @@ class Settings(BaseSettings):
     gitbeat_planner_api_key: SecretStr | None = Field(
         None, description="Its key, over the SDK's own variable."
     )
+    gitbeat_planner_effort: Effort | None = Field(
+        None,
+        description="How hard it reasons: `low`, `medium`, `high`, `xhigh` or `max`, and for OpenAI's APIs also "
+        "`none` or `minimal`. Unset: the model's own default.",
+    )
+    gitbeat_planner_price: str | None = Field(
+        None, description=f"Its price in dollars per million tokens, in place of the list price: {_PRICE}."
+    )
     gitbeat_executor: str = Field(
         "anthropic:claude-sonnet-5-6", description="The executor's model, in the same forms."
     )
     gitbeat_executor_base_url: str | None = Field(None, description="Its address.")
     gitbeat_executor_api_key: SecretStr | None = Field(None, description="Its key.")
+    gitbeat_executor_effort: Effort | None = Field(None, description="How hard it reasons.")
+    gitbeat_executor_price: str | None = Field(None, description="Its price.")
+    gitbeat_model_timeout: int = Field(
+        CALL_SECONDS, ge=1, description="The seconds after which one call to a model is cut off."
+    )
     anthropic_api_key: SecretStr | None = Field(None, description="The key for `anthropic:` models.")
     anthropic_base_url: str | None = Field(None, description="The address for `anthropic:` models.")
+    anthropic_workspace_id: str | None = Field(
+        None, pattern=r"^[A-Za-z0-9_-]+$", description="The workspace, for a key that is not tied to one."
+    )
     openai_api_key: SecretStr | None = Field(
         None, description="The key for `openai:` and `openai-chat:` models."
     )
@@ -119,7 +141,7 @@ class Settings(BaseSettings):
         if not name.strip():
             raise GitbeatError(f"{setting} must be {_MODEL}")
         url, key = getattr(self, f"gitbeat_{role}_base_url"), getattr(self, f"gitbeat_{role}_api_key")
-        advice = None
+        advice = workspace = None
         if vendor := VENDORS.get(provider):
             family = provider.partition("-")[0]
             shared_url, shared_key = getattr(self, f"{family}_base_url"), getattr(self, f"{family}_api_key")
@@ -130,12 +152,26 @@ class Settings(BaseSettings):
                 )
             else:
                 key = key or shared_key
+                workspace = self.anthropic_workspace_id if family == "anthropic" else None
                 if family == "anthropic" and self.openai_api_key:
                     advice = f"set {vendor.key_variable}, or to use OPENAI_API_KEY, set {_OPENAI_ROLES}"
             url = url or shared_url
         secret = key.get_secret_value() if key else None
         is_configured = bool(secret or url) or setting.lower() in self.model_fields_set
-        return Model(provider, name.strip(), setting, url, secret, None if secret else advice, is_configured)
+        price = getattr(self, f"gitbeat_{role}_price")
+        return Model(
+            provider,
+            name.strip(),
+            setting,
+            url,
+            secret,
+            key_advice=None if secret else advice,
+            is_configured=is_configured,
+            effort=getattr(self, f"gitbeat_{role}_effort"),
+            rates=_rates(f"{setting}_PRICE", price) if price else None,
+            workspace=workspace,
+            seconds=self.gitbeat_model_timeout,
+        )
 
     def secrets(self) -> list[str]:
         return [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]
@@ -143,6 +179,17 @@ class Settings(BaseSettings):
 
 def words(text: str) -> list[str]:
     return text.replace(",", " ").split()
+
+
+def _rates(setting: str, text: str) -> Rates:
+    entries = [
+        re.fullmatch(r"(input|output|cache_read|cache_write)=\$?(\d{1,6}(?:\.\d*)?|\.\d+)", entry, re.ASCII)
+        for entry in words(re.sub(r"\s*=\s*", "=", text))
+    ]
+    given = {entry[1]: float(entry[2]) for entry in entries if entry}
+    if len(given) < len(entries) or not {"input", "output"} <= given.keys():
+        raise GitbeatError(f"{setting} takes dollars per million tokens, like {_PRICE}.")
+    return Rates(**{"cache_read": given["input"] * 0.1, "cache_write": given["input"] * 1.25} | given)
 
 
 def load_settings() -> Settings:

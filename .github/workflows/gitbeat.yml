@@ -84,4 +84,7 @@ jobs:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }} # zizmor: ignore[secrets-outside-env]
           GITBEAT_PLANNER: ${{ vars.GITBEAT_PLANNER }}
           GITBEAT_EXECUTOR: ${{ vars.GITBEAT_EXECUTOR }}
+          GITBEAT_PLANNER_EFFORT: ${{ vars.GITBEAT_PLANNER_EFFORT }}
+          GITBEAT_EXECUTOR_EFFORT: ${{ vars.GITBEAT_EXECUTOR_EFFORT }}
+          ANTHROPIC_WORKSPACE_ID: ${{ vars.ANTHROPIC_WORKSPACE_ID }}
           GITBEAT_MAX_USD: ${{ vars.GITBEAT_MAX_USD }}

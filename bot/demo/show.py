@@ -28,6 +28,7 @@ _MODEL_SETTINGS = (
     "GITBEAT_EXECUTOR",
     "GITBEAT_AGENT_ENV",
     "GITBEAT_MAX_USD",
+    "GITBEAT_MODEL_TIMEOUT",
     "GITBEAT_SANDBOX_",
 )
 # What the maintainer says to each kind of notice.

@@ -18,7 +18,7 @@ from gitbeat.bot.github.manifest import PERMISSIONS
 from gitbeat.bot.locator import ItemLocator
 from gitbeat.core.agents.conversation import Model
 from gitbeat.core.agents.providers.connect import check_model
-from gitbeat.core.agents.providers.vendors import address_of, key_settings
+from gitbeat.core.agents.providers.vendors import address_of, key_settings, own_headers, split_address
 from gitbeat.core.agents.providers.wire import may_use_proxy
 from gitbeat.core.heartbeat.forge import Refused
 from gitbeat.core.log.secrets import Redactor
@@ -158,7 +158,7 @@ def check_role(role: Literal["planner", "executor"], locator: ItemLocator) -> It
 
 
 def _list_models(model: Model) -> int:
-    address = address_of(model).rstrip("/")
+    address, query = split_address(address_of(model))
     if model.provider == "anthropic":
         path, headers = "/v1/models", {"x-api-key": model.api_key or "", "anthropic-version": "2023-06-01"}
     else:
@@ -166,5 +166,8 @@ def _list_models(model: Model) -> int:
     with requests.Session() as session:
         session.trust_env = may_use_proxy(address)
         session.auth = lambda request: request  # or else .netrc would replace the key
+        headers |= own_headers(model)
         # A redirect would carry the key to another server.
-        return session.get(address + path, headers=headers, timeout=15, allow_redirects=False).status_code
+        return session.get(
+            address + path, params=query, headers=headers, timeout=15, allow_redirects=False
+        ).status_code

@@ -6,9 +6,29 @@ from typing import Any, Literal, Protocol
 
 from gitbeat.core.errors import GitbeatError
 
+CALL_SECONDS = 1200
+
 
 class ModelError(GitbeatError):
     """The model gave no usable reply, and retries are used up or would not help."""
+
+
+class Wasted(ModelError):
+    """The same, after a call that has to be paid for."""
+
+    def __init__(self, message: str, usage: "Usage") -> None:
+        super().__init__(message)
+        self.usage = usage
+
+
+@dataclass(frozen=True)
+class Rates:
+    """US dollars per million tokens. Cache writes are the five-minute kind."""
+
+    input: float
+    cache_read: float
+    cache_write: float
+    output: float
 
 
 @dataclass(frozen=True)
@@ -22,6 +42,10 @@ class Model:
     api_key: str | None = field(default=None, repr=False)
     key_advice: str | None = None  # what to do about a missing key, where the other settings suggest it
     is_configured: bool = True  # false for a default model that has no key and no address
+    effort: str | None = None
+    rates: Rates | None = None  # the operator's own price
+    workspace: str | None = None  # Anthropic's, for a key that is tied to none
+    seconds: float = CALL_SECONDS  # for one call, with its retries
 
     @property
     def label(self) -> str:

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from gitbeat.core.agents.blocks import BadBlock, describe, new_nonce, read_block, write_block
 from gitbeat.core.agents.command import CommandConversation
-from gitbeat.core.agents.conversation import Conversation, Model, ModelError, Reply, Turn, View
+from gitbeat.core.agents.conversation import Conversation, Model, ModelError, Reply, Turn, View, Wasted
 from gitbeat.core.agents.meter import Meter
 from gitbeat.core.agents.providers.connect import check_model, connect
 from gitbeat.core.agents.tools import Toolbox
@@ -98,7 +98,11 @@ class Agent:
         if self.toolbox.shell.cancel.is_set():
             raise Cancelled
         self.meter.check()
-        reply = conversation.send()
+        try:
+            reply = conversation.send()
+        except Wasted as wasted:
+            self.meter.charge(self.role, self.model, self.task, wasted.usage)
+            raise
         self.meter.charge(self.role, self.model, self.task, reply.usage)
         self._keep("assistant", reply.text)
         if reply.stop == "refused":

@@ -1,14 +1,23 @@
 """Prices one beat's model calls at list prices in US dollars, and refuses the call that the budget no longer covers."""
 
+import contextlib
+import re
 import threading
 from dataclasses import dataclass, field
 
-from gitbeat.core.agents.conversation import Model, Usage
+from gitbeat.core.agents.conversation import Model, Rates, Usage
+from gitbeat.core.agents.providers.vendors import address_of, own_name
 from gitbeat.core.log.events import Spent
 
-# Per million tokens, for a model with no known price. High, so that a budget ends early rather than late.
-UNKNOWN_INPUT_RATE = 15.0
-UNKNOWN_OUTPUT_RATE = 75.0
+# For a model with no known price. High, so that a budget ends early rather than late.
+UNKNOWN = Rates(input=15.0, cache_read=1.5, cache_write=18.75, output=75.0)
+# genai-prices lags behind the default models. These are from Anthropic's overview page for each, except that
+# Opus's cache read is as resellers quote it, and Sonnet's cache rates are the general 0.1x and 1.25x.
+_SHIPPED = {
+    "claude-opus-5-6": Rates(input=4.0, cache_read=0.2, cache_write=5.0, output=20.0),
+    "claude-sonnet-5-6": Rates(input=2.0, cache_read=0.2, cache_write=2.5, output=10.0),
+}
+_NEVER_LOCAL = re.compile(r"claude-|gemini-|grok-|gpt-\d|o\d\b")
 
 
 @dataclass(frozen=True)
@@ -17,44 +26,28 @@ class Price:
     known: bool
 
 
-@dataclass(frozen=True)
-class _Rates:
-    """Per million tokens. Cache writes are the five-minute kind."""
-
-    input: float
-    cache_read: float
-    cache_write: float
-    output: float
-
-    def charge(self, usage: Usage) -> float:
-        return (
-            usage.input * self.input
-            + usage.cache_read * self.cache_read
-            + usage.cache_write * self.cache_write
-            + usage.output * self.output
-        ) / 1_000_000
-
-
-# genai-prices lags behind the default models. These are from Anthropic's overview page for each, except that
-# Opus's cache read is as resellers quote it, and Sonnet's cache rates are the general 0.1x and 1.25x.
-_SHIPPED = {
-    ("anthropic", "claude-opus-5-6"): _Rates(input=4.0, cache_read=0.2, cache_write=5.0, output=20.0),
-    ("anthropic", "claude-sonnet-5-6"): _Rates(input=2.0, cache_read=0.2, cache_write=2.5, output=10.0),
-}
-_UNKNOWN = _Rates(UNKNOWN_INPUT_RATE, UNKNOWN_INPUT_RATE, UNKNOWN_INPUT_RATE, UNKNOWN_OUTPUT_RATE)
-
-
 def cost(model: Model, usage: Usage) -> Price:
-    if rates := _SHIPPED.get((model.provider, model.name)):
-        return Price(rates.charge(usage), known=True)
-    if model.provider != "command" and (usd := _listed(model, usage)) is not None:
-        return Price(usd, known=True)
-    if model.provider == "openai-chat" and not model.api_key:
+    name = own_name(model)
+    if rates := model.rates or _SHIPPED.get(name):
+        return Price(_at(rates, usage), known=True)
+    if model.provider == "openai-chat" and not model.api_key and not _NEVER_LOCAL.match(name):
         return Price(0.0, known=True)  # a server that asks for no key has nobody to bill
-    return Price(_UNKNOWN.charge(usage), known=False)
+    if (usd := _listed(model, usage)) is not None:
+        return Price(usd, known=True)
+    return Price(_at(UNKNOWN, usage), known=False)
+
+
+def _at(rates: Rates, usage: Usage) -> float:
+    return (
+        usage.input * rates.input
+        + usage.cache_read * rates.cache_read
+        + usage.cache_write * rates.cache_write
+        + usage.output * rates.output
+    ) / 1_000_000
 
 
 def _listed(model: Model, usage: Usage) -> float | None:
+    """What this server asks for the model, or else what its maker does."""
     import genai_prices  # slow to load, and the default models do not need it
 
     tokens = genai_prices.Usage(
@@ -63,11 +56,10 @@ def _listed(model: Model, usage: Usage) -> float | None:
         cache_write_tokens=usage.cache_write,
         output_tokens=usage.output,
     )
-    vendor = model.provider.removesuffix("-chat")
-    try:
-        return float(genai_prices.calc_price(tokens, model.name, provider_id=vendor).total_price)
-    except LookupError:
-        return None
+    for name, server in ((model.name, address_of(model)), (own_name(model), None)):
+        with contextlib.suppress(LookupError):
+            return float(genai_prices.calc_price(tokens, name, provider_api_url=server).total_price)
+    return None
 
 
 class BudgetSpent(Exception):

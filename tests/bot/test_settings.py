@@ -3,8 +3,10 @@
 import pytest
 
 from gitbeat.bot.settings import load_settings
-from gitbeat.core.agents.conversation import ModelError
+from gitbeat.core.agents.conversation import ModelError, Usage
+from gitbeat.core.agents.meter import Price, cost
 from gitbeat.core.agents.providers.connect import check_model
+from gitbeat.core.errors import GitbeatError
 
 
 @pytest.fixture
@@ -59,3 +61,36 @@ def test_a_missing_key_names_what_to_set(planner, env, words):
 def test_the_openai_key_is_among_the_secrets_to_redact(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "a-key")
     assert load_settings().secrets() == ["a-key"]
+
+
+@pytest.mark.parametrize(
+    "typed", ["input=3 output=15", " input = $3.00, output=$15 ", "output=15\r\ninput=3\r\n"]
+)
+def test_the_operators_price_wins(planner, typed):
+    usage = Usage(input=10**6, cache_read=10**6, output=10**6)
+    assert cost(planner(GITBEAT_PLANNER_PRICE=typed), usage) == Price(pytest.approx(18.3), known=True)
+
+
+@pytest.mark.parametrize(
+    ("env", "words"),
+    [
+        ({"GITBEAT_PLANNER_PRICE": "3/15"}, "GITBEAT_PLANNER_PRICE takes dollars per million tokens"),
+        ({"GITBEAT_PLANNER_PRICE": "input=0,5 output=2"}, "takes dollars"),
+        ({"GITBEAT_PLANNER_PRICE": "input=-1 output=nan"}, "takes dollars"),
+        ({"GITBEAT_PLANNER_EFFORT": "hard"}, "GITBEAT_PLANNER_EFFORT.*'medium'"),
+        ({"GITBEAT_PLANNER_EFFORT": "none"}, "set GITBEAT_PLANNER_EFFORT to low"),
+        ({"GITBEAT_PLANNER_EFFORT": "low", "GITBEAT_PLANNER": "command:x"}, "means nothing to a command"),
+        ({"ANTHROPIC_WORKSPACE_ID": "my workspace"}, "ANTHROPIC_WORKSPACE_ID"),
+        ({"GITBEAT_MODEL_TIMEOUT": "20m"}, "GITBEAT_MODEL_TIMEOUT"),
+    ],
+)
+def test_a_setting_that_cannot_be_used_is_refused(planner, env, words):
+    with pytest.raises(GitbeatError, match=words):
+        check_model(planner(ANTHROPIC_API_KEY="k", **env))
+
+
+def test_effort_is_one_roles_and_the_workspace_goes_only_with_the_vendors_key(planner):
+    model = planner(GITBEAT_PLANNER_EFFORT=" High", ANTHROPIC_API_KEY="k", ANTHROPIC_WORKSPACE_ID="wrkspc_01")
+    assert (model.effort, model.workspace) == ("high", "wrkspc_01")
+    assert load_settings().model("executor").effort is None
+    assert planner(GITBEAT_PLANNER_BASE_URL="https://elsewhere.invalid").workspace is None

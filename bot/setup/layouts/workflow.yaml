@@ -100,6 +100,6 @@ jobs:
 {% for name in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY") %}
           {{ name }}: {{ value("secrets." ~ name) }} # zizmor: ignore[secrets-outside-env]
 {% endfor %}
-{% for name in ("GITBEAT_PLANNER", "GITBEAT_EXECUTOR", "GITBEAT_MAX_USD") %}
+{% for name in ("GITBEAT_PLANNER", "GITBEAT_EXECUTOR", "GITBEAT_PLANNER_EFFORT", "GITBEAT_EXECUTOR_EFFORT", "ANTHROPIC_WORKSPACE_ID", "GITBEAT_MAX_USD") %}
           {{ name }}: {{ value("vars." ~ name) }}
 {% endfor %}

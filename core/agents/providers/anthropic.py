@@ -4,6 +4,7 @@ import copy
 import functools
 import json
 import threading
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,8 +13,9 @@ import anthropic
 import httpx2
 
 from gitbeat.core.agents.conversation import Model, Reply, ToolCall, ToolResult, ToolSpec, Usage, View
+from gitbeat.core.agents.providers.bounds import MAX_OUTPUT_TOKENS, bound
 from gitbeat.core.agents.providers.retries import CallFailed, with_retries
-from gitbeat.core.agents.providers.vendors import address_of
+from gitbeat.core.agents.providers.vendors import address_of, own_headers, split_address
 from gitbeat.core.agents.providers.wire import (
     NO_OUTPUT,
     counts,
@@ -23,7 +25,6 @@ from gitbeat.core.agents.providers.wire import (
     not_run,
     read_arguments,
     sendable,
-    until_cancelled,
     well_formed,
 )
 
@@ -37,7 +38,6 @@ _DELTA_FIELDS = {
     "input_json_delta": "partial_json",
 }
 _STRING_FIELDS = {"text": ("text",), "thinking": ("thinking",), "tool_use": ("id", "name")}
-MAX_OUTPUT_TOKENS = 32_000  # thinking counts against it
 _CACHE = {"cache_control": {"type": "ephemeral"}}
 _THINKING = ("thinking", "redacted_thinking")
 
@@ -50,30 +50,34 @@ class Message:
 
 
 @functools.lru_cache(maxsize=16)
-def client_for(address: str, key: str | None) -> anthropic.Anthropic:
+def client_for(address: str, key: str | None, *headers: tuple[str, str]) -> anthropic.Anthropic:
+    base, query = split_address(address)
     client = anthropic.Anthropic(
         api_key=key or "",
-        base_url=address,
+        base_url=base,
+        default_query=query,
         max_retries=0,
         timeout=_TIMEOUT,
         open_telemetry=False,
-        http_client=anthropic.DefaultHttpxClient(trust_env=may_use_proxy(address)),
+        http_client=anthropic.DefaultHttpxClient(
+            trust_env=may_use_proxy(address), event_hooks={"response": [bound]}
+        ),
     )
     # ANTHROPIC_CUSTOM_HEADERS could replace the key, and no option turns it off.
-    client._custom_headers = {}
+    client._custom_headers = dict(headers)
     return client
 
 
-def stream_message(model: Model, request: Mapping[str, Any], cancel: threading.Event) -> Message:
-    """Raises CallFailed or Cancelled.
+def stream_message(model: Model, request: Mapping[str, Any]) -> Message:
+    """Raises CallFailed.
 
     The SDK's own gatherer hides pings, which are all that arrives while a model thinks. It also takes a stream
     that ends early for a whole message, and half of a tool's arguments for all of them.
     """
     try:
-        client = client_for(address_of(model), model.api_key)
+        client = client_for(address_of(model), model.api_key, *own_headers(model).items())
         with client.messages.create(model=model.name, stream=True, **request) as stream:
-            return _gather((event.data for event in anthropic.Stream.raw_events(stream.response)), cancel)
+            return _gather(event.data for event in anthropic.Stream.raw_events(stream.response))
     except anthropic.APIStatusError as error:
         retry_after = error.response.headers.get("retry-after")
         raise CallFailed(error_text(error.body), error.status_code, retry_after) from error
@@ -81,20 +85,21 @@ def stream_message(model: Model, request: Mapping[str, Any], cancel: threading.E
         raise CallFailed(f"the connection failed: {error.__cause__ or error}") from error
 
 
-def _gather(events: Iterable[str], cancel: threading.Event) -> Message:
+def _gather(events: Iterable[str]) -> Message:
     blocks: dict[int, Block] = {}
+    pieces: defaultdict[tuple[int, str], list[str]] = defaultdict(list)
     totals: dict[str, int] = {}
     stop_reason, stopped = None, False
     with well_formed():
-        for data in until_cancelled(events, cancel):
+        for data in events:
             match event := json.loads(data or "{}"):
                 case {"type": "message_start"}:
                     totals |= counts(event["message"].get("usage"))
                 case {"type": "content_block_start"}:
                     blocks[event["index"]] = dict(event["content_block"])
                 case {"type": "content_block_delta", "delta": {"type": kind}} if kind in _DELTA_FIELDS:
-                    block, name = blocks[event["index"]], _DELTA_FIELDS[kind]
-                    block[name] = (block.get(name) or "") + event["delta"][name]
+                    name = _DELTA_FIELDS[kind]
+                    pieces[event["index"], name].append(event["delta"][name])
                 case {"type": "message_delta"}:
                     stop_reason = event["delta"].get("stop_reason") or stop_reason
                     totals |= counts(event.get("usage"))  # totals so far, not increments
@@ -104,6 +109,8 @@ def _gather(events: Iterable[str], cancel: threading.Event) -> Message:
                     stopped = True
         if not stopped:
             raise CallFailed("the reply ended early, or was no Messages API stream")
+        for (index, name), each in pieces.items():
+            blocks[index][name] = "".join([blocks[index].get(name) or "", *each])
         return Message([_finish(block) for block in blocks.values()], str(stop_reason), _usage(totals))
 
 
@@ -133,6 +140,8 @@ class AnthropicConversation:
         # Four cache breakpoints: the system text and the earlier turns serve later runs, the view's end
         # serves this one, and the top-level one moves along with the history, which it leaves unchanged.
         self._fixed: dict[str, Any] = {"max_tokens": MAX_OUTPUT_TOKENS, **_CACHE}
+        if model.effort:
+            self._fixed["output_config"] = {"effort": model.effort}
         if view.system.strip():
             self._fixed["system"] = [_text(view.system) | _CACHE]
         if tools:
@@ -149,7 +158,7 @@ class AnthropicConversation:
             self.add_text("Continue.")
         request = self._fixed | {"messages": list(self._messages)}
         message = with_retries(
-            lambda: stream_message(self._model, request, self._cancel), self._model, self._cancel
+            lambda: stream_message(self._model, request), self._model, request, self._cancel
         )
         return self._take(message)
 

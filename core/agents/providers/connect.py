@@ -11,6 +11,11 @@ from gitbeat.core.agents.providers.vendors import VENDORS, key_settings, server_
 def check_model(model: Model) -> None:
     """Raise ModelError for what can be seen to be wrong without a request."""
     if model.provider == "command":
+        if unusable := "EFFORT" if model.effort else "PRICE" if model.rates else None:
+            raise ModelError(
+                f"{model.setting}_{unusable} means nothing to a command: unset it, and put the CLI's own "
+                f"options in {model.setting}."
+            )
         return
     if model.provider not in VENDORS:
         forms = ", ".join(f"{provider}:MODEL" for provider in VENDORS)
@@ -25,6 +30,11 @@ def check_model(model: Model) -> None:
         raise ModelError(
             f"The API key for {model.name} holds a space, a line break or a character outside ASCII: "
             f"{fix} to the key alone."
+        )
+    if model.provider == "anthropic" and model.effort in ("none", "minimal"):
+        raise ModelError(
+            f"Anthropic's models have no effort {model.effort}: set {model.setting}_EFFORT to low, medium, "
+            "high, xhigh or max."
         )
     if model.base_url and not server_of(model.base_url):
         raise ModelError(

@@ -2,20 +2,13 @@
 
 import secrets
 import threading
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from gitbeat.core.agents.conversation import (
-    Model,
-    ModelError,
-    Reply,
-    ToolCall,
-    ToolResult,
-    ToolSpec,
-    Usage,
-    View,
-)
+from gitbeat.core.agents.conversation import Model, Reply, ToolCall, ToolResult, ToolSpec, Usage, View, Wasted
+from gitbeat.core.agents.providers.bounds import MAX_OUTPUT_TOKENS
+from gitbeat.core.agents.providers.deltas import merged, words_of
+from gitbeat.core.agents.providers.dialect import STANDARD, Dialect
 from gitbeat.core.agents.providers.openai_client import as_text, counted, estimated, function_of, stream
 from gitbeat.core.agents.providers.retries import CallFailed, with_retries
 from gitbeat.core.agents.providers.wire import (
@@ -27,12 +20,11 @@ from gitbeat.core.agents.providers.wire import (
     sendable_output,
 )
 
-_REASONING = ("reasoning", "reasoning_content")  # servers differ on its name
 _FAILED = ("error", "abort")
+_CUT = ("length", "model_length")
+_READ_APART = ("role", "index", "tool_calls", "function_call")
 # Local servers know only `max_tokens`, and without it a small model may never stop.
 OUTPUT_LIMIT = {"max_tokens": 8192}
-_REASONING_LIMIT = {"max_completion_tokens": 32_000}
-_LIMITS = (*OUTPUT_LIMIT, *_REASONING_LIMIT)
 _MARGIN = 0.75  # for tokenizers and chat templates that differ
 
 
@@ -41,38 +33,46 @@ class WrittenCall:
     index: object
     id: str = ""
     name: str = ""
-    arguments: str = ""
+    written: list[str] = field(default_factory=list)
+    extras: Json = field(default_factory=dict)  # such as Gemini's signature
+
+    @property
+    def arguments(self) -> str:
+        return "".join(self.written)
 
 
 @dataclass(frozen=True)
 class Completion:
     text: str
     refusal: str
-    reasoning: dict[str, str]
+    extras: Json  # all else that the message held, and its content if that is more than text
     calls: list[WrittenCall]
     finish_reason: str
     usage: Usage | None
 
 
 def gather(chunks: Iterable[Json]) -> Completion:
-    texts: defaultdict[str, str] = defaultdict(str)
+    deltas: list[Json] = []
     calls: list[WrittenCall] = []
     reason, usage = None, None
     for chunk in chunks:
         usage = counted(chunk.get("usage"), "prompt_tokens", "completion_tokens") or usage
         for choice in chunk.get("choices") or []:
             delta = choice.get("delta") or {}
-            for name in ("content", "refusal", *_REASONING):
-                texts[name] += delta.get(name) or ""
+            deltas.append(_without(delta, *_READ_APART))
             for piece in delta.get("tool_calls") or []:
                 _add(calls, piece)
             if delta.get("function_call"):  # the form from before tools
                 _add(calls, {"function": delta["function_call"]})
             reason = choice.get("finish_reason") or reason
+    extras = merged(deltas)
+    content, refusal = extras.pop("content", ""), words_of(extras.pop("refusal", ""))
+    text = words_of(content)
     if not reason or reason in _FAILED:
         raise CallFailed("the reply ended early, or was no Chat Completions stream")
-    reasoning = {name: texts[name] for name in _REASONING if texts[name]}
-    return Completion(texts["content"], texts["refusal"], reasoning, calls, str(reason), usage)
+    if isinstance(content, list) and any(part.get("type") != "text" for part in content):
+        extras["content"] = content
+    return Completion(text, refusal, extras, calls, str(reason), usage)
 
 
 def _add(calls: list[WrittenCall], piece: Json) -> None:
@@ -86,29 +86,17 @@ def _add(calls: list[WrittenCall], piece: Json) -> None:
         call = WrittenCall(index)
         calls.append(call)
     call.id, call.name = call.id or given_id, call.name or name
-    call.arguments += arguments
+    call.written.append(arguments)
+    extras = _without(piece, "index") | {"function": _without(function, "name", "arguments")}
+    call.extras = merged([call.extras, extras])
 
 
 def _is_whole(call: WrittenCall, following: str) -> bool:
-    return call.arguments.rstrip().endswith("}") and following.lstrip().startswith("{")
+    return following.lstrip().startswith("{") and call.arguments.rstrip().endswith("}")
 
 
-def adapted(options: Json, failure: CallFailed) -> Json | None:
-    """Options that may get past this refusal. No change is ever undone, so asking again comes to an end."""
-    if failure.status not in (400, 422):
-        return None
-    unlimited = {name: value for name, value in options.items() if name not in _LIMITS}
-    names_limit = any(name in failure.detail for name in _LIMITS)
-    if "max_tokens" in options and "max_completion_tokens" in failure.detail and not failure.too_long:
-        return unlimited | _REASONING_LIMIT
-    # vLLM wants room for the whole limit beside the prompt. Without one, it uses what room there is.
-    if unlimited != options and (failure.too_long or names_limit):
-        return unlimited
-    if "reasoning_effort" in failure.detail and "reasoning_effort" not in options:
-        return options | {"reasoning_effort": "none"}
-    if "stream_options" in failure.detail and "stream_options" in options:
-        return {name: value for name, value in options.items() if name != "stream_options"}
-    return None
+def _without(fields: Json, *names: str) -> Json:
+    return {name: value for name, value in fields.items() if name not in names}
 
 
 class Window:
@@ -121,15 +109,16 @@ class Window:
     def check(self, messages: Sequence[Json], usage: Usage) -> None:
         read = usage.input + usage.cache_read + usage.cache_write
         # A word is a token or more, and a history only grows.
-        least = max(self._last, sum(len(message["content"].split()) for message in messages))
+        least = max(self._last, sum(len(words_of(message["content"]).split()) for message in messages))
         if read < least * _MARGIN:
-            raise ModelError(
+            raise Wasted(
                 f"The prompt is too long for {self._model.name}: its server read {read} tokens of at least "
                 f"{least} and dropped the rest. Give it a larger context window (for Ollama, set "
-                f"OLLAMA_CONTEXT_LENGTH), or set {self._model.setting} to another model."
+                f"OLLAMA_CONTEXT_LENGTH), or set {self._model.setting} to another model.",
+                usage,
             )
         # A chat template may leave earlier reasoning out, and then the count does fall.
-        reasoned = any(name.startswith("reasoning") for message in messages for name in message)
+        reasoned = any(each.keys() - STANDARD or isinstance(each["content"], list) for each in messages)
         self._last = 0 if reasoned else read
 
 
@@ -139,9 +128,14 @@ class ChatConversation:
         self._cancel = cancel
         self._window = Window(model)
         self._call_ids: set[str] = set()
-        self._options: Json = {"stream_options": {"include_usage": True}, **OUTPUT_LIMIT}
+        options: Json = {"stream_options": {"include_usage": True}, **OUTPUT_LIMIT}
+        if model.effort:
+            options["reasoning_effort"] = model.effort
+        if model.effort not in (None, "none"):
+            options["max_tokens"] = MAX_OUTPUT_TOKENS
         if tools:
-            self._options["tools"] = [{"type": "function", "function": function_of(tool)} for tool in tools]
+            options["tools"] = [{"type": "function", "function": function_of(tool)} for tool in tools]
+        self._dialect = Dialect(options)
         self._messages = [_message("system", view.system)] if view.system.strip() else []
         self._messages += [_message(turn.role, turn.text) for turn in view.turns]
 
@@ -150,11 +144,14 @@ class ChatConversation:
         if self._messages[-1]["role"] == "assistant":
             self.add_text("Continue.")
         messages = list(self._messages)
-        self._options, completion = with_retries(lambda: self._ask(messages), self._model, self._cancel)
+        prompt = self._dialect.request(messages)
+        self._dialect, completion = with_retries(
+            lambda: self._ask(messages), self._model, prompt, self._cancel
+        )
         if completion.usage:
             self._window.check(messages, completion.usage)
-        written = [completion.text, completion.reasoning, [call.arguments for call in completion.calls]]
-        return self._take(completion, completion.usage or estimated([self._options, messages], written))
+        written = [completion.text, completion.extras, [call.arguments for call in completion.calls]]
+        return self._take(completion, completion.usage or estimated(prompt, written))
 
     def add_results(self, results: Sequence[ToolResult]) -> None:
         self._messages += [
@@ -165,17 +162,16 @@ class ChatConversation:
     def add_text(self, text: str) -> None:
         self._messages.append(_message("user", text))
 
-    def _ask(self, messages: list[Json]) -> tuple[Json, Completion]:
-        """The reply, and the options that the server took."""
-        options = self._options
+    def _ask(self, messages: list[Json]) -> tuple[Dialect, Completion]:
+        """The reply, and the dialect that the server took."""
+        dialect = self._dialect
         while True:
             try:
-                request = options | {"messages": messages}
-                return options, stream(self._model, "/chat/completions", request, gather, self._cancel)
+                return dialect, stream(self._model, "/chat/completions", dialect.request(messages), gather)
             except CallFailed as failure:
-                if self._cancel.is_set() or (changed := adapted(options, failure)) is None:
+                if self._cancel.is_set() or (changed := dialect.after(failure, messages)) is None:
                     raise
-                options = changed
+                dialect = changed
 
     def _take(self, completion: Completion, usage: Usage) -> Reply:
         text = completion.text
@@ -187,13 +183,13 @@ class ChatConversation:
         )
         # Even an empty reply stays, since many chat templates insist that the roles alternate.
         message: Json = {"role": "assistant", "content": sendable(text, "" if calls else "(empty)")}
-        message |= {name: sendable(thought) for name, thought in completion.reasoning.items()}
+        message |= completion.extras
         if calls:
             message["tool_calls"] = [
-                _call(call, written.arguments) for call, written in zip(calls, completion.calls, strict=True)
+                _call(call, written) for call, written in zip(calls, completion.calls, strict=True)
             ]
         self._messages.append(message)
-        if completion.finish_reason == "length":
+        if completion.finish_reason in _CUT:
             self.add_results(not_run(calls))
             return Reply(text, (), "cut", usage)
         # Not by the finish reason: some servers say "stop" beside their calls.
@@ -210,6 +206,7 @@ def _message(role: str, text: str) -> Json:
     return {"role": role, "content": sendable(text)}
 
 
-def _call(call: ToolCall, arguments: str) -> Json:
-    function = {"name": sendable(call.name), "arguments": returnable_arguments(arguments)}
-    return {"id": call.id, "type": "function", "function": function}
+def _call(call: ToolCall, written: WrittenCall) -> Json:
+    extras = written.extras
+    function = {"name": sendable(call.name), "arguments": returnable_arguments(written.arguments)}
+    return extras | {"id": call.id, "type": "function", "function": extras.get("function", {}) | function}

@@ -8,8 +8,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from gitbeat.core.agents.conversation import Model, Reply, ToolCall, ToolResult, ToolSpec, Usage, View
+from gitbeat.core.agents.providers.bounds import MAX_OUTPUT_TOKENS
 from gitbeat.core.agents.providers.openai_client import as_text, counted, estimated, function_of, stream
 from gitbeat.core.agents.providers.retries import CallFailed, with_retries
+from gitbeat.core.agents.providers.vendors import own_name
 from gitbeat.core.agents.providers.wire import (
     Json,
     failure_in_stream,
@@ -20,7 +22,6 @@ from gitbeat.core.agents.providers.wire import (
     sendable_output,
 )
 
-MAX_OUTPUT_TOKENS = 32_000  # reasoning counts against it
 _BREAKPOINT = {"prompt_cache_breakpoint": {"mode": "explicit"}}
 
 
@@ -29,8 +30,10 @@ class ResponsesConversation:
         self._model = model
         self._cancel = cancel
         self._fixed: Json = {"store": False, "max_output_tokens": MAX_OUTPUT_TOKENS}
-        if not model.name.startswith("gpt-4"):  # these do not reason, and refuse the question
+        if not own_name(model).startswith("gpt-4"):  # these do not reason, and refuse the question
             self._fixed["include"] = ["reasoning.encrypted_content"]
+        if model.effort:
+            self._fixed["reasoning"] = {"effort": model.effort}
         if tools:
             # Not strict, or every optional argument would be required.
             self._fixed["tools"] = [
@@ -50,9 +53,7 @@ class ResponsesConversation:
     def send(self) -> Reply:
         request = self._fixed | {"input": list(self._items)}
         output = with_retries(
-            lambda: stream(self._model, "/responses", request, gather, self._cancel),
-            self._model,
-            self._cancel,
+            lambda: stream(self._model, "/responses", request, gather), self._model, request, self._cancel
         )
         usage = output.usage or estimated(request, output.items)
         if output.refused:

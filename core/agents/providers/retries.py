@@ -1,16 +1,21 @@
 """Why a model call failed, whether to try again, and what to tell the operator."""
 
+import json
+import math
 import random
 import re
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import wait
 from typing import TypeVar
 
-from gitbeat.core.agents.conversation import Model, ModelError
+from gitbeat.core.agents.conversation import Model, ModelError, Usage, Wasted
+from gitbeat.core.agents.providers import bounds
 from gitbeat.core.agents.providers.vendors import key_settings
 from gitbeat.core.background import in_background
 from gitbeat.core.errors import Cancelled
+from gitbeat.core.text import count
 
 # Money and length arrive under several statuses, so only the words tell them apart.
 _NO_MONEY = re.compile(
@@ -23,6 +28,7 @@ ATTEMPTS = 6
 BASE_DELAY = 2.0  # seconds, doubled for each further attempt
 MAX_DELAY = 60.0  # also caps Retry-After
 _POLL = 0.05
+_CHARACTERS_PER_TOKEN = 3  # on the low side, so that a budget ends early rather than late
 
 T = TypeVar("T")
 
@@ -79,6 +85,8 @@ def _diagnose(failure: CallFailed, model: Model, attempts: int) -> tuple[str, st
             f"The account behind {name} is out of credit or at its spend limit",
             "Add credit or raise the limit with the provider",
         )
+    if status in (400, 403, 404) and "anthropic-workspace-id" in failure.detail:
+        return f"The API key for {name} needs a workspace", "Set ANTHROPIC_WORKSPACE_ID to its id"
     if status == 403:
         return f"The API key may not use {name}", f"Set {keys} to a key that may, or change {setting}"
     if status == 404:
@@ -102,25 +110,46 @@ def _diagnose(failure: CallFailed, model: Model, attempts: int) -> tuple[str, st
             f"{name} is unavailable after {attempts} attempts",
             f"Try again when the provider and the network are up{address}",
         )
+    if model.effort and re.search("effort|reasoning|thinking", failure.detail):
+        return f"{name} refused the effort {model.effort}", f"Change {setting}_EFFORT, or unset it"
     return f"The provider refused the request to {name}", f"Fix that, or set {setting} to another model"
 
 
-def with_retries(attempt: Callable[[], T], model: Model, cancel: threading.Event) -> T:
+def with_retries(attempt: Callable[[], T], model: Model, prompt: object, cancel: threading.Event) -> T:
     """Call `attempt` until it raises no CallFailed. It may be abandoned midway, so it must change nothing.
 
     The SDKs' own retries cannot be cancelled, and miss broken streams.
     """
-    made = 0
+    made, deadline = 0, time.monotonic() + model.seconds
     while not cancel.is_set():
         made += 1
         try:
-            return _unless_cancelled(attempt, cancel)
+            return _watched(attempt, deadline, cancel)
         except CallFailed as failure:
-            if not failure.transient or made >= ATTEMPTS:
+            delay = _delay(made, failure.retry_after)
+            if not failure.transient or made >= ATTEMPTS or time.monotonic() + delay >= deadline:
                 # No cause is chained: a server's own words may hold the key.
                 raise explain(failure, model, made) from None
-            cancel.wait(_delay(made, failure.retry_after))
+            cancel.wait(delay)
+        except TimeoutError:
+            why = f"did not end in {count(math.ceil(model.seconds), 'second')}"
+            raise _cut_off(model, prompt, why, "If it is only slow, raise GITBEAT_MODEL_TIMEOUT") from None
+        except bounds.TooLarge:
+            why = f"grew past {bounds.MAX_REPLY_BYTES // 10**6} MB"
+            raise _cut_off(model, prompt, why, f"Check its server, or change {model.setting}") from None
     raise Cancelled
+
+
+def estimate_tokens(data: object) -> int:
+    return len(json.dumps(data)) // _CHARACTERS_PER_TOKEN
+
+
+def _cut_off(model: Model, prompt: object, why: str, fix: str) -> Wasted:
+    """The count comes at a stream's end, and reasoning is not shown. So the charge is the most that was allowed."""
+    return Wasted(
+        f"The reply of {model.name} {why}, so it was cut off and charged as one of full length. {fix}.",
+        Usage(input=estimate_tokens(prompt), output=bounds.MAX_OUTPUT_TOKENS),
+    )
 
 
 def _delay(made: int, retry_after: str | None) -> float:
@@ -132,10 +161,21 @@ def _delay(made: int, retry_after: str | None) -> float:
     return min(MAX_DELAY, max(backoff, asked))
 
 
-def _unless_cancelled(attempt: Callable[[], T], cancel: threading.Event) -> T:
+def _watched(attempt: Callable[[], T], deadline: float, cancel: threading.Event) -> T:
     """A silent server can block a read for minutes, so the read happens on a thread that can be left."""
-    outcome = in_background(attempt)
-    while not wait([outcome], _POLL).done:
+    left = threading.Event()
+
+    def run() -> T:
+        bounds.abandoned.set(left)
+        return attempt()
+
+    outcome = in_background(run)
+    try:
+        while not (wait([outcome], _POLL).done or cancel.is_set()):
+            if time.monotonic() > deadline:
+                raise TimeoutError
         if cancel.is_set():
             raise Cancelled
-    return outcome.result()
+        return outcome.result()
+    finally:
+        left.set()

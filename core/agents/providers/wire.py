@@ -1,20 +1,17 @@
 """What every API needs: text in a form that it takes, and a way to read its streamed reply."""
 
 import json
-import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 from gitbeat.core.agents.conversation import ToolCall, ToolResult
 from gitbeat.core.agents.providers.retries import CallFailed
-from gitbeat.core.errors import Cancelled
 
 NO_OUTPUT = "(no output)"
 _NOT_RUN = "Not run: the reply reached its output limit. Send less at a time."
 Json = dict[str, Any]
-T = TypeVar("T")
 
 # An error inside a stream comes after the 200, with only its type or code to go by.
 _STATUSES = {
@@ -67,23 +64,18 @@ def may_use_proxy(address: str) -> bool:
     return urlsplit(address).hostname not in ("127.0.0.1", "::1", "localhost")
 
 
-def until_cancelled(events: Iterable[T], cancel: threading.Event) -> Iterator[T]:
-    for event in events:
-        if cancel.is_set():
-            raise Cancelled
-        yield event
-
-
 @contextmanager
 def well_formed() -> Iterator[None]:
     """The SDKs validate nothing, so a reply of the wrong shape shows only as it is read."""
     try:
         yield
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
+    except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         raise CallFailed("the reply was malformed") from error
 
 
 def error_text(body: object) -> str:
+    if isinstance(body, list) and len(body) == 1:  # as Gemini sends it
+        return error_text(body[0])
     if not isinstance(body, dict):
         return str(body or "no reason given")
     if body.get("error"):

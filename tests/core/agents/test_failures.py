@@ -6,7 +6,7 @@ import pytest
 
 from gitbeat.bot.demo.models.script import Answer, say
 from gitbeat.core.agents.providers.retries import ATTEMPTS
-from tests.standins.models.faults import broken, fail
+from tests.standins.models.faults import Endless, broken, fail
 from tests.support.apis import NAMES, choose
 from tests.support.github import from_bot
 from tests.support.project import package, plans, writes
@@ -68,3 +68,12 @@ def test_a_refusal_stops_and_a_cut_reply_is_asked_for_again(github, models, api,
     models.script(planner, Answer("Let me", [("read", {"path": "greeting.txt"})], "max_tokens"), plans())
     assert github.say(issue, "/beat plan").phase == "awaiting_approval"
     assert "Not run" in models.calls[-1].turns[-1].results[0]
+
+
+def test_a_stream_without_end_stops_the_item_and_is_charged(job, clone, models, monkeypatch):
+    monkeypatch.setenv("GITBEAT_MODEL_TIMEOUT", "1")
+    monkeypatch.setenv("GITBEAT_EXECUTOR_PRICE", "input=0 output=10")
+    models.script(NAMES["anthropic"][1], Endless(b": ping\n\n", pause=0.01))
+    assert "did not end in 1 second," in " ".join(job.run(package(), code=1).split())
+    assert [spent["usd"] for spent in clone.events(type="spent")] == [0.32]
+    assert clone.events(type="implemented") == []

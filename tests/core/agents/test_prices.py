@@ -1,7 +1,7 @@
 import pytest
 
 from gitbeat.core.agents.conversation import Model, Usage
-from gitbeat.core.agents.meter import UNKNOWN_INPUT_RATE, UNKNOWN_OUTPUT_RATE, Price, cost
+from gitbeat.core.agents.meter import Price, cost
 
 USAGE = Usage(input=1_000, cache_read=20_000, cache_write=4_000, output=500)
 
@@ -18,12 +18,26 @@ def test_each_kind_of_token_is_charged_once_at_its_own_rate(name, usd):
     assert cost(Model("anthropic", name, "GITBEAT_PLANNER"), USAGE) == Price(pytest.approx(usd), known=True)
 
 
+def test_a_model_with_no_known_price_is_charged_the_high_rate():
+    model = Model("anthropic", "local-model", "GITBEAT_PLANNER")
+    assert cost(model, USAGE) == Price(pytest.approx(0.015 + 0.03 + 0.075 + 0.0375), known=False)
+
+
 @pytest.mark.parametrize(
-    ("provider", "name"), [("anthropic", "local-model"), ("nobody", "x"), ("command", "claude-haiku-4-5")]
+    ("name", "own"),
+    [
+        ("anthropic/claude-sonnet-5.6", "claude-sonnet-5-6"),
+        ("bedrock/us.anthropic.claude-haiku-4-5-20251001-v1:0", "claude-haiku-4-5"),
+        ("claude-haiku-4-5@20251001", "claude-haiku-4-5"),
+        ("azure/gpt-5", "gpt-5"),
+        ("models/gemini-2.5-pro", "gemini-2.5-pro"),
+        ("mistral/mistral-large-latest", "mistral-large-latest"),
+    ],
 )
-def test_a_model_with_no_known_price_is_charged_the_high_rate(provider, name):
-    usd = (25_000 * UNKNOWN_INPUT_RATE + 500 * UNKNOWN_OUTPUT_RATE) / 1e6
-    assert cost(Model(provider, name, "GITBEAT_PLANNER"), USAGE) == Price(pytest.approx(usd), known=False)
+def test_a_model_behind_a_gateway_is_priced_by_its_own_name(name, own):
+    behind = cost(Model("openai-chat", name, "GITBEAT_PLANNER", "https://gateway.invalid/v1", "a-key"), USAGE)
+    assert behind == cost(Model("openai", own, "GITBEAT_PLANNER"), USAGE)
+    assert behind.known and behind.usd > 0
 
 
 @pytest.mark.parametrize("provider", ["openai", "openai-chat"])

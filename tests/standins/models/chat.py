@@ -29,23 +29,32 @@ class ChatApi:
     def accept(self, request):
         with reading():
             body = json.loads(request.get_data())
-            if self._key:
-                rules.check_hosted(request, self._key, body)
-            if local := self._local:
-                rules.check_template(body["messages"])
-                asked = tokens(len(request.get_data())) + body.get("max_tokens", 0)
-                if asked > local.context and not local.truncates:
-                    raise Refusal(f"The maximum context length is {local.context}. You requested {asked}.")
+            self.check(request, body)
             rules.check_messages(body["messages"])
             common.check_functions(tools := [tool["function"] for tool in body.get("tools", [])])
             return common.call_of("openai-chat", body, tools, [*map(rules.turn_of, body["messages"])])
+
+    def check(self, request, body):
+        if self._key:
+            rules.check_hosted(request, self._key, body)
+        if local := self._local:
+            rules.check_template(body["messages"])
+            asked = tokens(len(request.get_data())) + body.get("max_tokens", 0)
+            if asked > local.context and not local.truncates:
+                raise Refusal(f"The maximum context length is {local.context}. You requested {asked}.")
+
+    def deltas(self, message):
+        return _deltas(message, bool(self._local and self._local.sloppy))
+
+    def tells_usage(self, body):
+        return body.get("stream_options", {}).get("include_usage")
 
     def reply(self, call, outcome):
         body, answer = call.raw, answer_of(outcome)
         if answer.stop == "model_context_window_exceeded":
             return self.error(common.TOO_LONG)
         sloppy = bool(self._local and self._local.sloppy)
-        message, usage = _message(answer, sloppy), None if sloppy else self._usage(body, answer)
+        message, usage = _message(answer, sloppy), None if sloppy else self.usage(body, answer)
         reason = _REASONS.get(answer.stop or "", "tool_calls" if answer.calls and not sloppy else "stop")
         head = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": 0, "model": body["model"]}
         if not body.get("stream"):
@@ -53,19 +62,19 @@ class ChatApi:
             whole = head | {"object": "chat.completion", "choices": [choice], "usage": usage}
             return unstreamed(whole, outcome)
         head |= {"object": "chat.completion.chunk"}
-        chunks = [head | {"choices": [{"index": 0, "delta": delta}]} for delta in _deltas(message, sloppy)]
+        chunks = [head | {"choices": [{"index": 0, "delta": delta}]} for delta in self.deltas(message)]
         if isinstance(outcome, Broken):
             error = {"error": {"type": outcome.error, "message": outcome.error}}
             return event_stream([*chunks, error] if outcome.error else chunks)
         chunks.append(head | {"choices": [{"index": 0, "delta": {}, "finish_reason": reason}]})
-        if usage and body.get("stream_options", {}).get("include_usage"):
+        if usage and self.tells_usage(body):
             chunks.append(head | {"choices": [], "usage": usage})
         return event_stream(chunks, "data: [DONE]\n\n")
 
     def error(self, fault):
         return common.error_response(fault)
 
-    def _usage(self, body, answer):
+    def usage(self, body, answer):
         (read, cached), written = self._cache.count(body, body["messages"]), output_tokens(answer)
         read = min(read, self._local.context) if self._local else read
         usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}

@@ -25,13 +25,13 @@ _ERROR_TYPES = {
 
 
 class MessagesApi(demo.MessagesApi):
-    def __init__(self, key):
+    def __init__(self, key, workspace=None):
         super().__init__()
-        self._key = key
+        self._key, self._workspace = key, workspace
         self._thinking = Thinking()
 
     def accept(self, request):
-        rules.check_headers(request, self._key)
+        rules.check_headers(request, self._key, self._workspace)
         with reading():
             body = json.loads(request.get_data())
             rules.check_parameters(body)

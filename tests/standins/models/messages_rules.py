@@ -21,11 +21,13 @@ _UNSUPPORTED_KEYWORDS = {
 }
 
 
-def check_headers(request, key):
+def check_headers(request, key, workspace):
     if request.headers.get("Authorization") != f"Bearer {key}":
         raise Refusal("invalid API key", 401)
     if request.headers.get("anthropic-version") != VERSION:
         raise Refusal(f"anthropic-version: the header must be {VERSION}")
+    if workspace and request.headers.get("anthropic-workspace-id") != workspace:
+        raise Refusal("This key is not tied to a workspace, so anthropic-workspace-id must name one.")
 
 
 def check_parameters(body):

@@ -35,6 +35,9 @@ def check_request(request, key, body, allowed):
         raise Refusal(f"The model `{body['model']}` does not exist.", 404)
     if unknown := body.keys() - allowed - {"model", "stream", "tools", "tool_choice", "prompt_cache_key"}:
         raise Refusal(f"Unsupported parameter: '{min(unknown)}'.")
+    effort = body.get("reasoning", {}).get("effort") or body.get("reasoning_effort")
+    if effort not in (None, "none", "minimal", "low", "medium", "high", "xhigh", "max"):
+        raise Refusal(f"Unsupported value: the reasoning effort cannot be '{effort}'.")
     if not 16 <= int(body.get("max_output_tokens") or body.get("max_completion_tokens") or OUTPUT) <= OUTPUT:
         raise Refusal(f"The output limit must be from 16 to {OUTPUT}.")
     if tokens(len(request.get_data())) > CONTEXT:
@@ -66,7 +69,11 @@ def call_of(api, body, tools, parts):
 
 
 def text_of(content):
-    return content if isinstance(content, str) else "\n".join(part["text"] for part in content or [])
+    return (
+        content
+        if isinstance(content, str)
+        else "\n".join(part["text"] for part in content or [] if part["type"] != "thinking")
+    )
 
 
 def written_calls(answer):

@@ -9,10 +9,13 @@ from flask import request
 from gitbeat.bot.demo.models.script import Answer, block
 from gitbeat.bot.demo.models.standin import DemoModels
 from tests.standins.models.chat import ChatApi, LocalServer
-from tests.standins.models.faults import Broken, Fault
+from tests.standins.models.chat_vendors import AzureApi, GeminiApi, MistralApi
+from tests.standins.models.faults import Broken, Endless, Fault
 from tests.standins.models.messages import MessagesApi
 from tests.standins.models.responses import ResponsesApi
 from tests.standins.models.wire import Refusal
+
+WORKSPACE = "wrkspc_01"  # under /workspaces, the key is tied to none, and may use this one
 
 
 class ModelStandIn(DemoModels):
@@ -38,6 +41,10 @@ class ModelStandIn(DemoModels):
             "/v1/responses": ResponsesApi(self.key),
             "/v1/chat/completions": ChatApi(self.key),
             "/local/v1/chat/completions": ChatApi(None, self.local),
+            "/gemini/chat/completions": GeminiApi(self.key),
+            "/mistral/chat/completions": MistralApi(self.key),
+            "/azure/deployments/mine/chat/completions": AzureApi(self.key),
+            "/workspaces/v1/messages": MessagesApi(self.key, WORKSPACE),
         }
         for path, wire in wires.items():
             app.add_url_rule(path, path, partial(self._serve, wire), methods=["POST"])
@@ -75,6 +82,8 @@ class ModelStandIn(DemoModels):
             return wire.error(Fault(refusal.status, str(refusal)))
         outcome = self.resolve(self.next_step(call), call)
         call.ended = time.monotonic()
+        if isinstance(outcome, Endless):
+            return outcome.response()
         return wire.error(outcome) if isinstance(outcome, Fault) else wire.reply(call, outcome)
 
     def next_step(self, call):
@@ -95,7 +104,7 @@ class ModelStandIn(DemoModels):
         """No lock is held, so a step may block or overlap with others."""
         try:
             step = super().resolve(step, call)
-            if not isinstance(step, Answer | Fault | Broken):
+            if not isinstance(step, Answer | Fault | Broken | Endless):
                 raise TypeError(f"a step returned {step!r}, which is no reply")
         except Exception as error:
             self._errors.append(error)
