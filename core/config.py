@@ -89,6 +89,13 @@ class Config(Authored):
         description="Seconds to spend undoing hunks, to find those that no test misses. 0 turns it off.",
     )
     gate_pulls: bool = Field(False, description="Gate every push to a pull request, as `/beat gate` does.")
+    ignored_checks: list[str] = Field(
+        [],
+        description="CI checks or workflows that are reported and never repaired. `*` stands for any text.",
+    )
+    sign_off: bool = Field(
+        False, description="End each commit with a `Signed-off-by` line for the bot's account."
+    )
     keep_plans: bool = Field(True, description="Commit a plan of several packages to its branch.")
     branch: str = Field("gitbeat/{item}", description="The work branch. `{item}` stands for the work item.")
     commit_style: Literal["plain", "conventional"] = Field(

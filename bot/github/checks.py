@@ -1,23 +1,41 @@
-"""A commit's check runs and statuses, and Actions' reruns and logs."""
+"""A commit's check runs, statuses and workflow runs, and Actions' reruns and logs."""
 
 import logging
 import re
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import PurePosixPath
+from typing import Any, TypeVar
+from urllib.parse import quote
 
 import requests
 from github.Repository import Repository
+from github.WorkflowRun import WorkflowRun
 
 from gitbeat.bot.github.api import Api
 from gitbeat.bot.github.threads import listed
+from gitbeat.bot.github.workflows import Workflow, started_by_a_pull
 from gitbeat.core.errors import GitbeatError
-from gitbeat.core.heartbeat.forge import CiCheck, CiState, Refused
+from gitbeat.core.heartbeat.forge import CheckState, CiCheck, Refused
 from gitbeat.core.text import one_line
 
-OWN = "gitbeat"  # the name of our workflow's job, and the start of our statuses
+OWN = "gitbeat"  # the name of our workflow and its job, and the start of our statuses
 MAX_LOG_BYTES = 2_000_000
 
-_Source = tuple[str, Callable[[str], list[CiCheck]], str]  # its name, its reader and its permission
+# By a check's conclusion or, until it has one, its status.
+_STATES: dict[str, tuple[CheckState, str]] = {
+    "success": ("passed", ""),
+    **dict.fromkeys(("skipped", "neutral"), ("skipped", "")),
+    **dict.fromkeys(("failure", "error", "timed_out"), ("failed", "")),
+    **dict.fromkeys(("in_progress", "pending", "queued", "requested"), ("running", "")),
+    "waiting": ("waiting", "A required reviewer of its environment can release it."),
+    "action_required": ("failed", "It asks a person to act."),
+    "startup_failure": ("failed", "GitHub could not start the workflow."),
+    "cancelled": ("unknown", "It was cancelled."),
+}
+_UNAPPROVED = "Anyone with write access can release it, in the pull request's merge box."
+
+T = TypeVar("T")
 
 logger = logging.getLogger(__name__)
 
@@ -27,15 +45,25 @@ class Checks:
         self._api = api
         self._repo = repo
 
-    def checks(self, commit: str) -> list[CiCheck]:
-        found = self._first_allowed(
-            commit,
-            ("check runs", self._runs, "Checks: read"),
-            # A fine-grained token cannot be given Checks.
-            ("Actions runs", self._jobs, "Actions: read"),
+    def checks(self, commit: str, workflows: Mapping[str, bytes] = {}, base: str = "") -> list[CiCheck]:
+        expected = [each for each in started_by_a_pull(workflows, base) if not _is_own(each.name, each.path)]
+        # Check runs do not show a workflow run that is queued or waits for approval.
+        runs = self._read(
+            "Actions runs", "Actions", lambda: list(self._repo.get_workflow_runs(head_sha=commit))
         )
-        found += self._first_allowed(commit, ("commit statuses", self._statuses, "Commit statuses: read"))
-        return [check for check in found if check.name.partition("/")[0] != OWN]
+        found = self._read("check runs", "Checks", lambda: self._check_runs(commit))
+        if found is None and runs is not None:
+            # A fine-grained token cannot be given Checks.
+            found = self._read("Actions jobs", "Actions", lambda: _jobs(runs))
+        statuses = self._read("commit statuses", "Commit statuses", lambda: self._statuses(commit))
+        found = _unread("check runs", "Checks") if found is None else _with_their_runs(found, runs or [])
+        found += _unread("commit statuses", "Commit statuses") if statuses is None else statuses
+        if runs is None and expected:
+            found += _unread("workflow runs", "Actions")
+        found = [check for check in found if not _is_own(check.name)]
+        started = {_path(listed(run)) for run in runs or []}
+        missing = [each for each in expected if each.path not in started and (each.certain or not found)]
+        return found + (self._not_started(missing) if missing and runs is not None else [])
 
     def log_of(self, check: CiCheck) -> str:
         if not check.run:
@@ -80,47 +108,35 @@ class Checks:
             repeatable=False,
         )
 
-    def _runs(self, commit: str) -> list[CiCheck]:
+    def _check_runs(self, commit: str) -> list[CiCheck]:
         checks = []
-        for run in self._repo.get_commit(commit).get_check_runs():
-            data = listed(run)
+        for data in map(listed, self._repo.get_commit(commit).get_check_runs()):
             actions = re.search(r"/actions/runs/(\d+)", data.get("details_url") or "")
-            is_job = actions and (data.get("app") or {}).get("slug") == "github-actions"
+            is_job = (data.get("app") or {}).get("slug") == "github-actions"
             summary = "\n".join(
                 filter(None, ((data.get("output") or {}).get(part) for part in ("title", "summary", "text")))
             )
-            checks.append(
-                CiCheck(
-                    str(run.id),
-                    run.name,
-                    _state(data["conclusion"]),
-                    summary,
-                    int(actions[1]) if actions and is_job else None,
-                )
-            )
-        return checks
-
-    def _jobs(self, commit: str) -> list[CiCheck]:
-        checks = []
-        for run in self._repo.get_workflow_runs(head_sha=commit):
-            data = listed(run)
-            jobs = [CiCheck(str(job.id), job.name, _state(job.conclusion), run=run.id) for job in run.jobs()]
-            checks += jobs
-            # A run can have jobs still to come, or end before it has any.
-            if not (jobs and data["conclusion"]):
-                checks.append(CiCheck(f"run-{run.id}", data.get("name") or "CI", _state(data["conclusion"])))
+            checks.append(_check(data, summary=summary, run=int(actions[1]) if actions and is_job else None))
         return checks
 
     def _statuses(self, commit: str) -> list[CiCheck]:
         latest: dict[str, CiCheck] = {}
         for status in self._repo.get_commit(commit).get_statuses():  # newest first
-            latest.setdefault(
-                status.context,
-                CiCheck(
-                    f"status-{status.id}", status.context, _state(status.state), status.description or ""
-                ),
-            )
+            data = {"id": f"status-{status.id}", "name": status.context, "status": status.state}
+            data["html_url"] = listed(status).get("target_url") or ""
+            latest.setdefault(status.context, _check(data, summary=status.description or ""))
         return list(latest.values())
+
+    def _not_started(self, missing: list[Workflow]) -> list[CiCheck]:
+        """A workflow can be switched off, and its file stays."""
+        known = self._read("workflows", "Actions", lambda: list(map(listed, self._repo.get_workflows())))
+        off = {each["path"] for each in known or [] if each["state"] != "active"}
+        filtered = "Its filters may leave this change out."
+        return [
+            CiCheck(each.path, each.name, "not_started", note="" if each.certain else filtered)
+            for each in missing
+            if each.path not in off
+        ]
 
     def _download(self, check: CiCheck) -> str:
         url = self._repo.get_workflow_job(int(check.id)).logs_url()
@@ -132,20 +148,61 @@ class Checks:
                 tail = (tail + chunk)[-MAX_LOG_BYTES:]
         return re.sub(r"(?m)^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ?", "", tail.decode(errors="replace"))
 
-    def _first_allowed(self, commit: str, *sources: _Source) -> list[CiCheck]:
-        """With every source refused, a void check, since what cannot be read may be red."""
-        for name, read, needs in sources:
-            try:
-                return self._api.call(f"read {name}", partial(read, commit), needs=needs)
-            except Refused as refusal:
-                reason = str(refusal)
-        logger.warning("%s Until then, CI never counts as passed.", reason)
-        return [CiCheck("unread", name, "void", reason)]
+    def _read(self, what: str, permission: str, read: Callable[[], T]) -> T | None:
+        try:
+            return self._api.call(f"read {what}", read, needs=f"{permission}: read")
+        except Refused as refusal:
+            logger.info("%s", refusal)
+            return None
 
 
-def _state(conclusion: str | None) -> CiState:
-    if conclusion in (None, "pending"):
-        return "pending"
-    if conclusion in ("failure", "error", "timed_out"):
-        return "failed"
-    return "passed" if conclusion in ("success", "neutral", "skipped") else "void"
+def _unread(what: str, permission: str) -> list[CiCheck]:
+    """What cannot be read may be red."""
+    return [CiCheck(what, what, "unknown", note=f"The bot needs the permission {permission}: read.")]
+
+
+def _check(data: Mapping[str, Any], summary: str = "", run: int | None = None) -> CiCheck:
+    state, note = _STATES.get(data.get("conclusion") or data["status"], ("unknown", ""))
+    # Whoever sets a status chooses its address.
+    url = quote(data.get("html_url") or "", safe=":/?#&=%+,;")
+    linked = re.match(r"https?://.", url) and len(url) <= 500
+    return CiCheck(str(data["id"]), data["name"], state, summary, run, note=note, url=url if linked else "")
+
+
+def _jobs(runs: list[WorkflowRun]) -> list[CiCheck]:
+    theirs = (run for run in runs if not _is_own(listed(run).get("name") or "", _path(listed(run))))
+    return [_check(listed(job), run=run.id) for run in theirs for job in run.jobs()]
+
+
+def _with_their_runs(checks: list[CiCheck], runs: list[WorkflowRun]) -> list[CiCheck]:
+    """Of one workflow's runs for one event, the latest counts."""
+    every = sorted(map(listed, runs), key=lambda run: run["id"])
+    latest = {(run["workflow_id"], run["event"]): run for run in every}
+    ids = {run["id"] for run in every}
+    found = [check for check in checks if check.run not in ids]
+    for run in latest.values():
+        if not _is_own(run.get("name") or "", _path(run)):
+            found += _of_a_run(run, [check for check in checks if check.run == run["id"]])
+    return found
+
+
+def _of_a_run(run: Mapping[str, Any], jobs: list[CiCheck]) -> Iterator[CiCheck]:
+    whole = _check({**run, "id": f"run-{run['id']}", "name": run.get("name") or _path(run)}, run=run["id"])
+    if "action_required" in (run["status"], run["conclusion"]):
+        whole = replace(whole, state="waiting", note=_UNAPPROVED)
+    elif whole.state == "failed" and not whole.note:
+        whole = replace(whole, note="None of its jobs failed, so there is no log to go by.")
+    # A run can have jobs still to come, or end before it has any.
+    shown = whole.state in {job.state for job in jobs} or (jobs and whole.state in ("passed", "skipped"))
+    for job in jobs if shown else [*jobs, whole]:
+        tolerated = job.state == "failed" and whole.state == "passed"
+        note = "Its workflow lets it fail, with `continue-on-error`." if tolerated else job.note
+        yield replace(job, workflow=whole.name, run_goes_on=whole.state == "running", note=note)
+
+
+def _path(run: Mapping[str, Any]) -> str:
+    return str(run.get("path") or "").partition("@")[0]
+
+
+def _is_own(name: str, path: str = "") -> bool:
+    return OWN in (name.partition("/")[0], PurePosixPath(path).stem)

@@ -20,7 +20,9 @@ PERMISSIONS = {
     "pull_requests": Permission("Pull requests", "write"),
     "statuses": Permission("Commit statuses", "write"),
     "checks": Permission("Checks", "read", "the bot sees Actions' jobs but no other App's checks"),
-    "actions": Permission("Actions", "write", "the bot cannot rerun a flaky job"),
+    "actions": Permission(
+        "Actions", "write", "the bot cannot rerun a flaky job, and needs read to tell that CI passed"
+    ),
 }
 # Those that router.py makes a wake of.
 EVENTS = (

@@ -13,7 +13,7 @@ from gitbeat.core.heartbeat.wakes.pushes import STATUS
 
 @dataclass(frozen=True)
 class Wake:
-    """Of a thread, of a branch that was pushed to, of a commit that CI has finished with, or else a sweep."""
+    """Of a thread, of a branch that was pushed to, of a commit whose CI has changed, or else a sweep."""
 
     repo: str
     number: int | None = None
@@ -34,7 +34,7 @@ def route(event: str, payload: object) -> Wake | None:
         return Wake(repo, branch=ref.removeprefix("refs/heads/"), before=_commit(payload, "before"))
     if event == "delete" and text_at(payload, "ref_type") == "branch":
         return Wake(repo, branch=text_at(payload, "ref"))
-    if commit := _finished_ci(event, payload):
+    if commit := _changed_ci(event, payload):
         return Wake(repo, commit=commit)
     number = _at(payload, "issue.number") or _at(payload, "pull_request.number")
     if isinstance(number, int) and _concerns_thread(event, payload):
@@ -46,15 +46,18 @@ def route(event: str, payload: object) -> Wake | None:
     return None
 
 
-def _finished_ci(event: str, payload: object) -> str | None:
+def _changed_ci(event: str, payload: object) -> str | None:
     if (
         event == "status"
         and text_at(payload, "state") != "pending"
         and text_at(payload, "context") not in (STATUS, GATE_STATUS)
     ):
         return _commit(payload, "sha")
-    finished = event in ("workflow_run", "check_suite") and text_at(payload, "action") == "completed"
-    return _commit(payload, f"{event}.head_sha") if finished else None
+    # A run that starts may have waited for approval until now.
+    changed = event == "workflow_run" or (
+        event == "check_suite" and text_at(payload, "action") == "completed"
+    )
+    return _commit(payload, f"{event}.head_sha") if changed else None
 
 
 def _concerns_thread(event: str, payload: object) -> bool:

@@ -1,14 +1,15 @@
 """What the heartbeat needs from GitHub. Methods raise Unreachable for an outage, and Refused for a no."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, Protocol
 
 from gitbeat.core.errors import GitbeatError
 
-# "void" has ended without showing anything: it was cancelled, or waits for a person's approval.
-CiState = Literal["pending", "passed", "failed", "void"]
+WORKFLOWS = ".github/workflows"
+
+CheckState = Literal["passed", "failed", "running", "waiting", "not_started", "skipped", "unknown"]
 RemarkKind = Literal["issue", "comment", "label", "review", "inline"]
 
 
@@ -69,13 +70,17 @@ class Thread:
 
 @dataclass(frozen=True)
 class CiCheck:
-    """A check run or a commit status. A rerun has a new id."""
+    """A check run, a commit status, or a workflow that has no job to show. A rerun has a new id."""
 
     id: str
     name: str
-    state: CiState
+    state: CheckState
     summary: str = ""
     run: int | None = None  # what `rerun` takes, where it can be run again
+    run_goes_on: bool = False
+    workflow: str = ""
+    note: str = ""  # why code cannot mend it, or who can release it; never the check's own words
+    url: str = ""
 
 
 class Forge(Protocol):
@@ -119,8 +124,8 @@ class Forge(Protocol):
 
     def comments_since(self, moment: datetime) -> list[Remark]: ...
 
-    def checks(self, commit: str) -> list[CiCheck]:
-        """All but the bot's own."""
+    def checks(self, commit: str, workflows: Mapping[str, bytes] = {}, base: str = "") -> list[CiCheck]:
+        """All but the bot's own. With the commit's workflows, also those that a pull request has yet to start."""
 
     def log_of(self, check: CiCheck) -> str: ...
 

@@ -100,6 +100,10 @@ class _Wake:
     def _beat_until_idle(self) -> None:
         observed = True
         while self._beats_left and not self._runner.shutdown.is_set():
+            if not (observed or decide(self._journal.state).action):
+                # CI that waits for approval, or that does not exist, sends no delivery. A sweep tries again.
+                with contextlib.suppress(Unreachable):
+                    self._observer.observe_ci()
             if not (row := decide(self._journal.state)).action:
                 return
             if not observed and row.action in PAID | OUTWARD:

@@ -15,10 +15,19 @@ _CAUSES = {
     "conflict": "the base does not merge cleanly",
 }
 _ENDINGS = {"merged": "the work was merged", "deleted": "the issue was deleted"}
-_CI = {
-    "rerun": ", and is being run again",
-    "base_red": ", as it does on the base, so no repair is tried",
-    "failed": "",
+CI_IS = {
+    "passed": "passed",
+    "failed": "failed",
+    "running": "is running",
+    "waiting": "waits for approval",
+    "not_started": "has not started",
+    "unknown": "has no result",
+}
+_ABOUT_CI = {
+    "rerun": "is being run again",
+    "base_red": "fails as it does on the base, so no repair is tried",
+    "unmendable": "fails for a reason that code cannot mend, so no repair is tried",
+    "failed": "needs a repair",
 }
 
 
@@ -157,7 +166,16 @@ def _of_the_branch(event: ev.Event, who: str) -> str | None:
         case ev.CiChecked(outcome="passed"):
             return f"CI passed on {event.head[:7]}"
         case ev.CiChecked():
-            return f"CI failed on {event.head[:7]} at {listed(map(code, event.checks.values()))}{_CI[event.outcome]}"
+            names = [name for name in event.checks.values() if name not in event.excused] or event.excused
+            return f"CI on {event.head[:7]} at {listed(map(code, names))} {_ABOUT_CI[event.outcome]}"
+        case ev.CiSeen(state="absent"):
+            return f"no CI was found for {event.head[:7]}"
+        case ev.CiSeen(state="passed"):
+            skipped = f", and {event.skipped} skipped" if event.skipped else ""
+            return f"CI passed on {event.head[:7]} ({count(event.passed, 'check')}{skipped})"
+        case ev.CiSeen():
+            which = listed(code(check.name) for check in event.checks if check.state == event.state)
+            return f"CI {CI_IS[event.state]} on {event.head[:7]}: {which}"
         case ev.Reopened():
             return "the pull request was reopened"
     return None

@@ -89,7 +89,9 @@ class Branch:
     review: ev.Reviewed | None = None
     unreviewed: bool = False  # it has gained a package, or the repair that the review asked for
     release: ev.ReleaseGated | None = None
-    ci: ev.CiChecked | None = None
+    ci_seen: ev.CiSeen | None = None
+    ci: ev.CiChecked | None = None  # what was last done about a failure
+    ci_rerun: ev.CiChecked | None = None
     pull: ev.PullOpened | None = None
 
     @property
@@ -192,6 +194,19 @@ class State:
     @property
     def pull_number(self) -> int | None:
         return self.thread if self.branch.adopted else self.branch.pull.number if self.branch.pull else None
+
+    @property
+    def ci(self) -> ev.CiSeen | None:
+        """How CI stands on the head, for every view. None where there is no open pull request of our work."""
+        head, seen = self.branch.head, self.branch.ci_seen
+        if self.ended or not (head and self.pull_number and self.active):
+            return None
+        return seen if seen and seen.head == head else ev.CiSeen(head=head, state="unknown")
+
+    @property
+    def all_clear(self) -> bool:
+        """The work is done, and nothing is red or unknown. Only then does a view say "Done"."""
+        return self.phase == "done" and (not self.ci or self.ci.state in ("passed", "absent"))
 
     @property
     def task(self) -> Task | None:

@@ -12,6 +12,7 @@ def summary(state: State) -> dict[str, object]:
         "plan_hash": planned.plan_hash if planned else None,
         "plan_base_commit": planned.plan_base_commit if planned else None,
         "pull_request": state.pull_number,
+        "ci": state.ci.state if state.ci else None,
         "spent": {
             "usd": round(spent.usd, 6),
             "beats": spent.beats,

@@ -19,10 +19,10 @@ WEBHOOKS = "@octokit/openapi-webhooks@12.1.0"
 # Only these parts are kept, so that loading is quick. Extend them along with the stand-in.
 PATHS = re.compile(
     r"/repos/\{owner\}/\{repo\}"
-    r"($|/(actions/(jobs|runs)|check-runs|collaborators|commits|issues|pulls|statuses)\b)"
+    r"($|/(actions/(jobs|runs|workflows)|check-runs|collaborators|commits|issues|pulls|statuses)\b)"
 )
 EVENTS = re.compile(
-    r"issues-|issue-comment-|push$|status$|(check-run|check-suite|workflow-run)-completed$"
+    r"issues-|issue-comment-|push$|status$|(check-run|check-suite)-completed$|workflow-run-"
     r"|pull-request-(opened|closed|reopened|edited|labeled|synchronize)$"
     r"|pull-request-review-(requested|submitted|comment-created)$"
 )

@@ -88,6 +88,18 @@ def acknowledge(repo: Repo, **_: object) -> tuple[Json, int]:
     return {}, 201
 
 
+@repo_route(rest, "GET", "/actions/runs")
+@repo_route(rest, "GET", "/commits/<path:ref>/check-runs")
+def list_no_ci(repo: Repo, **_: object) -> Json:
+    """The demo's repository has no CI."""
+    return {"total_count": 0, "workflow_runs": [], "check_runs": []}
+
+
+@repo_route(rest, "GET", "/statuses/<path:ref>")
+def list_no_statuses(repo: Repo, ref: str) -> list[Json]:
+    return []
+
+
 def _field(name: str) -> Any:
     return request.get_json(force=True).get(name)
 

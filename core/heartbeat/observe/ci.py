@@ -1,51 +1,130 @@
-"""CI on the bot's own head: rerun once, then one repair package, unless the base is red too."""
+"""CI on the pull request's head: say how it stands, rerun a failure once, and repair what code can mend."""
 
 import logging
+from dataclasses import replace
+from fnmatch import fnmatchcase
 
 from gitbeat.core.gate.output.excerpt import failure_excerpt
-from gitbeat.core.heartbeat.forge import CiCheck, Forge, Refused
+from gitbeat.core.heartbeat.forge import WORKFLOWS, CiCheck, Forge, Refused
 from gitbeat.core.heartbeat.heads import Heads
+from gitbeat.core.heartbeat.observe.unmendable import by_its_log, by_its_name
 from gitbeat.core.log import events as ev
-from gitbeat.core.log.state import State
+from gitbeat.core.log.state import Branch, State
 from gitbeat.core.markdown import code
-from gitbeat.core.text import listed
+from gitbeat.core.text import listed, one_line
+from gitbeat.core.workspace.store import Store
+from gitbeat.core.yamlfile import Invalid
 
 MAX_LOGS = 3
+MAX_TOLD = 20
+# The first of these that any check is in is the state of them all.
+_GRAVEST_FIRST: tuple[ev.CiState, ...] = ("failed", "waiting", "running", "not_started", "unknown")
 
 logger = logging.getLogger(__name__)
 
 
-def ci_results(state: State, forge: Forge, heads: Heads) -> list[ev.Event]:
-    branch = state.branch
-    head = branch.head
-    before = branch.ci if branch.ci and branch.ci.head == head else None
-    if not (head and branch.pull and branch.head_is_ours and state.phase == "done"):
+def ci_results(state: State, store: Store, forge: Forge, heads: Heads) -> list[ev.Event]:
+    branch, head = state.branch, state.branch.head
+    if not (head and state.ci) or state.phase in ("planning", "working"):
         return []
-    if before and before.outcome in ("base_red", "failed"):
-        return []
-    checks = forge.checks(head)
-    failed = [check for check in checks if check.state == "failed"]
-    if not checks or any(check.state == "pending" for check in checks):
-        return []
-    if not failed:
-        known, void = before and before.outcome == "passed", any(check.state == "void" for check in checks)
-        return [] if known or void else [ev.CiChecked(head=head, outcome="passed")]
-    names = {check.id: check.name for check in failed}
-    was_rerun = before and before.outcome == "rerun"
-    if before and was_rerun and names.keys() <= before.checks.keys() and any(check.run for check in failed):
-        return []  # the rerun has not started
-    if not was_rerun and _rerun(forge, failed):
-        return [ev.CiChecked(head=head, outcome="rerun", checks=names)]
-    red_on_base = {check.name for check in forge.checks(heads.base(branch.base)) if check.state == "failed"}
-    ours = [check for check in failed if check.name not in red_on_base]
-    if not ours:
-        return [ev.CiChecked(head=head, outcome="base_red", checks=names)]
-    output = "\n\n".join(
-        f"{check.name}:\n{failure_excerpt(forge.log_of(check), 2000)}" for check in ours[:MAX_LOGS]
+    try:
+        ignored = heads.config().ignored_checks
+    except Invalid:
+        ignored = []  # no repair starts on a config that cannot be read
+    workflows = store.read_many(head, store.files(head, WORKFLOWS))
+    checks = [_explained(check, ignored) for check in forge.checks(head, workflows, branch.base)]
+    if not checks and branch.start and state.ci.state != "absent":
+        # Other services leave no file that says when they run, but they have left checks on the base.
+        checks = [
+            CiCheck(check.id, check.name, "not_started", note="It ran on the base.")
+            for check in forge.checks(branch.start)
+            if not (check.run or check.state == "unknown")
+        ]
+    seen = _seen(head, checks)
+    said = seen.model_fields_set
+    known = branch.ci_seen and branch.ci_seen.model_dump(include=said) == seen.model_dump(include=said)
+    ours_to_mend = branch.pull and branch.head_is_ours and state.phase == "done"
+    response = _response(branch, head, checks, forge, heads) if ours_to_mend else []
+    return response if known else [seen, *response]
+
+
+def _explained(check: CiCheck, ignored: list[str]) -> CiCheck:
+    """With a note, if it is a check that code cannot mend."""
+    if check.state not in ("failed", "running"):
+        return check
+    names = {check.name.lower(), check.workflow.lower()} - {""}
+    # A matrix job's name can hold brackets, so an entry is also compared as it stands.
+    if any(name == entry or fnmatchcase(name, entry) for name in names for entry in map(str.lower, ignored)):
+        return replace(check, note="It is in `ignored_checks`.")
+    if note := by_its_name(check):
+        # Such a status stays pending until a person acts.
+        waits = check.state == "running" and not check.run
+        return replace(check, note=note, state="waiting" if waits else check.state)
+    return check
+
+
+def _seen(head: str, checks: list[CiCheck]) -> ev.CiSeen:
+    passed = sum(check.state == "passed" for check in checks)
+    skipped = [check for check in checks if check.state == "skipped"]
+    lines = [
+        ev.CiLine(name=one_line(check.name, 100), state=state, note=check.note, url=check.url)
+        for state in _GRAVEST_FIRST
+        for check in sorted(checks, key=lambda check: check.name)
+        if check.state == state
+    ]
+    if not (lines or passed):
+        lines = [
+            ev.CiLine(name=one_line(check.name, 100), state="not_started", note="It was skipped.")
+            for check in skipped
+        ]
+    return ev.CiSeen(
+        head=head,
+        state=lines[0].state if lines else "passed" if passed else "absent",
+        checks=lines[:MAX_TOLD],
+        more=len(lines[MAX_TOLD:]),
+        passed=passed,
+        skipped=len(skipped),
     )
-    text = f"CI failed at {listed(code(check.name) for check in ours)}."
+
+
+def _response(branch: Branch, head: str, checks: list[CiCheck], forge: Forge, heads: Heads) -> list[ev.Event]:
+    before = branch.ci if branch.ci and branch.ci.head == head else None
+    mendable = [check for check in checks if not check.note]
+    failed = [check for check in mendable if check.state == "failed"]
+    names = {check.id: check.name for check in failed}
+    # One repair should see every failure, and a run ends by itself. Another service's status may never.
+    if not failed or any(check.run_goes_on for check in mendable if check.state in ("failed", "running")):
+        return []
+    if before and (before.outcome == "failed" or (before.excused and names == before.checks)):
+        return []
+    if not (branch.ci_rerun and branch.ci_rerun.head == head):
+        if _rerun(forge, failed):
+            return [ev.CiChecked(head=head, outcome="rerun", checks=names)]
+    elif (runs := {check.id for check in failed if check.run}) and runs <= branch.ci_rerun.checks.keys():
+        return []  # the rerun has not started
+
+    red_on_base = {check.name for check in forge.checks(heads.base(branch.base)) if check.state == "failed"}
+    excused: dict[str, str] = {}
+    logs: dict[str, str] = {}
+    for check in failed:
+        if check.name in red_on_base:
+            excused[check.name] = "It fails on the base too."
+        elif len(logs) < MAX_LOGS:
+            if note := by_its_log(log := forge.log_of(check)):
+                excused[check.name] = note
+            else:
+                logs[check.name] = failure_excerpt(log, 2000)
+    if not logs:
+        on_base = red_on_base >= excused.keys()
+        return [
+            ev.CiChecked(
+                head=head, outcome="base_red" if on_base else "unmendable", checks=names, excused=excused
+            )
+        ]
+    text = f"CI failed at {listed(code(check.name) for check in failed if check.name not in excused)}."
+    output = "\n\n".join(f"{name}:\n{excerpt}" for name, excerpt in logs.items())
     return [
-        ev.CiChecked(head=head, outcome="failed", checks=names),
+        ev.CiChecked(head=head, outcome="failed", checks=names, excused=excused),
         ev.FixRequested(cause="ci", text=text, output=output),
     ]
 

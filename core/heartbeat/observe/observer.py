@@ -52,9 +52,13 @@ class Observer:
                 return
         if not self._state.ended:
             self._record("observe", base_moves(self._state, store, self.heads))
-            self._record("observe", ci_results(self._state, forge, self.heads) if forge else [])
+            self.observe_ci()
             self._record("observe", ungated_head(self._state, self.heads, self.threads))
         self._record("observe", orphans(self._state))
+
+    def observe_ci(self) -> None:
+        if forge := self._runner.forge:
+            self._record("observe", ci_results(self._state, self._runner.store, forge, self.heads))
 
     def submit(self, command: Command) -> None:
         """A command from the terminal. No thread remembers it, so it is pushed at once."""

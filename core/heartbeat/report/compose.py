@@ -21,6 +21,7 @@ from gitbeat.core.text import clip
 MAX_FACTS = 100
 MAX_GRAPH_NODES = 40
 _ICONS = {"done": "✅", "closed": "⏹️", "planning": "⏳", "working": "⏳", "escalated": "🛑"}
+_CI_ICONS = {"failed": "❌", "running": "⏳", "waiting": "✋"}
 # Each section, the headings that it belongs under, and its share of GitHub's limit.
 _SECTIONS = {
     "summary": (r"summary|descri|what|change|overview|motivation", 8_000),
@@ -34,13 +35,19 @@ def status_comment(state: State, events: Sequence[Event]) -> str:
         state,
         "status",
         "status",
-        icon=_ICONS.get(state.phase, "✋"),
+        icon=_icon(state),
         stop=state.escalation if state.phase != "closed" else None,
         low=state.accounting.running_low if state.phase in ("planning", "working") else None,
         facts=facts[-MAX_FACTS:],
         earlier=max(len(facts) - MAX_FACTS, 0),
         graph=_graph(state),
     )
+
+
+def _icon(state: State) -> str:
+    if state.ci and not state.all_clear and (state.phase == "done" or state.ci.state == "failed"):
+        return _CI_ICONS.get(state.ci.state, "❔")
+    return _ICONS.get(state.phase, "✋")
 
 
 def notice_comment(state: State, notice: Event, key: str) -> str:

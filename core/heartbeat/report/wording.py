@@ -6,7 +6,7 @@ from functools import partial
 
 from gitbeat.core.config import Config
 from gitbeat.core.log.events import Escalated
-from gitbeat.core.log.facts import check_line, cost, dollars, fact, finding_line
+from gitbeat.core.log.facts import CI_IS, check_line, cost, dollars, fact, finding_line
 from gitbeat.core.log.shapes import REFUSED
 from gitbeat.core.log.state import ITEM_WIDE, State
 from gitbeat.core.markdown import code, inert
@@ -42,11 +42,18 @@ def subject(title: str, config: Config) -> str:
 
 
 def headline(state: State) -> str:
-    phase, task, pull = state.phase, state.task, state.branch.pull
+    ci, pull = state.ci, state.branch.pull
+    if state.all_clear:
+        return f"Done: pull request #{pull.number}" if pull else "Done"
+    if ci and state.phase == "done":
+        return f"CI {CI_IS[ci.state]}: pull request #{state.pull_number}"
+    return f"CI failed. {_doing(state)}" if ci and ci.state == "failed" else _doing(state)
+
+
+def _doing(state: State) -> str:
+    phase, task = state.phase, state.task
     if phase == "closed" and state.ended:
         return state.ended.how.capitalize()
-    if phase == "done":
-        return f"Done: pull request #{pull.number}" if pull else "Done"
     if phase == "working" and task:
         attempt = f", attempt {task.attempts + (0 if task.packet else 1)}" if task.last_failure else ""
         return f"Working on {task.id}{attempt}"
@@ -73,12 +80,29 @@ def next_step(state: State, *, terminal: bool = False) -> str:
             return "Answer in a plain comment, or with `/beat run your answer`."
         case "awaiting_approval":
             return f"{typed('approve')} goes ahead, and {typed('plan', text='what to change')} revises it."
+        case "done" if state.ci and not state.all_clear:
+            return _about_ci(state, typed)
         case "done" if pull:
             return f"Review and merge #{pull.number}."
         case "done":
             return f"The work is on the branch {code(state.branch.name)}."
     unattended = terminal and not state.accounting.claim
     return f"{typed('run')} goes on." if unattended else f"{typed('stop')} ends the work."
+
+
+def _about_ci(state: State, typed: Callable[..., str]) -> str:
+    assert state.ci
+    if state.ci.state == "failed":
+        if state.branch.ci and (state.branch.ci.head, state.branch.ci.outcome) == (state.ci.head, "rerun"):
+            return "It is being run again, and is repaired if it fails twice."
+        return (
+            f"Look at what failed before you merge. {typed('fix', text='what to change')} asks for a repair."
+        )
+    if state.ci.state == "running":
+        return f"#{state.pull_number} can be reviewed meanwhile."
+    if state.ci.state == "waiting":
+        return f"It needs a person on #{state.pull_number}."
+    return f"The merge box of #{state.pull_number} may say why, and `/beat status` there looks again."
 
 
 def _after_a_stop(state: State, stop: Escalated, typed: Callable[..., str]) -> Iterator[str]:
@@ -124,6 +148,13 @@ def layout(state: State, name: str, *, terminal: bool = False, **values: object)
     }
     values["warning"] = fact(baseline) if baseline and not over else None
     functions = {"fact": fact, "dollars": dollars, "check_line": check_line, "finding_line": finding_line}
+    ci, response = state.ci, state.branch.ci
+    values |= {
+        "terminal": terminal,
+        "ci_is": CI_IS,
+        "tells_ci": bool(ci and (state.phase == "done" or ci.state == "failed")),
+        "excused": response.excused if ci and response and response.head == ci.head else {},
+    }
     values = {"refusable": REFUSED, "findings": state.findings} | values
     return render(f"heartbeat/report/layouts/{name}.md", state=state, **functions, **values)
 

@@ -67,6 +67,5 @@ class Sweeper:
 def _is_due(state: State, now: datetime) -> bool:
     if decide(state).action or state.accounting.claim or has_untold(state) or orphans(state):
         return True
-    branch, recent = state.branch, state.at and now - state.at < CI_PATIENCE
-    ci_settled = branch.ci and branch.ci.head == branch.head and branch.ci.outcome != "rerun"
-    return bool(branch.pull and state.phase == "done" and recent and not ci_settled)
+    # A failure that is not repaired may be rerun by a person, and other checks may still be going.
+    return state.phase == "done" and not state.all_clear and bool(state.at and now - state.at < CI_PATIENCE)

@@ -5,7 +5,10 @@ from typing import Literal
 from pydantic import Field
 
 from gitbeat.core.log.events.base import Event, FixCause
-from gitbeat.core.log.shapes import ReviewNote, Verdict
+from gitbeat.core.log.shapes import ReviewNote, Shape, Verdict
+
+# "absent" is a repository that has no CI.
+CiState = Literal["passed", "failed", "running", "waiting", "not_started", "unknown", "absent"]
 
 
 class Pushed(Event):
@@ -92,11 +95,33 @@ class Declined(Event):
     task: str
 
 
+class CiLine(Shape):
+    name: str
+    state: CiState
+    note: str = Field("", description="Why code cannot mend it, or who can release it.")
+    url: str = Field("", pattern=r"^(https?://[^\s<>()\[\]`\\]+)?$")
+
+
+class CiSeen(Event):
+    """How CI stands on the pull request's head. Recorded when it changes."""
+
+    type: Literal["ci_seen"] = "ci_seen"
+    head: str
+    state: CiState
+    checks: list[CiLine] = Field([], description="Those that have not passed, the gravest first.")
+    more: int = Field(0, description="How many of those are left out.")
+    passed: int = 0
+    skipped: int = 0
+
+
 class CiChecked(Event):
+    """What was done about CI's failures. Only logs of version 1 hold `passed`."""
+
     type: Literal["ci_checked"] = "ci_checked"
     head: str
-    outcome: Literal["passed", "rerun", "base_red", "failed"]
+    outcome: Literal["passed", "rerun", "base_red", "unmendable", "failed"]
     checks: dict[str, str] = Field({}, description="The name of each that failed, by its id.")
+    excused: dict[str, str] = Field({}, description="By name, why a failure gets no repair.")
 
 
 class Reopened(Event):

@@ -51,6 +51,9 @@ def apply_branch(state: State, event: ev.Event) -> None:
             branch.release, branch.unreviewed = event, False
         case ev.CiChecked():
             branch.ci = event
+            branch.ci_rerun = event if event.outcome == "rerun" else branch.ci_rerun
+        case ev.CiSeen():
+            branch.ci_seen = event
 
 
 def _person_moved(state: State, head: str | None, start: str | None) -> None:

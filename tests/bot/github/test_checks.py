@@ -29,16 +29,16 @@ def test_without_checks_a_red_job_is_rerun_and_repaired(github, models, monkeypa
     ("refused", "states"),
     [
         ("check-runs", ["passed", "passed"]),
-        ("check-runs|actions", ["void", "passed"]),
-        ("statuses", ["passed", "void"]),
+        ("check-runs|actions", ["unknown", "passed"]),
+        ("statuses", ["passed", "unknown"]),
     ],
 )
-def test_what_cannot_be_read_at_all_is_void(github, refused, states):
+def test_what_cannot_be_read_at_all_is_unknown(github, refused, states):
     head = github.repo.head("main")
     github.repo.start_ci(head).finish("success")
     github.repo.start_ci(head, "gitbeat")
     github.repo.set_status(head, "outside-ci", "success", "Fine.")
-    github.hub.fail("GET", refused, 403, times=2)
+    github.hub.fail("GET", refused, 403, times=9)
     forge = GitHubForge(Api(github.hub.api_url, github.hub.token_for(BOT)), github.repo.full_name)
 
     assert [check.state for check in forge.checks(head)] == states

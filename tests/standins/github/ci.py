@@ -1,4 +1,4 @@
-"""Actions runs. Each has one job, made anew for every attempt, which is also a check run."""
+"""Actions runs. Each has a job of its own name, made anew for every attempt. A job is also a check run."""
 
 import secrets
 from dataclasses import dataclass, field
@@ -15,6 +15,7 @@ CONCLUSIONS = (*PASSED, "failure", "cancelled", "timed_out", "action_required", 
 @dataclass
 class Job:
     run: "Run"
+    name: str
     id: int
     attempt: int
     actor: str
@@ -28,8 +29,12 @@ class Job:
 
 
 class Run:
-    def __init__(self, repo, sha, name):
-        self.repo, self.sha, self.name = repo, sha, name
+    def __init__(self, repo, sha, name, held=None, path=None, event=None):
+        """A run that is `held`, as "queued" or "action_required", has no job yet."""
+        self.repo, self.sha, self.name, self.held = repo, sha, name, held
+        self.path = path or f".github/workflows/{name}.yml"
+        self.other_jobs = []
+        self.continues_on_error = False
         self.id, self.suite_id = repo.hub.next_id(), repo.hub.next_id()
         namesakes = [run for run in repo.runs if run.name == name]
         self.workflow_id = namesakes[0].workflow_id if namesakes else repo.hub.next_id()
@@ -37,7 +42,8 @@ class Run:
         self.url = f"{repo.url}/actions/runs/{self.id}"
         self.html_url = f"{repo.html_url}/actions/runs/{self.id}"
         self.head_repo, self.branch = self._origin()
-        self.jobs = [Job(self, repo.hub.next_id(), 1, repo.pushers.get(sha, repo.owner), "in_progress")]
+        self.event = event or ("push" if self.head_repo is repo else "pull_request")
+        self.jobs = [Job(self, name, repo.hub.next_id(), 1, repo.pushers.get(sha, repo.owner), "in_progress")]
 
     @property
     def job(self):
@@ -47,7 +53,46 @@ class Run:
     def attempts(self):
         return len(self.jobs)
 
-    def finish(self, conclusion, log=""):
+    @property
+    def status(self):
+        return {None: self.job.status, "action_required": "completed"}.get(self.held, self.held)
+
+    @property
+    def conclusion(self):
+        if self.held:
+            return self.held if self.held == "action_required" else None
+        tolerated = self.continues_on_error and self.job.conclusion == "failure"
+        return "success" if tolerated else self.job.conclusion
+
+    def shown_jobs(self, every_attempt=False):
+        if self.held or self.conclusion == "startup_failure":
+            return []
+        return [*self.other_jobs, *(self.jobs if every_attempt else [self.job])]
+
+    def start(self):
+        """A person approves it, or a runner takes it."""
+        with self.repo.hub.lock:
+            self.held = None
+            self.announce("in_progress")
+
+    def wait_for_reviewers(self):
+        """Its job names an environment that has required reviewers."""
+        self.job.status = "waiting"
+
+    def other_job_ends(self, name, conclusion):
+        """While the run goes on."""
+        job = Job(self, name, self.repo.hub.next_id(), 1, self.job.actor, "completed", conclusion)
+        job.completed_at = now()
+        self.other_jobs.append(job)
+
+    def announce(self, action):
+        fields = {"workflow_run": ci_payloads.workflow_run(self), "workflow": ci_payloads.workflow(self)}
+        self.repo.announce("workflow_run", self.job.actor, action=action, **fields)
+
+    def finish(self, conclusion, log="", continue_on_error=False):
+        if self.held == "action_required":
+            raise ValueError("Nobody has approved this run.")
+        self.held, self.continues_on_error = None, continue_on_error
         if conclusion not in CONCLUSIONS:
             raise ValueError(f"A run concludes with one of: {', '.join(CONCLUSIONS)}.")
         with self.repo.hub.lock:
@@ -62,21 +107,20 @@ class Run:
             events = {
                 "check_run": {"check_run": ci_payloads.check_run(job)},
                 "check_suite": {"check_suite": ci_payloads.check_suite(self)},
-                "workflow_run": {
-                    "workflow_run": ci_payloads.workflow_run(self),
-                    "workflow": ci_payloads.workflow(self),
-                },
             }
             for event, fields in events.items():
                 self.repo.announce(event, job.actor, action="completed", **fields)
+            self.announce("completed")
 
     def rerun(self, actor):
         with self.repo.hub.lock:
             if not self.job.conclusion:
                 raise Refusal(403, "This workflow is already running")
-            if self.job.conclusion in PASSED:
+            if self.conclusion in PASSED:
                 raise Refusal(403, "This workflow run cannot be retried")
-            self.jobs.append(Job(self, self.repo.hub.next_id(), self.attempts + 1, actor, "queued"))
+            self.jobs.append(
+                Job(self, self.name, self.repo.hub.next_id(), self.attempts + 1, actor, "queued")
+            )
 
     def _origin(self):
         """The branch that the commit heads, else a fork's, else any that holds it."""
@@ -87,3 +131,15 @@ class Run:
             *((self.repo, name) for name in holders),
         ]
         return origins[0] if origins else (self.repo, None)
+
+
+@dataclass
+class AppCheck:
+    """Another App's check run, which has no workflow behind it."""
+
+    repo: object
+    id: int
+    sha: str
+    name: str
+    conclusion: str | None
+    title: str | None

@@ -53,17 +53,17 @@ def job(subject):
 
 
 def workflow_run(run):
-    repo, commit, definition = run.repo, simple_commit(run.repo, run.sha), workflow(run)
+    repo, commit, defined = run.repo, simple_commit(run.repo, run.sha), workflow(run)
     return {
         **payloads.ids("WFR", run.id),
         **payloads.links(run.url, "artifacts cancel jobs logs rerun"),
         **_run_fields(run),
         "name": run.name,
-        "path": definition["path"],
+        "path": defined["path"],
         "workflow_id": run.workflow_id,
-        "workflow_url": definition["url"],
+        "workflow_url": defined["url"],
         "html_url": run.html_url,
-        "event": "push" if run.head_repo is repo else "pull_request",
+        "event": run.event,
         "display_title": commit["message"].partition("\n")[0],
         "head_commit": commit,
         "run_number": run.number,
@@ -81,23 +81,45 @@ def workflow_run(run):
 
 
 def workflow(run):
-    repo = run.repo
+    return definition(run.repo, run.workflow_id, run.name, run.path)
+
+
+def definition(repo, number, name, path):
     return {
-        **payloads.ids("W", run.workflow_id),
+        **payloads.ids("W", number),
         **dict.fromkeys(("created_at", "updated_at"), stamp(repo.created_at)),
-        "name": run.name,
-        "path": f".github/workflows/{run.name}.yml",
-        "state": "active",
-        "url": f"{repo.url}/actions/workflows/{run.workflow_id}",
-        "html_url": f"{repo.html_url}/actions/workflows/{run.workflow_id}",
-        "badge_url": f"{repo.html_url}/actions/workflows/{run.workflow_id}/badge.svg",
+        "name": name,
+        "path": path,
+        "state": "disabled_manually" if path in repo.disabled_workflows else "active",
+        "url": f"{repo.url}/actions/workflows/{number}",
+        "html_url": f"{repo.html_url}/actions/workflows/{number}",
+        "badge_url": f"{repo.html_url}/actions/workflows/{number}/badge.svg",
+    }
+
+
+def app_check(check):
+    repo, url = check.repo, f"{check.repo.url}/check-runs/{check.id}"
+    output = {"annotations_count": 0, "annotations_url": f"{url}/annotations"}
+    return {
+        **payloads.ids("CR", check.id),
+        **dict.fromkeys(("external_id", "details_url", "started_at", "completed_at")),
+        "check_suite": {"id": check.id},
+        "name": check.name,
+        "head_sha": check.sha,
+        "url": url,
+        "html_url": f"{repo.html_url}/runs/{check.id}",
+        "status": "completed" if check.conclusion else "in_progress",
+        "conclusion": check.conclusion,
+        "output": {"title": check.title, "summary": None, "text": None} | output,
+        "app": _app(repo) | payloads.ids("A", 1) | {"slug": "another-app", "name": "Another App"},
+        "pull_requests": [],
     }
 
 
 def _job_fields(subject):
     return {
         **payloads.ids("CR", subject.id),
-        "name": subject.run.name,
+        "name": subject.name,
         "head_sha": subject.run.sha,
         "html_url": f"{subject.run.html_url}/job/{subject.id}",
         "status": subject.status,
@@ -111,8 +133,8 @@ def _run_fields(run):
     return {
         "head_branch": run.branch,
         "head_sha": run.sha,
-        "status": run.job.status,
-        "conclusion": run.job.conclusion,
+        "status": run.status,
+        "conclusion": run.conclusion,
         "created_at": stamp(run.jobs[0].started_at),
         "updated_at": stamp(run.job.completed_at or run.job.started_at),
         "pull_requests": _pulls(run),

@@ -44,11 +44,13 @@ class Post(demo.Post):
 class Comment(Post, demo.Comment):
     def __init__(self, issue, author, body):
         super().__init__(issue, author, self._checked(body))
+        self.earlier = []  # the bodies that it has had
 
     def edit(self, body, actor=None):
         with self.repo.hub.lock:
             before = self.body
             super().edit(self._checked(body))
+            self.earlier.append(before)
             self.announce("edited", actor, changes={"body": {"from": before}})
 
     def delete(self):

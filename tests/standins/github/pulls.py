@@ -4,6 +4,7 @@ import re
 
 from gitbeat.bot.demo.github import state as demo
 from gitbeat.bot.demo.github.state import now, stamp
+from tests.standins.github import workflows
 from tests.standins.github.issues import Issue
 from tests.standins.github.pull_payload import full_pull
 from tests.standins.github.refusal import Refusal, invalid
@@ -71,6 +72,7 @@ class Pull(Issue, demo.Pull):
         elif is_head:
             self.touch()
             self.announce("synchronize", pusher, before=old, after=new)
+            workflows.start_for(self, pusher)
 
     def review(
         self,

@@ -4,9 +4,9 @@ import re
 
 from gitbeat.bot.demo.github import state as demo
 from gitbeat.bot.demo.github.state import now
-from tests.standins.github import payloads
+from tests.standins.github import payloads, workflows
 from tests.standins.github.accounts import GHOST
-from tests.standins.github.ci import Run
+from tests.standins.github.ci import AppCheck, Run
 from tests.standins.github.issues import Issue
 from tests.standins.github.pulls import Pull
 from tests.standins.github.push_payload import push_payload
@@ -28,6 +28,8 @@ class Repo(demo.Repo, Storage):
         self.parent = None
         self.commit_statuses = {}
         self.runs = []
+        self.app_checks = []
+        self.disabled_workflows = set()  # their paths
         # Who first pushed each branch tip: GitHub names them as the sender of its CI events.
         self.pushers = {}
         self.forbidden_refs = []
@@ -70,6 +72,8 @@ class Repo(demo.Repo, Storage):
     def publish(self, issue):
         super().publish(issue)
         issue.announce("opened", issue.author or GHOST)
+        if isinstance(issue, Pull):
+            workflows.start_for(issue, issue.author)
 
     def open_fork_pull(
         self,
@@ -127,10 +131,15 @@ class Repo(demo.Repo, Storage):
             status.publish()
             return status
 
-    def start_ci(self, sha, name="tests"):
+    def start_ci(self, sha, name="tests", **options):
         with self.hub.lock:
-            self.runs.append(Run(self, self.resolve(sha), name))
-            return self.runs[-1]
+            self.runs.append(run := Run(self, self.resolve(sha), name, **options))
+            if run.held:
+                run.announce("completed" if run.conclusion else "requested")
+            return run
+
+    def add_check(self, sha, name, conclusion, title=None):
+        self.app_checks.append(AppCheck(self, self.hub.next_id(), self.resolve(sha), name, conclusion, title))
 
     def commit(self, author, branch, files, message, start=None):
         """A person's push of one commit: on `start`, else on the branch, else on the default branch."""

@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, g, request
 
 from gitbeat.bot.demo.github.routes import repo_route
-from tests.standins.github import ci_payloads
+from tests.standins.github import ci_payloads, workflows
 from tests.standins.github.refusal import not_found
 from tests.standins.github.routes import api
 
@@ -22,7 +22,20 @@ def list_check_runs(repo, ref):
         for job in _attempts(run)
         if wanted("status") in (None, job.status)
     ]
-    return api.page(sorted(jobs, key=lambda job: -job.id), ci_payloads.check_run, under="check_runs")
+    every = [*map(ci_payloads.check_run, jobs)]
+    every += [ci_payloads.app_check(check) for check in repo.app_checks if check.sha == sha]
+    return api.page(sorted(every, key=lambda check: -check["id"]), dict, under="check_runs")
+
+
+@repo_route(routes, "GET", "/actions/workflows")
+def list_workflows(repo):
+    every = [
+        ci_payloads.definition(repo, number, definition.get("name", path), path)
+        for number, (path, definition) in enumerate(
+            workflows.definitions(repo, repo.default_branch).items(), 1
+        )
+    ]
+    return api.page(every, dict, under="workflows")
 
 
 @repo_route(routes, "GET", "/actions/runs")
@@ -64,12 +77,14 @@ def locate_log(repo, job_id):
 
 @downloads.get("/<owner>/<name>/job-logs/<key>")
 def download_log(owner, name, key):
-    job = api.found(job for run in g.hub.repo(owner, name).runs for job in run.jobs if job.log_key == key)
+    job = api.found(
+        job for run in g.hub.repo(owner, name).runs for job in run.shown_jobs(True) if job.log_key == key
+    )
     return Response(job.log, mimetype="text/plain")
 
 
 def _attempts(run):
-    return run.jobs if request.args.get("filter") == "all" else [run.job]
+    return run.shown_jobs(every_attempt=request.args.get("filter") == "all")
 
 
 def _find_run(repo, run_id):
@@ -77,4 +92,4 @@ def _find_run(repo, run_id):
 
 
 def _find_job(repo, job_id):
-    return api.found(job for run in repo.runs for job in run.jobs if job.id == job_id)
+    return api.found(job for run in repo.runs for job in run.shown_jobs(True) if job.id == job_id)
