@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from gitbeat.core.languages import is_foreign
 from gitbeat.core.packet.pack.budget import shares
-from gitbeat.core.packet.pack.excerpt import excerpt
+from gitbeat.core.packet.pack.excerpt import excerpt, named_size
 from gitbeat.core.packet.pack.relevance import package_words
-from gitbeat.core.packet.pack.selection import Pick, select
+from gitbeat.core.packet.pack.selection import Pick, Role, select
 from gitbeat.core.packet.pack.snapshot import Hide, Snapshot
 from gitbeat.core.plan.model import WorkPackage
 from gitbeat.core.templates import render
@@ -42,7 +42,7 @@ def build_pack(repository: Repository, commit: str, package: WorkPackage, hide: 
         if room < 0:
             picks, allowance = picks[:-1], MAX_TOKENS
             continue
-        limits = shares([(pick.role, len(_content(snapshot, pick).encode())) for pick in picks], room)
+        limits = shares([_want(snapshot, pick) for pick in picks], room)
         files = [_packed(snapshot, pick, words, limit) for pick, limit in zip(picks, limits, strict=True)]
         text = _text(files)
         if tokens(text) <= MAX_TOKENS:
@@ -54,6 +54,11 @@ def build_pack(repository: Repository, commit: str, package: WorkPackage, hide: 
 
 def _content(snapshot: Snapshot, pick: Pick) -> str:
     return "" if is_foreign(pick.path) else snapshot.texts.get(pick.path, "")
+
+
+def _want(snapshot: Snapshot, pick: Pick) -> tuple[Role, int, int]:
+    named = named_size(snapshot.sources[pick.path], pick) if pick.named else 0
+    return pick.role, len(_content(snapshot, pick).encode()), named
 
 
 def _packed(snapshot: Snapshot, pick: Pick, words: set[str], limit: int) -> PackedFile:

@@ -41,6 +41,12 @@ def excerpt(source: Source, pick: Pick, words: set[str], limit: int) -> str:
     return "\n".join(pieces if not kept or len(lines) - 1 in kept else [*pieces, GAP])
 
 
+def named_size(source: Source, pick: Pick) -> int:
+    """The bytes in which an excerpt has room for the named definitions."""
+    lines = source.content.split(b"\n")
+    return sum(MAX_LINE + sum(len(line) + 8 for line in lines[each.start : each.stop]) for each in pick.named)
+
+
 def _runs(source: Source, lines: list[str], pick: Pick, words: set[str]) -> Iterator[Iterable[int]]:
     """Runs of lines, the most wanted first."""
     code = source.code.decode().split("\n")
@@ -60,6 +66,8 @@ def _runs(source: Source, lines: list[str], pick: Pick, words: set[str]) -> Iter
     def with_heads(index: int) -> list[int]:
         return [index, *(start for start, end in reversed(ends.items()) if start < index <= end)]
 
+    for whole in pick.named:
+        yield [*with_heads(whole[0]), *whole]
     if pick.role is not Role.OWNED:
         yield sorted(holding & imports)[:3]
     if pick.role in (Role.CALLER, Role.ENTRY_POINT) and holding:

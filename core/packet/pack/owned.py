@@ -4,6 +4,7 @@ from posixpath import basename, commonprefix, dirname, splitext
 
 from gitbeat.core.languages import is_foreign, is_support, is_test, language_of
 from gitbeat.core.packet.pack import kinds
+from gitbeat.core.packet.pack.named import Mentions, mentions, named_lines
 from gitbeat.core.packet.pack.relevance import words_of
 from gitbeat.core.packet.pack.snapshot import Snapshot
 from gitbeat.core.paths import is_glob
@@ -13,19 +14,20 @@ MAX_OWNED = 6
 MAX_FROM_FOLDERS = 4
 MAX_SIBLINGS = 2
 MAX_WORDS = 40
+MAX_PARSED = 12
 
 
 def owned_files(snapshot: Snapshot, package: WorkPackage, words: set[str]) -> list[str]:
     """Those named one by one, then the most relevant of those in folders and globs."""
     named = snapshot.visible(path for path in package.owned_files if path in snapshot.blobs)
     if len(named) > MAX_OWNED:
-        return _by_relevance(snapshot, named, words)[:MAX_OWNED]
+        return _defining_first(snapshot, _by_relevance(snapshot, named, words), mentions(package))[:MAX_OWNED]
     scope = package.owned
     others = [path for path in snapshot.blobs if path in scope and path not in named]
     others = [path for path in others if not is_foreign(path)]
     room = min(MAX_FROM_FOLDERS, MAX_OWNED - len(named))
     if len(others) > room:
-        others = _by_relevance(snapshot, others, words)
+        others = _defining_first(snapshot, _by_relevance(snapshot, others, words), mentions(package))
     return named + snapshot.visible(others[:200])[:room]
 
 
@@ -57,6 +59,16 @@ def _sibling(snapshot: Snapshot, new: str) -> str | None:
         if shown := snapshot.visible(near[:20]):
             return shown[0]
     return None
+
+
+def _defining_first(snapshot: Snapshot, paths: list[str], said: Mentions) -> list[str]:
+    """Many files use a name, and the one that defines it need not be the busiest."""
+    held = snapshot.mentions(sorted(said.code)[:MAX_WORDS], [""], kinds.common_folder(paths))
+    holders = [path for path in paths if path in held and language_of(path)]
+    likely = sorted(holders, key=lambda path: -len(held[path]))[:MAX_PARSED]
+    snapshot.load(likely)
+    defining = named_lines([snapshot.sources[path] for path in likely if path in snapshot.texts], said)
+    return list(dict.fromkeys([*defining, *paths]))
 
 
 def _by_relevance(snapshot: Snapshot, paths: list[str], words: set[str]) -> list[str]:

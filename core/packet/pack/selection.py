@@ -1,5 +1,6 @@
 """Which files go into the pack, in which order, and why."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from posixpath import basename
@@ -7,6 +8,7 @@ from posixpath import basename
 from gitbeat.core.languages import is_support, is_test, language_of, tests_in
 from gitbeat.core.languages.base import Language, matches
 from gitbeat.core.packet.pack import kinds
+from gitbeat.core.packet.pack.named import mentions, named_lines
 from gitbeat.core.packet.pack.owned import owned_files, siblings
 from gitbeat.core.packet.pack.related import Related, Subject, User, find_related
 from gitbeat.core.packet.pack.relevance import named_paths
@@ -34,6 +36,7 @@ class Pick:
     reason: str
     names: set[str] = field(default_factory=set)  # lines that hold these come first
     inline_tests: int | None = None
+    named: Sequence[range] = ()  # the lines of the definitions that the package names
 
 
 def select(snapshot: Snapshot, package: WorkPackage, words: set[str]) -> list[Pick]:
@@ -48,8 +51,11 @@ def select(snapshot: Snapshot, package: WorkPackage, words: set[str]) -> list[Pi
         if is_support(path) or not is_test(path)
     ]
     related = find_related(snapshot, subjects[:MAX_SOURCES], words)
+    named = named_lines(
+        [snapshot.sources[path] for path in owned if path in snapshot.texts], mentions(package)
+    )
     # In order of need, so that the limit drops a second caller before anything's first test.
-    picks = [Pick(path, Role.OWNED, "owned") for path in owned]
+    picks = [Pick(path, Role.OWNED, "owned", named=named.get(path, ())) for path in owned]
     picks += [Pick(path, Role.SIBLING, f"a model for the new {new}") for path, new in models.items()]
     picks += [Pick(path, Role.TEST, "named by a criterion") for path in checks[:MAX_NAMED_TESTS]]
     for found in related:

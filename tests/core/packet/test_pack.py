@@ -285,3 +285,44 @@ def test_a_large_repository_is_searched_nearby_and_then_whole(pack_of, caller):
         caller: "import slug\n",
     }
     assert list(reasons(pack_of(files, "[shop]/slug.py"))) == ["[shop]/slug.py", "tests/test_slug.py", caller]
+
+
+KINDS = ["Text", "Number", "Choice", "Range", "Path", "File", "Pair", "Date"]
+SHAPES = {
+    "types.py": (
+        "class {0}:\n    # Of a {0}.\n    @checked\n    def convert(self, value):\n{1}\n",
+        "        {}\n",
+    ),
+    "types.ts": ("export class {0} {{\n  // Of a {0}.\n  convert(value) {{\n{1}  }}\n}}\n", "    {};\n"),
+    "types.js": ("// Of a {0}.\n{0}.prototype.convert = function (value) {{\n{1}}};\n", "  {};\n"),
+    "types.go": ("// Of a {0}.\nfunc (k *{0}) convert(value int) {{\n{1}}}\n", "\t{}\n"),
+    "types.rs": (
+        "impl<T> {0}<T> {{\n    // Of a {0}.\n    fn convert(value: T) {{\n{1}    }}\n}}\n",
+        "        {};\n",
+    ),
+}
+
+
+def kinds_of(path):
+    whole, step = SHAPES[path]
+    body = "".join(step.format(f"step_{at}_of_KIND(value, wrong, empty)") for at in range(90))
+    return "".join(whole.format(kind, body.replace("KIND", kind.lower())) for kind in KINDS)
+
+
+@pytest.mark.parametrize("path", SHAPES)
+@pytest.mark.parametrize(
+    "title",
+    ["`Path.convert` is wrong for an empty value", "The convert method of Path is wrong if value is empty"],
+)
+def test_the_method_that_the_objective_names_is_held_whole(pack_of, path, title):
+    files = {path: kinds_of(path), "one.py": filler("wrong"), "two.py": filler("empty")}
+    text = shown(pack_of(files, *files, title=title), path)
+    assert text.count("_of_path(") == 90 and "Of a Path." in text
+
+
+def test_in_a_folder_the_file_that_defines_the_name_is_chosen(pack_of):
+    users = {f"src/wrong_empty_value_{at}.py": "Path().convert(wrong, empty, value)\n" for at in range(8)}
+    pack = pack_of(
+        users | {"src/z.py": kinds_of("types.py")}, "src", title="Path.convert() is wrong for an empty value"
+    )
+    assert shown(pack, "src/z.py").count("_of_path(") == 90
