@@ -1,10 +1,12 @@
 """The executor: changes the worktree as its packet says. Only the gate decides whether it did."""
 
+import posixpath
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from gitbeat.core.agents.loop import MAX_REPAIRS, Agent, NoResult, user_view
+from gitbeat.core.agents.rebind import LESSON
 from gitbeat.core.log.shapes import Report
 from gitbeat.core.templates import render
 from gitbeat.core.text import clip
@@ -13,27 +15,35 @@ from gitbeat.core.text import clip
 class ReportBlock(BaseModel):
     status: Literal["done", "blocked"]
     summary: str = Field(description="What you changed, or what blocks you.")
+    needs: list[str] = Field([], description="Paths outside the task's boundaries that the work needs.")
     tests_run: list[str] = []
     decisions: list[str] = []
     open_risks: list[str] = []
 
 
-def implement(agent: Agent, packet: str) -> Report:
-    """A run that ends without a report still leaves a diff to judge."""
+class RetryBlock(ReportBlock):
+    lesson: str = Field("", description=LESSON)
+
+
+def implement(agent: Agent, packet: str, *, is_retry: bool = False) -> tuple[Report, str]:
+    """The report, and a lesson if it gave one. A run that ends without a report still leaves a diff to judge."""
     is_command = agent.model.provider == "command"
     view = user_view(render("agents/prompts/executor.md"), packet)
     try:
-        block = agent.run(view, {"REPORT": ReportBlock}, repairs=0 if is_command else MAX_REPAIRS)
+        kinds = {"REPORT": RetryBlock if is_retry else ReportBlock}
+        block = agent.run(view, kinds, repairs=0 if is_command else MAX_REPAIRS)
     except NoResult as ending:
         words = ending.last_words.strip()[-1000:]
-        return Report(summary=words if is_command else f"[{ending}] {words}".strip())
-    return Report(
+        return Report(summary=words if is_command else f"[{ending}] {words}".strip()), ""
+    report = Report(
         status=block.status,
         summary=clip(block.summary, 2000),
+        needs=[posixpath.normpath(path.strip()) for path in _brief(block.needs)],
         tests_run=_brief(block.tests_run),
         decisions=_brief(block.decisions),
         open_risks=_brief(block.open_risks),
     )
+    return report, block.lesson if isinstance(block, RetryBlock) else ""
 
 
 def _brief(entries: list[str]) -> list[str]:

@@ -10,15 +10,18 @@ from pydantic import BaseModel, Field
 from gitbeat.core.agents.blocks import BadBlock
 from gitbeat.core.agents.entries import Entry, as_turns
 from gitbeat.core.agents.loop import Agent, user_view
+from gitbeat.core.agents.rebind import LESSON, START_CLEAN
+from gitbeat.core.agents.tools import Run
 from gitbeat.core.agents.view import planner_entries
 from gitbeat.core.authored import Authored, dotted
 from gitbeat.core.config import Config
 from gitbeat.core.log.events import Asked, Event
+from gitbeat.core.log.task import BLOCKED, Task
 from gitbeat.core.plan.model import Plan
 from gitbeat.core.plan.outline import Outline
 from gitbeat.core.plan.validate import Objection, structure
 from gitbeat.core.templates import render
-from gitbeat.core.text import clip
+from gitbeat.core.text import clip, one_line
 
 MAX_LISTED_FILES = 150
 MAX_DIFF_CHARS = 60_000
@@ -38,10 +41,23 @@ class Answer(Authored):
 
 
 class Approach(Authored):
-    guidance: str = Field(
-        min_length=1, max_length=3000, description="Another approach, for whoever implements it."
-    )
+    guidance: str = Field(min_length=1, max_length=3000, description="For whoever implements it.")
+    start_clean: bool = Field(False, description=START_CLEAN)
+    lesson: str = Field("", description=LESSON)
+
+
+class TakeOver(Approach):
     take_over: bool = Field(False, description="True if your own model should implement it.")
+
+
+class Amendment(Plan):
+    guidance: str = Field("", max_length=3000, description="Only if the executor has more to do.")
+    start_clean: bool = Field(False, description=START_CLEAN)
+    lesson: str = Field("", description=LESSON)
+
+    @property
+    def plan(self) -> Plan:
+        return Plan(title=self.title, work_packages=self.work_packages)
 
 
 @dataclass(frozen=True)
@@ -50,7 +66,7 @@ class Planner:
     events: Sequence[Event]
     config: Config
     files: Sequence[str]
-    notes: str
+    notes: Mapping[str, str]  # by path
 
     def plan(self, objections: Objections) -> Plan | Outline | Question:
         kinds: dict[str, type[Plan | Outline | Question]] = {
@@ -60,14 +76,35 @@ class Planner:
         }
         return self._run("plan", kinds, objections)
 
-    def replan(self, task: str, last_diff: str, objections: Objections | None) -> Plan | Approach:
+    def replan(self, task: str, last_diff: str, objections: Objections | None) -> Amendment | TakeOver:
         """Without `objections`, the package is not the plan's, so the plan is not on offer."""
-        kinds: dict[str, type[Plan | Approach]] = {
-            "REBIND": Approach,
-            **({"PLAN": Plan} if objections else {}),
+        kinds: dict[str, type[Amendment | TakeOver]] = {
+            "REBIND": TakeOver,
+            **({"PLAN": Amendment} if objections else {}),
         }
         diff = Entry("last attempt", clip(last_diff, 12_000))
         return self._run("replan", kinds, objections, task=task, diff=diff, may_split=bool(objections))
+
+    def amend(
+        self,
+        task: Task,
+        last_diff: str,
+        outside: Sequence[str],
+        barred: Sequence[str],
+        objections: Objections,
+    ) -> Amendment | Approach | Question:
+        """`outside` is what the attempt changed beyond its scope, and `barred` what no plan can give it."""
+        kinds: dict[str, type[Amendment | Approach | Question]] = {
+            "PLAN": Amendment,
+            "REBIND": Approach,
+            "QUESTION": Question,
+        }
+        values = {
+            "is_blocked": task.last_failure and task.last_failure.check.check == BLOCKED,
+            "diff": Entry("last attempt", clip(last_diff, 20_000)),
+            "repair": task.fix and Entry("the repair", task.package.model_dump_json(exclude_defaults=True)),
+        }
+        return self._run("amend", kinds, objections, task=task.id, outside=outside, barred=barred, **values)
 
     def answer(self, asked: Asked, diff: str) -> str:
         question, shown = Entry(str(asked.actor), asked.text), Entry("diff", clip(diff, MAX_DIFF_CHARS))
@@ -84,12 +121,14 @@ class Planner:
             f"agents/prompts/{prompt}.md",
             config=self.config,
             files=_listing(self.files),
-            notes=Entry("repository's notes", self.notes),
+            notes=[
+                Entry(f"repository's notes ({one_line(path)})", text) for path, text in self.notes.items()
+            ],
             commit=self.agent.toolbox.commit,
             **values,
         )
         view = user_view(
-            render("agents/prompts/planner.md", config=self.config),
+            render("agents/prompts/planner.md", config=self.config, may_run=Run in self.agent.toolbox.tools),
             task,
             as_turns(planner_entries(self.events)),
         )

@@ -11,6 +11,9 @@ from gitbeat.core.authored import Authored
 from gitbeat.core.paths import RepoPath, is_glob
 from gitbeat.core.templates import render
 
+LESSON = "Rarely: one line that all later work in this repository should know, learned from the failure."
+START_CLEAN = "True to throw the last attempt's changes away."
+
 
 class PathMove(Authored):
     old: str
@@ -20,6 +23,8 @@ class PathMove(Authored):
 class Rebind(Authored):
     paths: list[PathMove] = Field([], description="Where each lost path is today, or should be created.")
     guidance: str = Field("", max_length=2000, description="For the executor, in a few sentences.")
+    start_clean: bool = Field(False, description=START_CLEAN)
+    lesson: str = Field("", description=LESSON)
 
 
 def rebind(

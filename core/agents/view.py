@@ -58,6 +58,7 @@ def request_text(events: Sequence[ev.Event]) -> str:
     """All that people have asked for, later hints and fixes included, and none of the executor's words."""
     asking = ev.Requested | ev.Replied | ev.Questioned | ev.Retried | ev.FixRequested
     said = (each for each in events if isinstance(each, asking) and each.actor.role != "orchestrator")
+    said = (each for each in said if not isinstance(each, ev.Requested) or each.text or each.quotes)
     entries = (entry for event in said for entry in _entries(event) if entry.label != "orchestrator")
     lines = [str(Entry(entry.label or "planner", clip(entry.text, 12_000))) for entry in entries]
     return "\n".join(lines[:1] + lines[1:][-LATEST:])
@@ -90,7 +91,7 @@ def _entries(event: ev.Event) -> Iterator[Entry]:
             yield Entry(speaker, clip("\n".join(filter(None, said)), 6000) or "/beat fix")
         case ev.Answered() if event.actor.role == "planner":
             yield _own("ANSWER", {"answer": event.text})
-        case ev.Rebound():
+        case ev.Rebound() if event.guidance or event.paths:
             yield _own("REBIND", {"guidance": event.guidance})
         case ev.Outlined():
             yield _own("OUTLINE", event.outline.model_dump())
@@ -113,6 +114,7 @@ def _own(kind: str, body: object) -> Entry:
 
 def _report(report: Report) -> str:
     lines = [report.summary if report.status == "done" else f"({report.status}) {report.summary}"]
+    lines += [f"Needs: {', '.join(report.needs)}"] * bool(report.needs)
     lines += [f"Decision: {text}" for text in report.decisions]
     lines += [f"Open risk: {text}" for text in report.open_risks]
-    return clip("\n".join(lines), 2000)
+    return clip("\n".join(lines), 4000)

@@ -33,6 +33,7 @@ LONG = frozenset(
         "plan",
         "elaborate_phase",
         "sync",
+        "amend",
         "replan_task",
         "generate_task",
         "implement_task",

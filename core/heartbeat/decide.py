@@ -8,7 +8,7 @@ from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.log.state import MAX_DEAD_CLAIMS, MAX_UNASKED_FIXES, UNCOUNTED, State
 
 # These always call a model. Others may, and then the meter refuses the call that is not covered.
-PAID = frozenset({"plan", "elaborate_phase", "replan_task", "implement_task"})
+PAID = frozenset({"plan", "elaborate_phase", "amend", "replan_task", "implement_task"})
 
 Stop = Literal["crashes", "stubs", "repairs", "release", "stuck", "budget"]
 
@@ -46,6 +46,7 @@ TABLE = (
         "the release gate fails after three repairs, or as the base did", "release", lambda s: _hopeless(s)
     ),
     Row("the release gate failed", "add_fix", lambda s: _release_failure(s)),
+    Row("an attempt was blocked, or left its scope", "amend", lambda s: s.task and s.task.obstacle),
     _stop("a replanned package is stuck", "stuck", lambda s: s.task and s.task.stuck and s.task.replanned),
     Row("a package is stuck", "replan_task", lambda s: s.task and s.task.stuck),
     Row("the next attempt has no packet", "generate_task", lambda s: s.task and not s.task.packet),

@@ -66,6 +66,12 @@ def fact(event: ev.Event) -> str | None:
             return (
                 f"{event.task} was stuck, and was replanned {how.get(event.how, 'as ' + listed(event.into))}"
             )
+        case ev.Blocked():
+            return f"{event.task} attempt {event.attempt} is blocked, by the executor's own report"
+        case ev.Amended(how="plan" | "repair"):
+            return f"the {event.actor} amended the {event.how} for {event.task}"
+        case ev.Resubmitted():
+            return f"the last attempt at {event.task} is kept, and goes to the gate"
         case ev.FixAdded():
             return f"repair package {event.package.id} added, since {_CAUSES[event.cause]}"
         case ev.Rescued():

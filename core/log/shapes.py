@@ -40,12 +40,13 @@ class ReviewNote(Shape):
 
 
 class Report(Shape):
-    """The executor's own account. Nothing is decided by it."""
+    """The executor's own account. It can keep its work from landing, and can never make it land."""
 
     status: Literal["done", "blocked", "unknown"] = "unknown"
     summary: str
     tests_run: list[str] = []
     decisions: list[str] = []
+    needs: list[str] = Field([], description="Paths outside its scope that it asks for.")
     open_risks: list[str] = []
 
 

@@ -5,9 +5,9 @@ from datetime import datetime
 
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.draft import Draft
-from gitbeat.core.log.shapes import REFUSED, CheckResult, Finding, Verdict
+from gitbeat.core.log.shapes import REFUSED, Actor, CheckResult, Finding, Verdict
 from gitbeat.core.log.task import Task
-from gitbeat.core.plan.model import Plan
+from gitbeat.core.plan.model import Plan, WorkPackage, digest
 
 MAX_UNASKED_FIXES = 3
 MAX_DEAD_CLAIMS = 3
@@ -60,6 +60,9 @@ class Planning:
     hold: bool = False  # a person asked to see the plan first
     approval_requested: bool = False
     approved: str | None = None
+    vouched: bool = False  # a person wrote or approved the plan, or the one that it amends
+    before: list[WorkPackage] = field(default_factory=list)  # what the last revision replaced
+    repair: ev.Amended | None = None  # a repair's amendment that waits for approval
 
     @property
     def plan(self) -> Plan | None:
@@ -67,10 +70,22 @@ class Planning:
 
     @property
     def approval_reason(self) -> str | None:
-        """Why the plan may not run yet."""
+        """Why the plan, or a repair, may not run yet."""
+        if self.repair:
+            return self.repair.needs_approval
         if not self.planned or self.approved == self.planned.plan_hash:
             return None
         return self.planned.needs_approval or ("you asked to see the plan first" if self.hold else None)
+
+    @property
+    def proposal(self) -> str:
+        """The hash that an approval would bind to."""
+        if self.repair and self.repair.package:
+            return digest(self.repair.package)
+        return self.planned.plan_hash if self.planned else ""
+
+    def drop_repair(self) -> None:
+        self.repair, self.approval_requested = None, False
 
 
 @dataclass
@@ -175,6 +190,7 @@ class State:
     ended: ev.Ended | None = None
     closed: bool = False
     tasks: dict[str, Task] = field(default_factory=dict)  # in the order that they run
+    lessons: dict[str, Actor] = field(default_factory=dict)  # lines for OPS.md, each with its author
     conversation: Conversation = field(default_factory=Conversation)
     planning: Planning = field(default_factory=Planning)
     branch: Branch = field(default_factory=Branch)
@@ -232,9 +248,11 @@ class State:
 
     @property
     def needs_plan(self) -> bool:
-        return not self.branch.adopted and (
-            not self.planning.planned or bool(self.planning.draft) or self.conversation.has_message
-        )
+        # What a person says after a question about one package goes to that package's amendment.
+        asked, task = self.conversation.listening, self.task
+        is_answer = asked and task and asked.task == task.id and task.obstacle
+        revised = self.conversation.has_message and not is_answer
+        return not self.branch.adopted and (not self.planning.planned or bool(self.planning.draft) or revised)
 
     @property
     def needs_review(self) -> bool:

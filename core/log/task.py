@@ -7,6 +7,8 @@ from gitbeat.core.log.shapes import CheckResult, Debrief, Verdict
 from gitbeat.core.plan.model import Risk, WorkPackage
 
 MAX_ATTEMPTS = 3
+MAX_AMENDMENTS = 3
+BLOCKED = "blocked"  # stands where a failed check would, though none ran
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,10 @@ class Task:
     last_failure: Failure | None = None
     rebound: dict[str, str] = field(default_factory=dict)
     advice: list[str] = field(default_factory=list)
+    start_clean: bool = False
+    resubmitted: bool = False  # the open attempt is one that an amendment allowed
+    amendments: int = 0
+    answered: int = 0  # the last attempt that an amendment answered
     replanned: bool = False
     taken_over: bool = False
     rescue: str | None = None
@@ -65,6 +71,13 @@ class Task:
         return f"{MAX_ATTEMPTS} attempts in a row failed" if len(self.failures) >= MAX_ATTEMPTS else None
 
     @property
+    def obstacle(self) -> Failure | None:
+        """The last attempt, if only the plan was in its way and the planner has not been asked."""
+        last = self.failures[-1] if self.failures and not self.packet and not self.stuck else None
+        due = last and last.check.check in (BLOCKED, "scope") and last.packet.attempt > self.answered
+        return last if due and self.amendments < MAX_AMENDMENTS else None
+
+    @property
     def status(self) -> str:
         if self.commit:
             return "done"
@@ -74,3 +87,4 @@ class Task:
 
     def close_attempt(self) -> None:
         self.packet = self.result = self.verdict = None
+        self.resubmitted = False

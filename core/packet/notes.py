@@ -1,16 +1,38 @@
-"""The repository's own notes on its commands and traps."""
+"""The repository's own notes for whoever works in it: OPS.md, and each folder's AGENTS.md or CLAUDE.md."""
 
+import posixpath
+import re
+
+from gitbeat.core.languages import is_foreign
+from gitbeat.core.paths import Scope, with_folders
 from gitbeat.core.text import clip
 from gitbeat.core.workspace.repository import Repository
 
 OPS_PATH = ".gitbeat/OPS.md"
-MAX_LINES = 60
+GUIDES = ("AGENTS.md", "CLAUDE.md")  # the first that a folder has
+MAX_FILES, MAX_CHARS_EACH, MAX_CHARS = 40, 8_000, 20_000
+TOO_LONG = "(Left out for its length. Read it before you work in that folder.)"
 
 
-def repository_notes(repository: Repository, commit: str) -> str:
-    found = repository.read_many(commit, [OPS_PATH, "AGENTS.md", "CLAUDE.md"])
-    # AGENTS.md is often a link to CLAUDE.md, and a link's content is its target's name.
-    content = next(
-        (content for content in found.values() if content.strip().decode("latin-1") not in found), b""
-    )
-    return clip("\n".join(content.decode("utf-8-sig", errors="replace").splitlines()[:MAX_LINES]), 6000)
+def repository_notes(repository: Repository, commit: str, scope: Scope | None = None) -> dict[str, str]:
+    """Each text by its path, from the root down. Without a `scope`, every folder counts."""
+    modes = {entry.partition("\t")[2]: entry[:6] for entry in repository.entries(commit)}
+    guides = [path for path in modes if posixpath.basename(path) in GUIDES and not is_foreign(path)]
+    if scope:
+        above = with_folders(re.split(r"[*?]", entry)[0] for entry in scope.entries)
+        guides = [
+            path for path in guides if "/" not in path or posixpath.dirname(path) in above or path in scope
+        ]
+    paths = [OPS_PATH, *sorted(guides, key=lambda path: (path.count("/"), path))[:MAX_FILES]]
+    found = repository.read_many(commit, [path for path in paths if path in modes])
+    notes: dict[str, str] = {}
+    for path, content in found.items():
+        folder, text = posixpath.dirname(path), content.decode("utf-8-sig", errors="replace")
+        if modes[path] == "120000":  # one is often a link to the other
+            target = posixpath.normpath(posixpath.join(folder, text))
+            linked = repository.read(commit, target) if modes.get(target, "").startswith("100") else None
+            text = (linked or b"").decode("utf-8-sig", errors="replace")
+        text = clip("\n".join(text.splitlines()).strip(), MAX_CHARS_EACH)
+        if text and text not in notes.values() and posixpath.join(folder, GUIDES[0]) not in notes:
+            notes[path] = text if sum(map(len, notes.values())) + len(text) <= MAX_CHARS else TOO_LONG
+    return notes

@@ -1,5 +1,6 @@
 """The packet: all that the executor is told about one attempt."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gitbeat.core.config import Config
@@ -27,12 +28,17 @@ def write_packet(
     executor: str,
     *,
     advice: list[str],
-    last_diff: str,
+    request: str = "",
+    last_diff: str = "",
+    kept: Sequence[str] = (),
 ) -> Packet:
+    """`kept` is the paths in which the checkout holds the last attempt's changes."""
     pack = build_pack(repository, head, binding.package, config.protected_among)
     text = render(
         "packet/packet.md",
-        notes=repository_notes(repository, head),
+        notes=repository_notes(repository, head, binding.package.owned),
+        request=request,
+        kept=kept,
         taskbook=taskbook(binding.package, task.raised, config, executor),
         moved=binding.moved,
         pack=pack.text,

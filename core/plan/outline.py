@@ -47,7 +47,10 @@ class Outline(Authored):
 
 class Elaboration(Authored):
     approach: str = Field(min_length=1)
-    notes: str | None = Field(None, description="On dependencies and overlap with other assignments.")
+    notes: str | None = Field(
+        None,
+        description="On dependencies and overlap with other assignments. Each package's executor reads it.",
+    )
     work_packages: list[WorkPackage] = Field(
         min_length=1,
         max_length=MAX_PACKAGES_EACH,
@@ -73,11 +76,10 @@ def merge(
         needs = [number[name, need] for need in package.dependencies if (name, need) in number]
         others = [need for need in _outside(package, results[name]) if (name, need) not in dropped]
         needs += [number[other, each.id] for other in others for each in results[other].work_packages]
-        packages.append(
-            package.model_copy(
-                update={"id": number[name, package.id], "dependencies": needs, "phase": phase.id}
-            )
-        )
+        context = "\n\n".join(filter(None, (package.prompt.context, results[name].notes))) or None
+        prompt = package.prompt.model_copy(update={"context": context})
+        update = {"id": number[name, package.id], "dependencies": needs, "phase": phase.id, "prompt": prompt}
+        packages.append(package.model_copy(update=update))
     return Plan(title=outline.title, work_packages=packages), [f"{name} on {need}" for name, need in dropped]
 
 

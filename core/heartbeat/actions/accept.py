@@ -2,7 +2,8 @@
 
 from gitbeat.core.gate.run import PLAN, run_gate
 from gitbeat.core.heartbeat.actions.context import Context, Landing, Outcome
-from gitbeat.core.heartbeat.planning.approval import planned, replan_reason
+from gitbeat.core.heartbeat.planning.amendments import plan_waits
+from gitbeat.core.heartbeat.planning.approval import planned
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.facts import check_line
 from gitbeat.core.log.ops import abandon
@@ -15,16 +16,20 @@ from gitbeat.core.templates import render
 from gitbeat.core.workspace.store import Store
 
 
-def accept_plan(context: Context, plan: Plan, *, is_replan: bool = False, seen: int | None = None) -> Outcome:
+def accept_plan(context: Context, plan: Plan, *, amends: bool = False, seen: int | None = None) -> Outcome:
     """`seen` is given for a plan merged from an outline: the last event that the outline's author read."""
     state, config, store, tip = context.state, context.config, context.store, context.tip
     # Redacted first, so that the log, the hash and the branch hold one and the same plan.
     plan = Plan.model_validate(context.runner.redact.within(plan.canonical()))
-    event = planned(plan, context.the_planner, tip, store.files(tip), state, config)
+    files = store.files(tip)
+    event = planned(plan, context.the_planner, tip, files, state, config)
     if seen is not None:
         event = event.model_copy(update={"seen": seen, "merged": True})
-    if is_replan:
-        event = event.model_copy(update={"needs_approval": replan_reason(plan, state)})
+    if amends:
+        event = event.model_copy(update={"amends": True, "needs_approval": plan_waits(event, state, files)})
+    elif (last := state.planning.planned) and last.amends and state.planning.approval_reason:
+        waits = event.needs_approval or last.needs_approval  # a remark on an amendment does not approve it
+        event = event.model_copy(update={"amends": True, "needs_approval": waits})
     events = [*abandon(state, [package.id for package in plan.work_packages]), event]
     wanted = state.planning.branch_plan or (config.keep_plans and len(plan.work_packages) > 1)
     if not wanted or state.planning.branch_plan == event.plan_hash:

@@ -1,9 +1,13 @@
 """Finds an attempt's tree. Another runner may not have it, and rebuilds it from the patch in the log."""
 
+from gitbeat.core.gate.secrets import added_secrets
 from gitbeat.core.heartbeat.actions.context import Context
 from gitbeat.core.log.events import Implemented, PacketGenerated
 from gitbeat.core.log.task import Task
+from gitbeat.core.paths import Globs, Scope
+from gitbeat.core.plan.model import WorkPackage
 from gitbeat.core.workspace import lfs
+from gitbeat.core.workspace.repository import touched
 
 ELSEWHERE = "its changes are on another runner's disk"
 
@@ -25,6 +29,44 @@ def candidate(context: Context, packet: PacketGenerated, result: Implemented) ->
         ):
             return None
     return result.tree
+
+
+def last_tree(context: Context, task: Task) -> str | None:
+    """The refused attempt's, unless it changed nothing, holds a secret or touches a protected file."""
+    if not (failure := task.last_failure):
+        return None
+    store, base = context.store, failure.packet.base
+    tree = candidate(context, failure.packet, failure.result)
+    changed = touched(store.changes(base, tree)) if tree else []
+    if not (tree and changed) or context.config.protected_among(changed):
+        return None
+    return None if added_secrets(store, base, tree, context.runner.redact.known) else tree
+
+
+def carried_over(context: Context, task: Task, package: WorkPackage, base: str) -> str | None:
+    """The tree that a retry starts from: the last attempt's changes within `package`'s scope, on `base`."""
+    if task.start_clean or not (task.last_failure and (tree := last_tree(context, task))):
+        return None
+    store, old = context.store, task.last_failure.packet.base
+    tree = store.restore(tree, old, outside(context, package, old, tree))
+    if old != base:
+        if task.fix and task.fix.merge:
+            return None
+        tree, conflicts = store.merge(base, store.commit(tree, [old], "candidate"))
+        if conflicts:
+            return None
+    return None if tree == store.tree_of(base) else tree
+
+
+def outside(context: Context, package: WorkPackage, base: str, tree: str) -> list[str]:
+    """The changed paths that the check `scope` would refuse."""
+    config, owned = context.config, package.owned
+    always, outputs = (
+        Globs(config.always_owned),
+        Scope(path for rule in config.derived for path in rule.outputs),
+    )
+    changed = touched(context.store.changes(base, tree))
+    return [path for path in changed if not (path in owned or path in always or path in outputs)]
 
 
 def last_diff(context: Context, task: Task) -> str:

@@ -2,13 +2,14 @@
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gitbeat.core.agents.conversation import Model
 from gitbeat.core.agents.loop import Agent
 from gitbeat.core.agents.meter import Meter
 from gitbeat.core.agents.planner import Planner
 from gitbeat.core.agents.tools import READING, Toolbox
+from gitbeat.core.agents.workbench import PlannersToolbox
 from gitbeat.core.config import Config
 from gitbeat.core.gate.input import GateInput
 from gitbeat.core.heartbeat.decide import Row
@@ -79,6 +80,11 @@ class Context:
     def the_planner(self) -> Actor:
         return Actor(role="planner", name=self.runner.planner.label)
 
+    @property
+    def may_run(self) -> bool:
+        """The planner's commands come before any approval, so a stranger's text can sway them only in the sandbox."""
+        return bool(self.runner.sandbox.bubblewrap) or not self.state.conversation.read_untrusted
+
     def executor_for(self, task: Task) -> Model:
         return self.runner.planner if task.taken_over else self.runner.executor
 
@@ -122,9 +128,12 @@ class Context:
         shell.worktree.reset(commit, tree)
         return self.agent(role, self.runner.planner, Toolbox(shell, tree or commit, READING), task)
 
-    def planner(self, commit: str, task: str | None = None, since: Sequence[Event] = ()) -> Planner:
+    def planner(
+        self, commit: str, task: str | None = None, since: Sequence[Event] = (), *, may_run: bool = False
+    ) -> Planner:
         """`since` is what this beat has found, and the log does not hold yet."""
-        files, notes = self.store.files(commit), repository_notes(self.store, commit)
-        return Planner(
-            self.reader("planner", commit, task), [*self.events, *since], self.config, files, notes
-        )
+        files, agent = self.store.files(commit), self.reader("planner", commit, task)
+        if may_run and self.may_run:
+            agent = replace(agent, toolbox=PlannersToolbox(agent.toolbox.shell, commit))
+        notes = repository_notes(self.store, commit, self.state.tasks[task].package.owned if task else None)
+        return Planner(agent, [*self.events, *since], self.config, files, notes)

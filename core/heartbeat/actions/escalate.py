@@ -1,15 +1,13 @@
 """Stops for a person, saying why. A stuck package's last attempt is kept under a rescue ref."""
 
-from gitbeat.core.gate.secrets import added_secrets
-from gitbeat.core.heartbeat.actions.attempts import candidate
+from gitbeat.core.heartbeat.actions.attempts import last_tree
 from gitbeat.core.heartbeat.actions.context import Context, Landing, Outcome
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.facts import check_line, dollars
 from gitbeat.core.log.shapes import CheckResult, Debrief
 from gitbeat.core.log.state import MAX_DEAD_CLAIMS, MAX_UNASKED_FIXES, State
-from gitbeat.core.log.task import Task
+from gitbeat.core.log.task import BLOCKED, Task
 from gitbeat.core.text import count, listed
-from gitbeat.core.workspace.repository import touched
 
 
 def perform(context: Context) -> Outcome:
@@ -71,20 +69,15 @@ def _stuck(context: Context, task: Task) -> Outcome:
 def _failed(state: State, reason: str, failure: CheckResult) -> ev.Escalated:
     if state.branch.fails_as_the_base_did(failure):
         reason += " It failed in the same way before any change."
-    return ev.Escalated(cause="stuck", reason=reason, detail=failure.output, check=failure.check)
+    check = None if failure.check == BLOCKED else failure.check  # which no waiver lifts
+    return ev.Escalated(cause="stuck", reason=reason, detail=failure.output, check=check)
 
 
 def _rescue(context: Context, task: Task) -> Landing | None:
     assert task.last_failure
     store, base = context.store, task.last_failure.packet.base
-    tree = candidate(context, task.last_failure.packet, task.last_failure.result)
-    changed = touched(store.changes(base, tree)) if tree else []
     # The ref is as public as the repository, and nothing in it has passed the gate.
-    if (
-        not (tree and changed)
-        or context.config.protected_among(changed)
-        or added_secrets(store, base, tree, context.runner.redact.known)
-    ):
+    if not (tree := last_tree(context, task)):
         return None
     ref = f"refs/gitbeat/rescue/{context.state.item}/{context.state.seq}"
     commit = store.commit(tree, [base], f"The last attempt at {task.id}, which the gate refused\n")

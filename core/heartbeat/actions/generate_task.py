@@ -1,13 +1,16 @@
 """Opens an attempt by binding its package to today's code. It calls no model unless something is wrong."""
 
 import re
+from dataclasses import replace
 from itertools import islice
 
 from gitbeat.core.agents.conversation import ModelError
 from gitbeat.core.agents.rebind import rebind
-from gitbeat.core.heartbeat.actions.attempts import last_diff
+from gitbeat.core.agents.view import request_text
+from gitbeat.core.heartbeat.actions.attempts import carried_over, last_diff
 from gitbeat.core.heartbeat.actions.baseline import check_base
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
+from gitbeat.core.heartbeat.actions.revising import lesson
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.state import State
 from gitbeat.core.log.task import Task
@@ -15,6 +18,7 @@ from gitbeat.core.packet.drift import Binding, bind
 from gitbeat.core.packet.packet import Packet, write_packet
 from gitbeat.core.plan.model import WorkPackage
 from gitbeat.core.text import listed
+from gitbeat.core.workspace.repository import touched
 
 ADVICE_FROM_FAILURE = 2
 LOOK_AHEAD = 20
@@ -32,12 +36,14 @@ def perform(context: Context) -> Outcome:
 def _open_attempt(context: Context, task: Task, number: int) -> Outcome:
     events: list[ev.Event] = []
     binding = _bind(context, task, task.rebound)
-    packet = _packet(context, task, binding, task.advice)
-    if binding.lost or len(task.failures) >= ADVICE_FROM_FAILURE:
-        events.append(rebound := _rebind(context, task, packet, binding.lost))
-        if isinstance(rebound, ev.Rebound):
+    packet, continues = _packet(context, task, binding)
+    unadvised = len(task.failures) >= ADVICE_FROM_FAILURE and task.answered < task.attempts
+    if binding.lost or unadvised:
+        events += _rebind(context, task, packet, binding.lost)
+        if isinstance(rebound := events[0], ev.Rebound):
             binding = _bind(context, task, task.rebound | rebound.paths)
-            packet = _packet(context, task, binding, [*task.advice, rebound.guidance])
+            advised = replace(task, advice=[*task.advice, rebound.guidance], start_clean=rebound.start_clean)
+            packet, continues = _packet(context, advised, binding)
     if not context.state.accounting.op_of(task):
         mode = "task_execution" if task.fix else "mission_step"
         op = f"{task.id}-{task.attempts + 1}"
@@ -54,6 +60,7 @@ def _open_attempt(context: Context, task: Task, number: int) -> Outcome:
             files_to_load=packet.files_to_load,
             moved=dict(binding.moved),
             bound=binding.package if binding.moved else None,
+            continues=continues,
         )
     )
     return Outcome(events, {file: packet.text})
@@ -63,26 +70,46 @@ def _bind(context: Context, task: Task, rebound: dict[str, str]) -> Binding:
     return bind(context.store, task.written_against, context.start_of(task), task.package, rebound)
 
 
-def _packet(context: Context, task: Task, binding: Binding, advice: list[str]) -> Packet:
-    executor, diff = context.executor_for(task).label, last_diff(context, task)
-    advice = list(filter(None, advice))[-3:]
+def _packet(context: Context, task: Task, binding: Binding) -> tuple[Packet, bool]:
+    """And whether its attempt goes on from the last."""
     store, start = context.store, context.start_of(task)
-    return write_packet(store, start, task, binding, context.config, executor, advice=advice, last_diff=diff)
+    tree = carried_over(context, task, binding.package, start)
+    # The pack shows the files as the executor will find them.
+    head = store.commit(tree, [start], "the last attempt\n", timeless=True) if tree else start
+    packet = write_packet(
+        store,
+        head,
+        task,
+        binding,
+        context.config,
+        context.executor_for(task).label,
+        advice=list(filter(None, task.advice))[-3:],
+        request=request_text(context.events),
+        last_diff="" if tree else last_diff(context, task),
+        kept=touched(store.changes(start, tree)) if tree else [],
+    )
+    return packet, bool(tree)
 
 
-def _rebind(context: Context, task: Task, packet: Packet, lost: list[str]) -> ev.Event:
+def _rebind(context: Context, task: Task, packet: Packet, lost: list[str]) -> list[ev.Event]:
+    tree = carried_over(context, task, task.package, context.start_of(task))
     try:
         result = rebind(
-            context.reader("planner", context.tip, task.id), packet.text, lost, context.config.protected_among
+            context.reader("planner", context.tip, task.id, tree),
+            packet.text,
+            lost,
+            context.config.protected_among,
         )
     except ModelError as error:
         if lost:
             raise ModelError(
                 f"{task.id} owns {listed(lost)}, which the code no longer has a place for. {error}"
             ) from None
-        return ev.Noted(text=f"{task.id} is retried without the planner's advice. {error}")
+        return [ev.Noted(text=f"{task.id} is retried without the planner's advice. {error}")]
     paths = {move.old: move.new for move in result.paths}
-    return ev.Rebound(actor=context.the_planner, task=task.id, paths=paths, guidance=result.guidance)
+    actor, clean = context.the_planner, result.start_clean
+    rebound = ev.Rebound(actor=actor, task=task.id, paths=paths, guidance=result.guidance, start_clean=clean)
+    return [rebound, *lesson(actor, result.lesson)]
 
 
 def _side_by_side(state: State, limit: int) -> list[Task]:

@@ -1,18 +1,22 @@
 """Has the executor work on each packet that has no result, each in its own worktree, and takes the trees."""
 
+from dataclasses import replace
 from functools import partial
 
 from gitbeat.core.agents.command import CommandFailed
 from gitbeat.core.agents.executor import implement
-from gitbeat.core.agents.tools import EDITING, Toolbox
+from gitbeat.core.agents.tools import EDITING
+from gitbeat.core.agents.workbench import ExecutorsToolbox, set_up_for, unfinished
 from gitbeat.core.background import in_parallel
-from gitbeat.core.heartbeat.actions.attempts import ELSEWHERE
+from gitbeat.core.heartbeat.actions.attempts import ELSEWHERE, carried_over, outside
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
+from gitbeat.core.heartbeat.actions.revising import lesson
 from gitbeat.core.log.events import Discarded, Escalated, Implemented
 from gitbeat.core.log.shapes import Actor, Report
 from gitbeat.core.log.task import Task
 from gitbeat.core.paths import is_glob
 from gitbeat.core.workspace.preparation import prepare
+from gitbeat.core.workspace.repository import touched
 from gitbeat.core.workspace.shell import Shell
 
 MAX_PATCH_BYTES = 1_000_000
@@ -24,7 +28,10 @@ def perform(context: Context) -> Outcome:
     def attempt(task: Task) -> None:
         context.keep(_attempt(context, task, context.shell(f"executor {task.id}")))
 
-    in_parallel([partial(attempt, task) for task in tasks[: context.runner.parallel]])
+    try:
+        in_parallel([partial(attempt, task) for task in tasks[: context.runner.parallel]])
+    finally:
+        context.worktrees.installs.forget(unfinished(context.state.item))
     return Outcome()
 
 
@@ -33,22 +40,40 @@ def _attempt(context: Context, task: Task, shell: Shell) -> Outcome:
     assert packet
     if not store.has(packet.base) and context.start_of(task) != packet.base:
         return Outcome([Discarded(task=task.id, reason=ELSEWHERE)])
+    start = (
+        carried_over(context, task, task.bound, packet.base)
+        if packet.continues
+        else store.tree_of(packet.base)
+    )
+    if not start:
+        return Outcome([Discarded(task=task.id, reason=ELSEWHERE)])
     # A build that fails may be the very thing to mend.
     if (failure := prepare(shell, packet.base)) and failure.step == "setup":
         reason = f"`commands.setup` {failure.ending}."
         return Outcome([Escalated(cause="error", reason=reason, detail=failure.output[-3000:])])
-    if shell.commands.build:
-        shell.worktree.reset(packet.base, store.tree_of(packet.base))
     planned = [entry for entry in task.bound.owned.entries if not is_glob(entry)]
-    agent = context.agent(
-        "executor", context.executor_for(task), Toolbox(shell, packet.base, EDITING), task.id
-    )
+
+    def trees() -> tuple[str, str]:
+        whole = shell.worktree.snapshot(planned)
+        changed = touched(store.changes(packet.base, whole))
+        barred = {*outside(context, task.bound, packet.base, whole), *context.config.protected_among(changed)}
+        return whole, store.restore(whole, packet.base, sorted(barred))
+
+    toolbox = ExecutorsToolbox(shell, packet.base, trees=trees)
+    if not shell.commands.setup:
+        toolbox = replace(toolbox, tools=EDITING)
+    if packet.continues:
+        set_up_for(toolbox, start, start)
+    elif shell.commands.build:
+        shell.worktree.reset(packet.base, start)
+    agent = context.agent("executor", context.executor_for(task), toolbox, task.id)
+    text, learned = (context.read(packet.file) or b"").decode(errors="replace"), ""
     try:
-        report = implement(agent, (context.read(packet.file) or b"").decode(errors="replace"))
+        report, learned = implement(agent, text, is_retry=bool(task.last_failure))
         tree = shell.worktree.snapshot(planned)
     except CommandFailed as error:
         tree = shell.worktree.snapshot(planned)
-        if tree == store.tree_of(packet.base):
+        if tree == start:
             # A usage limit, say. No attempt is spent on that.
             reason = f"{error.summary} It changed nothing."
             return Outcome([Escalated(cause="agent", reason=reason, detail=error.output)])
@@ -60,4 +85,4 @@ def _attempt(context: Context, task: Task, shell: Shell) -> Outcome:
     )
     executor = Actor(role="executor", name=agent.model.label)
     result = Implemented(actor=executor, task=task.id, attempt=packet.attempt, tree=tree, report=report)
-    return Outcome([result], files)
+    return Outcome([result, *lesson(executor, learned)], files)

@@ -7,7 +7,7 @@ from gitbeat.core.agents.providers.connect import check_model
 from gitbeat.core.heartbeat.actions.accept import accept_plan
 from gitbeat.core.heartbeat.actions.baseline import check_base
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
-from gitbeat.core.heartbeat.planning.objections import objections
+from gitbeat.core.heartbeat.actions.trials import against_plan
 from gitbeat.core.log.events import Outlined, Questioned
 from gitbeat.core.plan.outline import Outline
 
@@ -17,8 +17,8 @@ def perform(context: Context) -> Outcome:
     check_model(context.runner.planner)
     if not state.planning.hold:
         check_model(context.runner.executor)  # before a plan is paid for that could not be carried out
-    planner = context.planner(context.tip, since=check_base(context))
-    result = planner.plan(partial(objections, state, context.config, planner.files))
+    planner = context.planner(context.tip, since=check_base(context), may_run=True)
+    result = planner.plan(partial(against_plan, context, planner.files))
     if isinstance(result, Question):
         return Outcome([Questioned(actor=context.the_planner, question=result.question, seen=state.seq)])
     if isinstance(result, Outline):

@@ -5,8 +5,6 @@ from gitbeat.core.log.events import ApprovalRequested
 
 
 def perform(context: Context) -> Outcome:
-    state = context.state
-    assert state.planning.planned and state.planning.approval_reason
-    return Outcome(
-        [ApprovalRequested(plan_hash=state.planning.planned.plan_hash, reason=state.planning.approval_reason)]
-    )
+    planning = context.state.planning
+    assert planning.approval_reason
+    return Outcome([ApprovalRequested(plan_hash=planning.proposal, reason=planning.approval_reason)])

@@ -7,7 +7,7 @@ from gitbeat.core.gate.run import PACKAGE, run_gate
 from gitbeat.core.heartbeat.actions.attempts import ELSEWHERE, candidate
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.heartbeat.actions.rulings import policy
-from gitbeat.core.log.events import Declined, Discarded, Gated
+from gitbeat.core.log.events import Blocked, Declined, Discarded, Gated
 from gitbeat.core.log.ops import abandon
 from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.packet.risk import high_risk
@@ -18,6 +18,8 @@ from gitbeat.core.workspace.repository import touched
 def perform(context: Context) -> Outcome:
     task, base, store = context.state.task, context.state.branch.tip, context.store
     assert task and task.packet and task.result and base
+    if task.result.report.status == "blocked" and not task.resubmitted:
+        return Outcome([Blocked(task=task.id, attempt=task.packet.attempt)])
     if not (tree := candidate(context, task.packet, task.result)):
         return Outcome([Discarded(task=task.id, reason=ELSEWHERE)])
     if (

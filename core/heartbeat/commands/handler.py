@@ -175,10 +175,11 @@ class CommandHandler:
     def _approve(self) -> list[ev.Event]:
         # An approval binds to a plan that was shown or that a person wrote, never to one still being written.
         state, planning, accepted = self.state, self.state.planning, self.state.planning.planned
-        seen = planning.approval_requested or (accepted and accepted.actor.role == "operator")
-        if not accepted or state.needs_plan or state.escalation or not planning.approval_reason or not seen:
+        is_theirs = accepted and accepted.actor.role == "operator" and not planning.repair
+        seen = planning.approval_requested or is_theirs
+        if state.needs_plan or state.escalation or not planning.approval_reason or not seen:
             raise UsageError("No plan is waiting for approval.")
-        return [ev.Approved(actor=self._operator, plan_hash=accepted.plan_hash)]
+        return [ev.Approved(actor=self._operator, plan_hash=planning.proposal)]
 
     def _reply(self) -> list[ev.Event]:
         if not self.command.text:

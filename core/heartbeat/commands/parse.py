@@ -52,6 +52,10 @@ def parse(typed: str, by: str) -> Command:
         # Any other flag is part of the text: "add a --verbose flag".
         if close := nearest(match[1], allowed, 0.8):
             raise UsageError(f"`--{match[1]}` is not understood. Type: `/beat {verb} --{close} VALUE`")
+        is_budget = match[1] == "budget" and re.fullmatch(r"\$?[\d.]+", match[2] or "")
+        if is_budget or not THREAD[verb].thread:
+            usage = f"/beat {verb} {THREAD[verb].thread}".strip()
+            raise UsageError(f"`/beat {verb}` does not take `--{match[1]}`. Type: `{usage}`")
         return match[0]
 
     text = f"{_OPTION.sub(take, ''.join(rest)).strip()}\n{below}".strip()

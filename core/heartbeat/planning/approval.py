@@ -9,7 +9,7 @@ from gitbeat.core.log.shapes import Actor
 from gitbeat.core.log.state import State
 from gitbeat.core.markdown import code
 from gitbeat.core.packet.risk import planned_risk
-from gitbeat.core.paths import Scope, is_glob, with_folders
+from gitbeat.core.paths import is_glob, with_folders
 from gitbeat.core.plan.model import Plan, WorkPackage
 from gitbeat.core.text import listed
 
@@ -43,36 +43,6 @@ def _sweeping(package: WorkPackage, files: Sequence[str]) -> str | None:
         each for each in package.changes_tests if is_glob(each) or posixpath.normpath(each) in {*folders, "."}
     )
     return next((f"it may change any test in {code(entry)}" for entry in wide), None)
-
-
-def replan_reason(plan: Plan, state: State) -> str | None:
-    """Whatever the policy: a model must not get past the gate by moving it."""
-    old = [task.package for task in state.tasks.values() if not task.commit and not task.fix]
-    new = _pending(plan, state)
-    allowed = Scope(entry for package in old for entry in package.owned.entries)
-    entries = [entry for package in new for entry in package.owned.entries]
-    if any(entry not in allowed.entries and ("**" in entry or entry not in allowed) for entry in entries):
-        return "the replan widens the scope"
-    if _terms(old) != _terms(new):
-        return "the replan changes acceptance"
-    if not _declared(new) <= _declared(old):
-        return "the replan lets more tests change, or go unproved"
-    before, after = ([package.risk for package in packages] for packages in (old, new))
-    if min(after) < min(before) or max(after) != max(before):
-        return "the replan changes the risk"
-    return None
-
-
-def _terms(packages: Sequence[WorkPackage]) -> set[tuple[str, str | None]]:
-    criteria = {(each.statement, each.verify) for package in packages for each in package.criteria}
-    return criteria | {
-        (package.prompt.test_strategy, None) for package in packages if package.prompt.test_strategy
-    }
-
-
-def _declared(packages: Sequence[WorkPackage]) -> set[str]:
-    holding = (each.statement for package in packages for each in package.criteria if each.holds_already)
-    return {*holding, *(entry for package in packages for entry in package.changes_tests)}
 
 
 def _pending(plan: Plan, state: State) -> list[WorkPackage]:

@@ -10,6 +10,7 @@ from gitbeat.core.log.facts import CI_IS, check_line, cost, dollars, fact, findi
 from gitbeat.core.log.shapes import REFUSED
 from gitbeat.core.log.state import ITEM_WIDE, State
 from gitbeat.core.markdown import code, inert
+from gitbeat.core.plan.difference import difference
 from gitbeat.core.templates import render
 from gitbeat.core.text import one_line
 
@@ -78,6 +79,10 @@ def next_step(state: State, *, terminal: bool = False) -> str:
             return f"Answer with {typed('reply', text='your answer')}."
         case "awaiting_answer":
             return "Answer in a plain comment, or with `/beat run your answer`."
+        case "awaiting_approval" if state.planning.repair:
+            return (
+                f"{typed('approve')} goes ahead, and {typed('fix', text='what to do instead')} replaces it."
+            )
         case "awaiting_approval":
             return f"{typed('approve')} goes ahead, and {typed('plan', text='what to change')} revises it."
         case "done" if state.ci and not state.all_clear:
@@ -147,6 +152,11 @@ def layout(state: State, name: str, *, terminal: bool = False, **values: object)
         "cost": cost(state),
     }
     values["warning"] = fact(baseline) if baseline and not over else None
+    is_repair = bool(state.planning.repair)
+    revised = [
+        task.package for task in state.tasks.values() if not task.commit and bool(task.fix) == is_repair
+    ]
+    values["changes"] = difference(state.planning.before, revised) if state.planning.approval_reason else []
     functions = {"fact": fact, "dollars": dollars, "check_line": check_line, "finding_line": finding_line}
     ci, response = state.ci, state.branch.ci
     values |= {

@@ -17,6 +17,7 @@ class Planned(Event):
     plan_base_commit: str
     seen: int = Field(description="The last event that its author could have read.")
     merged: bool = Field(False, description="Put together from an outline's assignments.")
+    amends: bool = Field(False, description="The planner changed it because of an attempt, unasked.")
     raised: dict[str, str] = Field({}, description="The packages that path rules make L2, and why.")
     needs_approval: str | None = Field(None, description="Why the repository's policy makes it wait.")
     needs_review: bool = Field(False, description="The policy has the planner review the finished branch.")
@@ -63,6 +64,7 @@ class Questioned(Event):
     type: Literal["questioned"] = "questioned"
     question: str
     seen: int
+    task: str | None = Field(None, description="The package whose attempt raised it.")
 
 
 class Answered(Event):
@@ -78,6 +80,28 @@ class Rebound(Event):
     task: str
     paths: dict[str, str] = {}
     guidance: str = ""
+    start_clean: bool = False
+
+
+class Amended(Event):
+    """The planner's answer to an attempt that was blocked or left its scope. A plan comes before it, as `planned`."""
+
+    type: Literal["amended"] = "amended"
+    task: str
+    how: Literal["guidance", "plan", "repair", "none"]
+    seen: int
+    into: list[str] = Field([], description="The packages that it changed or added.")
+    package: WorkPackage | None = Field(
+        None, description="A repair's new form, since no plan holds a repair."
+    )
+    needs_approval: str | None = Field(None, description="Why that new form waits for a person.")
+
+
+class Learned(Event):
+    """A line for OPS.md, in a model's words. Only a person adds it."""
+
+    type: Literal["learned"] = "learned"
+    text: str
 
 
 class Replanned(Event):

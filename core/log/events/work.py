@@ -24,6 +24,7 @@ class PacketGenerated(Event):
     files_to_load: dict[str, str] = Field({}, description="The context pack's files, each with its reason.")
     moved: dict[str, str] = {}
     bound: WorkPackage | None = Field(None, description="The package with today's paths, where any moved.")
+    continues: bool = Field(False, description="It starts from the last attempt's tree.")
 
     @property
     def patch_file(self) -> str:
@@ -46,6 +47,21 @@ class Discarded(Event):
     type: Literal["discarded"] = "discarded"
     task: str
     reason: str
+
+
+class Blocked(Event):
+    """The executor said that it could not finish, so its tree is kept and not gated."""
+
+    type: Literal["blocked"] = "blocked"
+    task: str
+    attempt: int
+
+
+class Resubmitted(Event):
+    """The package now allows all that its last attempt changed, so that tree goes to the gate."""
+
+    type: Literal["resubmitted"] = "resubmitted"
+    task: str
 
 
 class Gated(Event):

@@ -17,6 +17,7 @@ _PROGRESS = (
     ev.Elaborated,
     ev.Planned,
     ev.Questioned,
+    ev.Amended,
     ev.Implemented,
     ev.Gated,
     ev.Committed,
@@ -69,6 +70,8 @@ def _apply_item(state: State, event: ev.Event) -> None:
                 state.conversation.asks, state.pull_gate.due = [], False  # they may be what kills the runners
         case ev.Ended():
             state.ended = state.ended or event
+        case ev.Learned():
+            state.lessons.setdefault(event.text, event.actor)
         case ev.Closed():
             state.closed = True
         case ev.Reopened():

@@ -23,12 +23,15 @@ def apply_conversation(state: State, event: ev.Event) -> None:
         case ev.Replied():
             _heard(state, event)
             go_on(state)
+        case ev.Approved() if planning.repair and event.plan_hash == planning.proposal:
+            planning.drop_repair()
         case ev.Approved() if planning.planned and event.plan_hash == planning.planned.plan_hash:
             planning.approved, planning.hold, planning.approval_requested = event.plan_hash, False, False
+            planning.vouched = True
         case ev.Retried():
             if event.hint and planning.draft:
                 planning.draft.hints.append(event.hint)
-            elif event.hint and state.task and not state.needs_plan:
+            elif event.hint and state.task and not (state.needs_plan or conversation.question):
                 state.task.advice.append(event.hint)
             elif event.hint:
                 _heard(state, event)
@@ -65,7 +68,7 @@ def go_on(state: State) -> None:
             state.planning.draft.tries = Counter(dict.fromkeys(state.planning.draft.stubs, 1))
         for task in state.tasks.values():
             if task.stuck and task.replanned:
-                task.failures = []
+                task.failures, task.amendments = [], 0
 
 
 def _judge_again(state: State, check: str) -> None:

@@ -9,10 +9,12 @@ from gitbeat.core.plan.model import in_order
 
 def apply_planning(state: State, event: ev.Event) -> None:
     planning, conversation = state.planning, state.conversation
-    if isinstance(event, ev.Planned | ev.Outlined):
+    if isinstance(event, ev.Planned | ev.Outlined | ev.Amended):
         conversation.listening = None
     match event:
         case ev.Planned():
+            planning.before = [task.package for task in state.tasks.values() if not (task.commit or task.fix)]
+            planning.vouched = event.actor.role == "operator" or (event.amends and planning.vouched)
             planning.planned, conversation.last_heard = event, max(conversation.last_heard, event.seen)
             conversation.question, planning.approval_requested, planning.draft = None, False, None
             if event.actor.role == "operator":
@@ -35,6 +37,8 @@ def apply_planning(state: State, event: ev.Event) -> None:
             conversation.question = conversation.listening = event
         case ev.Answered():
             conversation.asks = [asked for asked in conversation.asks if asked.op != event.op]
+        case ev.Amended():
+            _amend(state, event)
         case ev.ApprovalRequested():
             planning.approval_requested = True
         case ev.Replanned():
@@ -42,6 +46,15 @@ def apply_planning(state: State, event: ev.Event) -> None:
                 task.replanned, task.taken_over = True, event.how == "takeover"
                 if event.how != "none":
                     task.failures = []
+
+
+def _amend(state: State, event: ev.Amended) -> None:
+    state.conversation.last_heard = max(state.conversation.last_heard, event.seen)
+    for task in (state.tasks[name] for name in {event.task, *event.into} if name in state.tasks):
+        task.amendments, task.answered = task.amendments + 1, task.attempts
+        if event.package:
+            state.planning.before, task.package, task.failures = [task.package], event.package, []
+            state.planning.repair = event if event.needs_approval else None
 
 
 def _start_draft(state: State, event: ev.Outlined) -> None:
@@ -56,7 +69,7 @@ def _start_draft(state: State, event: ev.Outlined) -> None:
 
 def _replace_tasks(state: State, event: ev.Planned) -> None:
     """What is committed stays committed, and an unchanged package keeps its progress."""
-    before = state.tasks
+    before, amended = state.tasks, state.task
     state.tasks = {name: task for name, task in before.items() if task.commit or task.fix}
     for package in in_order(event.plan.work_packages):
         old = before.get(package.id)
@@ -68,3 +81,5 @@ def _replace_tasks(state: State, event: ev.Planned) -> None:
             )
             if old:
                 task.attempts, task.last_failure = old.attempts, old.last_failure
+            if event.amends and amended:  # so that no new id escapes the bounds
+                task.replanned, task.amendments = amended.replanned, amended.amendments

@@ -14,9 +14,10 @@ def apply_repairs(state: State, event: ev.Event) -> None:
             repairs.notes_taken.update(note.id for note in event.notes)
             state.branch.wants_merge &= not event.merge
             if event.cause == "asked":
-                # It takes the place of a repair that is stuck.
-                for task in [task for task in state.tasks.values() if task.fix and task.status == "stuck"]:
-                    del state.tasks[task.id]
+                # It takes the place of a repair that is stuck, or waits for approval.
+                waiting = state.planning.repair and state.planning.repair.task
+                repairs_left = (task for task in state.tasks.values() if task.fix)
+                _drop(state, {t.id for t in repairs_left if t.status == "stuck" or t.id == waiting})
                 go_on(state)
         case ev.FixAdded():
             added = {event.package.id: Task(event.package, event.base, fix=event)}
@@ -34,5 +35,14 @@ def drop_unasked_repairs(state: State) -> None:
     asked = [each for each in state.repairs.requests if each.cause in ASKED]
     if state.escalation and (moot or asked != state.repairs.requests or state.escalation.cause == "push"):
         state.escalation = None
-    state.tasks = {name: task for name, task in state.tasks.items() if name not in moot}
+    _drop(state, moot)
     state.repairs.requests = asked
+
+
+def _drop(state: State, names: set[str]) -> None:
+    state.tasks = {name: task for name, task in state.tasks.items() if name not in names}
+    if state.planning.repair and state.planning.repair.task in names:
+        state.planning.drop_repair()
+    conversation = state.conversation
+    if conversation.listening and conversation.listening.task in names:
+        conversation.question = conversation.listening = None

@@ -1,8 +1,9 @@
 """What attempts do to their task."""
 
 from gitbeat.core.log import events as ev
+from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.log.state import State
-from gitbeat.core.log.task import Failure
+from gitbeat.core.log.task import BLOCKED, Failure, Task
 
 
 def apply_tasks(state: State, event: ev.Event) -> None:
@@ -15,6 +16,7 @@ def apply_tasks(state: State, event: ev.Event) -> None:
         case ev.Rebound():
             task.rebound |= event.paths
             task.advice.append(event.guidance)
+            task.start_clean |= event.start_clean
         case ev.PacketGenerated():
             task.close_attempt()
             task.packet, task.attempts = event, event.attempt
@@ -23,14 +25,17 @@ def apply_tasks(state: State, event: ev.Event) -> None:
                 state.branch.start = event.base
         # After a lost race a result can arrive for an attempt that is over.
         case ev.Implemented() if task.packet and task.packet.attempt == event.attempt and not task.result:
-            task.result = event
+            task.result, task.start_clean = event, False
         case ev.Discarded():
             task.close_attempt()
             task.attempts -= 1
         case ev.Gated() if task.packet and task.result and event.verdict.failure:
-            task.last_failure = Failure(task.packet, task.result, event.verdict.failure)
-            task.failures.append(task.last_failure)
-            task.close_attempt()
+            _fail(task, Failure(task.packet, task.result, event.verdict.failure))
+        case ev.Blocked() if task.packet and task.result:
+            _fail(task, _blocked(task.packet, task.result))
+        case ev.Resubmitted() if task.last_failure and not task.packet:
+            task.packet = task.last_failure.packet.model_copy(update={"bound": None})
+            task.result, task.resubmitted = task.last_failure.result, True
         case ev.Gated() if task.result:
             task.verdict = event.verdict
         case ev.Declined():
@@ -45,3 +50,21 @@ def apply_tasks(state: State, event: ev.Event) -> None:
                 state.branch.start = task.fix.merge
             state.paused |= state.pause_after_commit
             state.pause_after_commit = False
+
+
+def _fail(task: Task, failure: Failure) -> None:
+    task.last_failure = failure
+    task.failures.append(failure)
+    task.close_attempt()
+
+
+def _blocked(packet: ev.PacketGenerated, result: ev.Implemented) -> Failure:
+    report = result.report
+    check = CheckResult(
+        check=BLOCKED,
+        outcome="failed",
+        summary="the executor reported that it could not finish",
+        output="\n".join([report.summary, *(f"It needs {path}" for path in report.needs)]),
+        signature=repr((BLOCKED, sorted(report.needs) or report.summary)),
+    )
+    return Failure(packet, result, check)
