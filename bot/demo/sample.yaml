@@ -87,8 +87,7 @@ planner:
 
 executor:
   # WP01, first attempt. Its fix also drops curly apostrophes, so it rewrites the test that noticed.
-  - &slug_tests
-    tool: edit
+  - tool: edit
     path: tests/test_slug.py
     old: |
       "hello-world")
@@ -112,8 +111,8 @@ executor:
           return re.sub(r"[^a-z0-9]+", "-", plain).strip("-")
   - {tool: edit, path: tests/test_slug.py, old: '"l-hiver"', new: '"lhiver"'}
   - {block: REPORT, status: done, summary: Accents are folded and all tests pass.}
-  # WP01, second attempt, with the gate's finding in its packet.
-  - *slug_tests
+  # WP01, second attempt, which goes on from the first, with the gate's finding in its packet.
+  - {tool: edit, path: tests/test_slug.py, old: '"lhiver"', new: '"l-hiver"'}
   - tool: write
     path: textkit/slug.py
     content: |

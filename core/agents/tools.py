@@ -259,7 +259,7 @@ def _parameters(tool: type[BaseModel]) -> dict[str, Any]:
         name: {key: value[key] for key in ("type", "description") if key in value}
         for name, value in schema["properties"].items()
     }
-    return {"type": "object", "properties": properties, "required": schema["required"]}
+    return {"type": "object", "properties": properties, "required": schema.get("required", [])}
 
 
 def _arguments(tool: type[BaseModel], given: object) -> BaseModel:

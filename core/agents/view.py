@@ -45,13 +45,8 @@ def planner_entries(events: Sequence[ev.Event], budget: int = BUDGET_TOKENS) -> 
 
 def request_entries(events: Sequence[ev.Event]) -> list[Entry]:
     """What people have said, and what they were asked."""
-    said = [
-        entry
-        for event in events
-        if isinstance(event, ev.Requested | ev.Replied | ev.Questioned | ev.Asked)
-        for entry in _entries(event)
-    ]
-    return [Entry(entry.label or "planner", entry.text) for entry in said]
+    kinds = ev.Requested | ev.Replied | ev.Questioned | ev.Asked
+    return [entry for event in events if isinstance(event, kinds) for entry in _to_others(event)]
 
 
 def request_text(events: Sequence[ev.Event]) -> str:
@@ -59,9 +54,13 @@ def request_text(events: Sequence[ev.Event]) -> str:
     asking = ev.Requested | ev.Replied | ev.Questioned | ev.Retried | ev.FixRequested
     said = (each for each in events if isinstance(each, asking) and each.actor.role != "orchestrator")
     said = (each for each in said if not isinstance(each, ev.Requested) or each.text or each.quotes)
-    entries = (entry for event in said for entry in _entries(event) if entry.label != "orchestrator")
-    lines = [str(Entry(entry.label or "planner", clip(entry.text, 12_000))) for entry in entries]
+    entries = (entry for event in said for entry in _to_others(event) if entry.label != "orchestrator")
+    lines = [str(Entry(entry.label, clip(entry.text, 12_000))) for entry in entries]
     return "\n".join(lines[:1] + lines[1:][-LATEST:])
+
+
+def _to_others(event: ev.Event) -> list[Entry]:
+    return [Entry("planner", event.question)] if isinstance(event, ev.Questioned) else list(_entries(event))
 
 
 def _entries(event: ev.Event) -> Iterator[Entry]:

@@ -53,7 +53,7 @@ def test_each_role_sees_its_own_item_with_every_word_attributed(github, models, 
         assert "OTHER" not in json.dumps(call.raw)
         assert not re.search("REPORTER|OPERATOR|EXECUTOR|orchestrator", said(call, "assistant"))
     for call in models.calls_to(executor):
-        assert "PLANNER asks" not in call.text
+        assert "planner: PLANNER asks?\noperator (maintainer): OPERATOR replies" in call.text
         assert said(call, "assistant") == ""
 
     last = models.calls[-1]

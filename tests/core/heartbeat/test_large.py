@@ -12,6 +12,7 @@ from gitbeat.core.heartbeat.loop import wake
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.shapes import Actor, Quote, Report
 from gitbeat.core.plan.model import Plan
+from gitbeat.core.plan.outline import Elaboration, Outline, merge
 from gitbeat.core.text import tokens
 from tests.standins.models.faults import fail
 from tests.support.github import from_bot, status
@@ -166,3 +167,12 @@ def test_a_long_history_sheds_old_entries_and_keeps_what_matters():
         for kept in ("THE ISSUE", "THE REQUEST", "THE PLAN", "AN OLD WISH", "report 199.", "#7 opened")
     )
     assert not any(shed in text for shed in ("CHATTER", "report 0."))
+
+
+def test_a_leafs_notes_reach_its_packages():
+    phase = {"id": "P1", "goal": "g", "scope": "s", "approach": "a"}
+    outline = Outline(title="T", phases=[phase | {"assignments": [{"id": "A", "name": "n", "goal": "g"}]}])
+    result = Elaboration(
+        approach="a", notes="B owns the list.", work_packages=[package(prompt={"context": "Old."})]
+    )
+    assert merge(outline, {"A": result}, ())[0].work_packages[0].prompt.context == "Old.\n\nB owns the list."

@@ -6,7 +6,11 @@ import pytest
 
 from gitbeat.bot.demo.models.script import block
 from gitbeat.core.config import Config
+from gitbeat.core.packet.notes import repository_notes
 from gitbeat.core.packet.risk import high_risk
+from gitbeat.core.paths import Scope
+from gitbeat.core.workspace.git import Git
+from gitbeat.core.workspace.repository import Repository
 from tests.support.project import PLANNER, package, plan, plans, second
 
 HELLO = "echo hello > greeting.txt"
@@ -23,7 +27,7 @@ def written_before(job, packages, change):
 
 
 def test_a_packet_has_six_sections_the_notes_and_todays_code(job):
-    job.clone.commit({"AGENTS.md": "".join(f"note {number}\n" for number in range(99))})
+    job.clone.commit({"AGENTS.md": "THEIR note\n", ".gitbeat/OPS.md": "OUR note\n"})
     job.executor(HELLO, "echo bye > farewell.txt")
     job.run(package(), second(owned_files=["farewell.txt", "greeting.txt"]))
     packet = job.packet(2)
@@ -36,7 +40,7 @@ def test_a_packet_has_six_sections_the_notes_and_todays_code(job):
         "Report",
     ]
     assert "You (command)" in packet
-    assert ("note 59" in packet, "note 60" in packet) == (True, False)
+    assert ("THEIR note" in packet, "OUR note" in packet) == (True, True)
     assert ("hello" in packet, "helo" in packet) == (True, False)
 
 
@@ -120,3 +124,27 @@ def test_a_lost_target_costs_a_rebind_that_cannot_change_acceptance(job, models)
     job.clone.gitbeat("run", "--plan", folder)
     assert "Change only: words.txt" in job.packet(1)
     assert check[0]["verify"] in job.packet(1)
+
+
+def test_notes_come_from_the_root_and_the_folders_that_are_worked_in(clone):
+    (clone.path / "AGENTS.md").symlink_to("docs/guide.md")
+    guides = {
+        "a/CLAUDE.md": "A\r\n",
+        "a/b/AGENTS.md": "\ufeffB",
+        "a/b/CLAUDE.md": "@AGENTS.md",
+        "c/AGENTS.md": "C",
+    }
+    clone.commit(
+        {"docs/guide.md": "ROOT", "CLAUDE.md": "ROOT", "node_modules/x/AGENTS.md": "FOREIGN", **guides}
+    )
+
+    def notes(*owned):
+        return list(
+            repository_notes(
+                Repository(Git(clone.path / ".git")), "HEAD", Scope(owned) if owned else None
+            ).values()
+        )
+
+    assert notes() == ["ROOT", "A", "C", "B"]
+    assert notes("a/b/x.py") == notes("a") == notes("a/b/*.py") == ["ROOT", "A", "B"]
+    assert notes("ab.py") == ["ROOT"]

@@ -103,7 +103,7 @@ def test_a_replan_that_lets_a_test_go_waits_for_a_person(calc, models, more):
     calc.executor(writing(REWRITTEN))
     models.script(PLANNER, plans(calc_package(ADD)), rules(False), plans(calc_package(ADD, **more)))
 
-    assert "It waits because the replan" in calc.clone.gitbeat("run", "Fix add", "--name", "job", code=3)
+    assert "It waits because the amendment" in calc.clone.gitbeat("run", "Fix add", "--name", "job", code=3)
     assert not calc.clone.has_branch()
 
 

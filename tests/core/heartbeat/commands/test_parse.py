@@ -70,6 +70,8 @@ def test_several_commands_and_a_bare_one():
         ("/beat aprove", "Did you mean `/beat approve`?"),
         ("/beat run --budgt 3", "`/beat run --budget VALUE`"),
         ("/beat run --budget", "`/beat run --budget VALUE`"),
+        ("/beat approve --budget 3", "does not take `--budget`"),
+        ("/beat ask why --budget 3", "does not take `--budget`"),
         ("/beat run --budget 1,5", "--budget 7.50"),
         ("/beat run --budget nan", "--budget 7.50"),
     ],
@@ -78,3 +80,9 @@ def test_a_mistake_names_its_fix(body, fix):
     with pytest.raises(UsageError) as caught:
         commands(body)
     assert fix in str(caught.value)
+
+
+@pytest.mark.parametrize("verb", ["next", "fix"])
+def test_a_budget_is_used_wherever_it_is_taken(verb):
+    [command] = commands(f"/beat {verb} --budget 3")
+    assert (command.text, command.budget) == ("", 3)
