@@ -28,7 +28,7 @@ test-slow: $(READY)
 test-long: $(READY)
 	$(BIN)/pytest -q -n auto -m long
 
-# mini-swe-agent, and a small real model under Ollama. Needs micromamba and 10 GB of disk, and prints what the model did.
+# Three agents' CLIs, and a small real model under Ollama. Needs npm, micromamba and 10 GB of disk, and prints what the model did.
 test-live: $(READY)
 	$(BIN)/pytest -q -s -m live -o faulthandler_timeout=0 tests/system/live
 

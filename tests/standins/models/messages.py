@@ -39,7 +39,7 @@ class MessagesApi(demo.MessagesApi):
             chain = chain_of(body)
             rules.check_chain(body, chain)
             self._thinking.check(chain)
-            return _call_of(body)
+            return call_of(body)
 
     def reply(self, call, outcome):
         message = self.message(call.raw, answer_of(outcome))
@@ -75,7 +75,7 @@ class MessagesApi(demo.MessagesApi):
         return MODELS[model].min_cached
 
 
-def _call_of(body):
+def call_of(body):
     turns = [
         Turn(
             role,

@@ -65,7 +65,7 @@ def check_messages(body):
             raise Refusal(f"messages: a {min(misplaced)} block is not allowed in this role")
         if message["role"] == "assistant" and blocks[-1]["type"] == "thinking":
             raise Refusal("messages: the final block in an assistant message cannot be thinking")
-    _check_pairing(turns_of(body))
+    check_pairing(turns_of(body))
 
 
 def check_chain(body, chain):
@@ -87,7 +87,7 @@ def check_chain(body, chain):
         raise Refusal(f"prompt is too long: {chain[-1].tokens} tokens > {limit} maximum")
 
 
-def _check_pairing(turns):
+def check_pairing(turns):
     seen = set()
     waiting = []
     # The empty last turn leaves a closing tool_use unanswered.

@@ -38,7 +38,7 @@ class ResponsesApi:
         answer = answer_of(outcome)
         if answer.stop == "model_context_window_exceeded":
             return self.error(common.TOO_LONG)
-        response = self._response(call.raw, answer)
+        response = self.response(call.raw, answer)
         if not call.raw.get("stream"):
             return unstreamed(response, outcome)
         events = list(_events(response))
@@ -51,7 +51,7 @@ class ResponsesApi:
     def error(self, fault):
         return common.error_response(fault)
 
-    def _response(self, body, answer):
+    def response(self, body, answer):
         items = []
         if answer.text or answer.stop == "refusal":
             part = {"type": "output_text", "text": answer.text, "annotations": []}

@@ -11,6 +11,7 @@ from gitbeat.bot.demo.models.standin import DemoModels
 from tests.standins.models.chat import ChatApi, LocalServer
 from tests.standins.models.chat_vendors import AzureApi, GeminiApi, MistralApi
 from tests.standins.models.faults import Broken, Endless, Fault
+from tests.standins.models.for_clis import ClaudeCodeApi, CodexApi
 from tests.standins.models.messages import MessagesApi
 from tests.standins.models.responses import ResponsesApi
 from tests.standins.models.wire import Refusal
@@ -44,10 +45,14 @@ class ModelStandIn(DemoModels):
             "/gemini/chat/completions": GeminiApi(self.key),
             "/mistral/chat/completions": MistralApi(self.key),
             "/azure/deployments/mine/chat/completions": AzureApi(self.key),
+            "/cli/v1/messages": ClaudeCodeApi(self.key),
+            "/cli/v1/responses": CodexApi(self.key),
             "/workspaces/v1/messages": MessagesApi(self.key, WORKSPACE),
         }
         for path, wire in wires.items():
             app.add_url_rule(path, path, partial(self._serve, wire), methods=["POST"])
+        # Codex asks for a WebSocket first, and takes this for a no.
+        app.add_url_rule("/cli/v1/responses", "socket", lambda: ("", 426), websocket=True)
 
     def __exit__(self, *_):
         super().__exit__()

@@ -1,14 +1,12 @@
 """The real mini-swe-agent as the executor, started by the lines in docs/models.md. Its model is scripted."""
 
 import os
-import re
-import shlex
-from pathlib import Path
 
 import pytest
 
 from gitbeat.bot.demo.models.script import use
 from tests.standins.models.faults import fail
+from tests.support.documented import exported
 from tests.support.downloads import cached, pip_environment
 from tests.support.job import CALC, FIX, UNITTEST, calc_package
 
@@ -16,7 +14,6 @@ pytestmark = pytest.mark.live
 
 PINNED = ("mini-swe-agent==2.4.6", "litellm==1.114.2")
 MODEL = "scripted"
-DOCS = Path(__file__).parents[3] / "docs" / "models.md"
 # Each of these keeps litellm from fetching a file of which it has a copy.
 OFFLINE = ("MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS", "AUTOROUTER_PRESETS", "BLOG_POSTS", "POLICY_TEMPLATES")
 SUBMIT = use("bash", command="echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT")
@@ -34,10 +31,7 @@ def installed():
 
 @pytest.fixture
 def mini(job, models, monkeypatch):
-    section = DOCS.read_text().partition("### mini-swe-agent")[2].partition("\n## ")[0]
-    documented = dict(
-        shlex.split(line)[0].split("=", 1) for line in re.findall(r"^export (.*)", section, re.M)
-    )
+    documented = exported("mini-swe-agent")
     ours = {
         "OPENAI_BASE_URL": models.local_url,
         "MSWEA_MODEL_RETRY_STOP_AFTER_ATTEMPT": "1",
