@@ -100,10 +100,10 @@ def test_an_edit_keeps_windows_line_ends_and_foreign_bytes(clone, models):
     assert (clone.path / "greeting.txt").read_bytes() == b"caf\xe9\r\nhello\r\nyou\r\n"
 
 
-def test_the_planner_can_only_read(clone, models):
+def test_the_planner_has_no_tool_that_edits(clone, models):
     models.script(PLANNER, use("search", pattern="hel+o", path="*.txt"), use("read", path="."), plans())
     clone.gitbeat("plan", "Fix it", code=3)
-    assert models.calls[0].tools == ["read", "search"]
+    assert models.calls[0].tools == ["read", "search", "run"]
     assert models.calls[1].turns[-1].results == ["greeting.txt\n1:helo"]
     assert "tests/" in models.calls[2].turns[-1].results[0].split()
 
