@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from gitbeat.bot.github.router import Wake
+from gitbeat.core.heartbeat.forge import Missing
 from gitbeat.core.heartbeat.loop import WakeResult
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.heartbeat.wakes.items import find_item, open_items, wake_item
@@ -19,7 +20,10 @@ class Dispatched:
 def dispatch(runner: Runner, wake: Wake, sweeper: Sweeper) -> Dispatched:
     """An item is only ever worked on under its own thread's wake, so the queue keeps its wakes serial."""
     if wake.number:
-        found = find_item(runner, wake.number)
+        try:
+            found = find_item(runner, wake.number)
+        except Missing:
+            return Dispatched()  # an issue that was transferred out of sight, and had no item
         if found.opening.thread == wake.number:
             return Dispatched(wake_item(runner, found))
         threads = {found.opening.thread or wake.number}

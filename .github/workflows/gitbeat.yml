@@ -4,7 +4,7 @@ name: gitbeat
 # workflow_run only says which commit to look at: no code or artifact is taken from that run.
 on: # zizmor: ignore[dangerous-triggers]
   issues:
-    types: [opened, labeled, closed, reopened, deleted]
+    types: [opened, labeled, closed, reopened, deleted, transferred]
   issue_comment:
     types: [created]
   pull_request:
@@ -42,7 +42,7 @@ jobs:
       (!github.event.pull_request || github.event.pull_request.head.repo.full_name == github.repository) && (
         github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
         || github.event.action == 'labeled' && github.event.label.name == 'gitbeat'
-        || contains(fromJSON('["closed", "reopened", "deleted"]'), github.event.action)
+        || contains(fromJSON('["closed", "reopened", "deleted", "transferred"]'), github.event.action)
         || github.event_name == 'push' && github.event.ref == format('refs/heads/{0}', github.event.repository.default_branch)
         || github.event_name == 'push' && startsWith(github.event.ref, 'refs/heads/gitbeat/')
         || github.event_name == 'delete' && startsWith(github.event.ref, 'gitbeat/')

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import requests
 from github import Auth, Github, GithubException
@@ -15,6 +16,7 @@ from gitbeat.core.heartbeat.forge import Refused
 
 RETRY_SECONDS = (0.2, 0.6, 2.0)
 MAX_RATE_LIMIT_WAIT = 90
+MAX_REDIRECTS = 3
 
 T = TypeVar("T")
 
@@ -57,7 +59,7 @@ class Api:
             seconds_between_writes=None,
         )
         requester: Any = self.github.requester
-        requester.requestJson = partial(_whole_reply, requester.requestJson)
+        requester.requestJson = partial(_whole_reply, partial(_redirected, url, requester.requestJson))
 
     def json(self, what: str, method: str, path: str, body: Mapping[str, object] | None = None) -> Any:
         """For a request that PyGithub has no method for, that needs no permission and may go twice."""
@@ -96,6 +98,20 @@ class Api:
                 raise
         # What met a 401 was not carried out, so even a POST may go again.
         return request()
+
+
+def _redirected(
+    home: str, send: Callable[..., tuple[int, Any, str]], verb: str, url: str, *args: Any, **options: Any
+) -> tuple[int, Any, str]:
+    """A renamed repository answers a write with 307, which PyGithub takes for success."""
+    for _ in range(MAX_REDIRECTS + 1):
+        status, headers, body = send(verb, url, *args, **options)
+        if status != 307:
+            return status, headers, body
+        url = headers.get("location", "")
+        if urlsplit(url)[:2] != urlsplit(home)[:2]:  # the token goes to no other host
+            break
+    raise GithubException(status, {"message": "It redirects in a circle, or to another host"}, headers)
 
 
 def _whole_reply(

@@ -106,7 +106,7 @@ class App(Credential):
         # Looked up each time: installing the App again gives another id.
         try:
             found = Api(self._url, self).json("find the App", "GET", f"/repos/{repo}/installation")
-            return self._buy(found["id"], {"repositories": [repo.partition("/")[2]]})
+            return self._buy_for(found["id"], repo)
         except Refused as refusal:
             # No longer a Refused, which callers would take for the answer to their own request.
             if refusal.status == 404:
@@ -114,6 +114,18 @@ class App(Credential):
                     f"The App {self.id} is not installed on {repo}. Install it there, or check GITBEAT_APP_ID."
                 ) from None
             raise GitbeatError(str(refusal)) from None
+
+    def _buy_for(self, installation: int, repo: str) -> Grant:
+        try:
+            return self._buy(installation, {"repositories": [repo.partition("/")[2]]})
+        except Refused as refusal:
+            if refusal.status != 422:
+                raise
+        # Only an address follows a rename, so the new name is read from there.
+        reader = Api(self._url, self._buy(installation, {"permissions": {"metadata": "read"}}).token)
+        return self._buy(
+            installation, {"repositories": [reader.json(f"read {repo}", "GET", f"/repos/{repo}")["name"]]}
+        )
 
     def _buy(self, installation: int, scope: Mapping[str, object]) -> Grant:
         path = f"/app/installations/{installation}/access_tokens"

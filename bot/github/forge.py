@@ -4,6 +4,8 @@ import logging
 import re
 import time
 from datetime import datetime
+from functools import cached_property
+from urllib.parse import quote
 
 from github.IssueComment import IssueComment
 from github.PullRequestComment import PullRequestComment
@@ -11,14 +13,15 @@ from github.PullRequestComment import PullRequestComment
 from gitbeat.bot.github import threads
 from gitbeat.bot.github.api import Api
 from gitbeat.bot.github.checks import Checks
-from gitbeat.core.heartbeat.forge import Pull, Refused, Remark, Thread
+from gitbeat.core.heartbeat.forge import Missing, Pull, Refused, Remark, Thread
+from gitbeat.core.workspace.repository import Author
 
-DEFAULT_BRANCH_SECONDS = 300
+REPOSITORY_SECONDS = 300
 
 logger = logging.getLogger(__name__)
 
 # Every push asks, and it hardly ever changes.
-_default_branches: dict[str, tuple[float, str]] = {}
+_repositories: dict[str, tuple[float, dict[str, str]]] = {}
 
 
 class GitHubForge(Checks):
@@ -29,15 +32,36 @@ class GitHubForge(Checks):
         self._threads: dict[int, tuple[object, Thread]] = {}
 
     def default_branch(self) -> str:
-        key = f"{self._api.github.requester.base_url} {self._name}"
-        if key not in _default_branches or _default_branches[key][0] < time.monotonic():
-            name = self._api.call(
-                f"read {self._name}",
-                lambda: self._api.github.get_repo(self._name).default_branch,
-                needs="Metadata: read",
+        return self._about_itself()["default_branch"]
+
+    def account(self) -> Author | None:
+        return self._account
+
+    @cached_property
+    def _account(self) -> Author | None:
+        # REST's /user refuses an App's token, and an Actions job's.
+        requester, query = self._api.github.requester, "query { viewer { login databaseId } }"
+        try:
+            _, found = self._api.call(
+                "name the bot's account", lambda: requester.graphql_query(query, {}), needs=""
             )
-            _default_branches[key] = (time.monotonic() + DEFAULT_BRANCH_SECONDS, name)
-        return _default_branches[key][1]
+        except Refused as refusal:
+            logger.warning("%s Its commits will be linked to no account.", refusal)
+            return None
+        login, number = (found["data"]["viewer"][key] for key in ("login", "databaseId"))
+        return Author(login, f"{number}+{login}@users.noreply.{requester.hostname.removeprefix('api.')}")
+
+    def _about_itself(self, *, fresh: bool = False) -> dict[str, str]:
+        """After a rename, its `full_name` is not the one that it was asked for by."""
+        key = f"{self._api.github.requester.base_url} {self._name}"
+        if fresh or key not in _repositories or _repositories[key][0] < time.monotonic():
+            send = self._api.github.requester.requestJsonAndCheck
+            _, data = self._api.call(
+                f"read {self._name}", lambda: send("GET", f"/repos/{self._name}"), needs="Metadata: read"
+            )
+            kept = {field: data.get(field) or "" for field in ("default_branch", "full_name", "html_url")}
+            _repositories[key] = (time.monotonic() + REPOSITORY_SECONDS, kept)
+        return _repositories[key][1]
 
     def pull_ref(self, number: int) -> str:
         return f"refs/pull/{number}/head"
@@ -49,9 +73,18 @@ class GitHubForge(Checks):
         try:
             return self._api.call(f"read #{number}", lambda: self._read_thread(number), needs="Issues: read")
         except Refused as refusal:
-            if refusal.status != 410:
-                raise
-            return Thread(number, "", open=False, remarks=[], deleted=True)
+            if refusal.status == 410:
+                return Thread(number, "", open=False, remarks=[], deleted=True)
+            if refusal.status == 404 and self._shows_issues():
+                raise Missing(f"{self._name} has no issue or pull request #{number}.", 404) from None
+            raise
+
+    def _shows_issues(self) -> bool:
+        try:
+            self._api.json("list issues", "GET", f"/repos/{self._name}/issues?per_page=1")
+        except Refused:
+            return False
+        return True
 
     def issue_as_of(self, number: int, moment: datetime) -> tuple[str, str]:
         owner, name = self._name.split("/")
@@ -101,7 +134,7 @@ class GitHubForge(Checks):
         self._api.call("edit a comment", lambda: self._comment(comment).edit(body), needs="Issues: write")
 
     def find_pull(self, branch: str) -> Pull | None:
-        head = f"{self._name.split('/')[0]}:{branch}"
+        head = f"{self._about_itself()['full_name'].split('/')[0]}:{branch}"
         pulls = self._api.call(
             "list pull requests",
             lambda: list(self._repo.get_pulls(state="all", head=head)),
@@ -110,12 +143,18 @@ class GitHubForge(Checks):
         return threads.as_pull(pulls[0]) if pulls else None
 
     def open_pull(self, branch: str, base: str, title: str, body: str) -> Pull:
-        pull = self._api.call(
-            "open the pull request",
-            lambda: self._repo.create_pull(base, branch, title=title, body=body),
-            needs="Pull requests: write",
-            repeatable=False,
-        )
+        try:
+            pull = self._api.call(
+                "open the pull request",
+                lambda: self._repo.create_pull(base, branch, title=title, body=body),
+                needs="Pull requests: write",
+                repeatable=False,
+            )
+        except Refused as refusal:
+            if refusal.status not in (403, 404):
+                raise
+            link = f"{self._about_itself()['html_url']}/compare/{quote(base)}...{quote(branch)}?expand=1"
+            raise Refused(f"{refusal} Or open it yourself: {link}", refusal.status) from None
         return threads.as_pull(pull)
 
     def edit_pull(self, number: int, body: str) -> None:
@@ -182,8 +221,16 @@ class GitHubForge(Checks):
             self._api.github.requester, url=f"{self._repo.url}/pulls/comments/{comment}"
         )
 
+    def _is_named(self, name: str) -> bool:
+        return any(self._about_itself(fresh=fresh)["full_name"] == name for fresh in (False, True))
+
     def _read_thread(self, number: int) -> Thread:
         issue = self._repo.get_issue(number).complete()
+        # A transferred issue and a renamed repository both answer from another address.
+        home = threads.listed(issue).get("repository_url", "").rpartition("/repos/")[2]
+        if home and home.lower() != self._name.lower() and not self._is_named(home):
+            moved_to = f"{home}#{threads.listed(issue)['number']}"
+            return Thread(number, "", open=False, remarks=[], moved_to=moved_to)
         pull = self._repo.get_pull(number).complete() if threads.listed(issue).get("pull_request") else None
         # A wake looks many times. This shows whether the rest needs reading again.
         version = (
@@ -193,6 +240,7 @@ class GitHubForge(Checks):
             issue.body,
             threads.is_labelled(issue),
             pull and pull.review_comments,
+            pull and threads.listed(pull).get("mergeable"),
         )
         if self._threads.get(number, (None,))[0] != version:
             later = [

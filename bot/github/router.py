@@ -74,7 +74,7 @@ def _concerns_thread(event: str, payload: object) -> bool:
         return "/beat" in body.lower() and not is_marked(body)
     if action == "labeled":
         return text_at(payload, "label.name").lower() == LABEL
-    return action in ("closed", "reopened", "deleted")
+    return action in ("closed", "reopened", "deleted", "transferred")
 
 
 def _at(data: Any, path: str) -> object:

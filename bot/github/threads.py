@@ -92,7 +92,8 @@ def as_pull(pull: PullRequest) -> Pull:
     head, base = data["head"], data["base"]
     # A fork that was deleted leaves no repository.
     from_fork = (head["repo"] or {}).get("id") != base["repo"]["id"]
-    return Pull(pull.number, pull.html_url, head["ref"], base["ref"], bool(data.get("merged_at")), from_fork)
+    merged, conflicts = bool(data.get("merged_at")), data.get("mergeable") is False
+    return Pull(pull.number, pull.html_url, head["ref"], base["ref"], merged, from_fork, conflicts)
 
 
 def _login(user: NamedUser | Organization | None) -> str:

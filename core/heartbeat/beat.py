@@ -18,11 +18,13 @@ from gitbeat.core.heartbeat.actions.gate_pull import ungated
 from gitbeat.core.heartbeat.claim import Claim
 from gitbeat.core.heartbeat.decide import Row
 from gitbeat.core.heartbeat.heads import branch_ref
+from gitbeat.core.heartbeat.observe.branch import outdated_workflows
 from gitbeat.core.heartbeat.observe.observer import Observer
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log import events as ev
-from gitbeat.core.log.journal import Journal, LostRace
-from gitbeat.core.workspace.store import Move
+from gitbeat.core.log.journal import CannotPush, Journal, LostRace
+from gitbeat.core.workspace.repository import Author
+from gitbeat.core.workspace.store import EMAIL, NAME, Move
 from gitbeat.core.workspace.worktree import Worktrees
 
 # These call a model or run the repository's commands. They touch neither the journal nor the forge.
@@ -133,6 +135,7 @@ class Beat:
             # Loaded here, since the action's thread may not ask the forge.
             config, base = heads.config(), heads.base(state.branch.base or self._runner.default_branch())
             load_config, base_head = lambda: config, lambda: base
+            self._author()
         else:
             load_config, base_head = heads.config, lambda: heads.base(state.branch.base)
         events = list(self._journal.events)
@@ -148,7 +151,11 @@ class Beat:
             threading.Event(),
             self._kept.append,
             Worktrees(self._runner.store, self._runner.sandbox),
+            self._author,
         )
+
+    def _author(self) -> Author:
+        return (self._runner.forge and self._runner.forge.account()) or Author(NAME, EMAIL)
 
     def _go_on(self) -> bool:
         if self._runner.shutdown.is_set():
@@ -182,11 +189,22 @@ class Beat:
         moves = {ref or branch_ref(branch.name): Move(None if ref else branch.head, commit)}
         try:
             self._journal.publish(self._action, [*events, *outcome.landing.events], files, moves)
-        except BaseException:
+        except BaseException as error:
             self._journal.record(self._action, events, files)
-            raise
+            if not (isinstance(error, CannotPush) and self._base_outran(commit)):
+                raise
+            note = ev.Noted(text="a push was refused, since a workflow had just changed on the base")
+            self._journal.record(self._action, [note])
+            return
         if not ref:
             self._observer.heads.moved(branch.name, commit)
+
+    def _base_outran(self, commit: str) -> bool:
+        """Then the next look moves the work to the new base. A plan stays in the log alone."""
+        heads, store = self._observer.heads, self._runner.store
+        heads.refresh()
+        parent = store.resolve(f"{commit}^")
+        return bool(parent and outdated_workflows(self._journal.state, store, heads, parent))
 
     def _costs(self) -> list[ev.Event]:
         return [

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Literal, Protocol
 
 from gitbeat.core.errors import GitbeatError
+from gitbeat.core.workspace.repository import Author
 
 WORKFLOWS = ".github/workflows"
 
@@ -17,6 +18,10 @@ class Refused(GitbeatError):
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
         self.status = status
+
+
+class Missing(Refused):
+    """The repository's issues can be read, and this number is not among them."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,7 @@ class Pull:
     base: str
     merged: bool
     from_fork: bool
+    conflicts: bool = False  # with its base, once GitHub has worked that out
 
 
 @dataclass(frozen=True)
@@ -66,6 +72,7 @@ class Thread:
     is_pull: bool = False
     pull: Pull | None = None  # only where the thread was read whole
     deleted: bool = False
+    moved_to: str | None = None  # of a transferred issue: `owner/name#number`, or empty if that is hidden
 
 
 @dataclass(frozen=True)
@@ -85,6 +92,9 @@ class CiCheck:
 
 class Forge(Protocol):
     def default_branch(self) -> str: ...
+
+    def account(self) -> Author | None:
+        """The bot's own, as a commit names it. Only the first call makes a request."""
 
     def pull_ref(self, number: int) -> str:
         """The ref of a pull request's head. It makes no request, and nor does `is_pull_template`."""

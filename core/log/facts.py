@@ -82,6 +82,8 @@ def fact(event: ev.Event) -> str | None:
             return f"{who} approved plan {event.plan_hash[:7]}"
         case ev.Ended(how="stopped"):
             return f"{who} stopped the work"
+        case ev.Ended(how="transferred"):
+            return f"the issue was transferred to {event.to or 'a repository that the bot cannot read, or deleted'}"
         case ev.Ended():
             return _ENDINGS.get(event.how) or f"#{event.where} was closed"
         case ev.Planned():
@@ -152,6 +154,8 @@ def _of_the_branch(event: ev.Event, who: str) -> str | None:
             return f"{event.head[:7]} of #{event.pull} could not be gated: {one_line(event.problem, 400)}"
         case ev.Retargeted():
             return f"the pull request now goes into {code(event.base)}"
+        case ev.BaseMoved(conflicts=[], drift=[]):
+            return f"the base moved to {event.commit[:7]}, and GitHub reports a conflict"
         case ev.BaseMoved():
             how = "conflicts in" if event.conflicts else "changes"
             paths = listed(map(code, event.conflicts or event.drift))
@@ -160,6 +164,8 @@ def _of_the_branch(event: ev.Event, who: str) -> str | None:
             return f"{who} asked for the base to be merged in"
         case ev.Synced() if event.commit and event.verdict:
             return f"{event.merged[:7]} merged in as {event.commit[:7]}, which {_outcome(event.verdict, 'the gate')}"
+        case ev.Synced(before_any_commit=True):
+            return f"the work goes on from the base's {event.merged[:7]}"
         case ev.Synced():
             return f"the branch already holds the base's {event.merged[:7]}"
         case ev.FixRequested(cause="asked" | "review"):

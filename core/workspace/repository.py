@@ -29,6 +29,15 @@ def touched(changes: Sequence[Change]) -> list[str]:
     return [path for change in changes for path in change.paths]
 
 
+@dataclass(frozen=True)
+class Author:
+    name: str
+    email: str
+
+    def __str__(self) -> str:
+        return f"{self.name} <{self.email}>"
+
+
 class Repository:
     def __init__(self, git: Git, signer: Callable[[], Signer] | None = None) -> None:
         self.git = git
@@ -144,14 +153,25 @@ class Repository:
         kept = [entry for entry in self.entries(source) if entry.partition("\t")[2] in wanted]
         return self._updated(tree, removed + kept)
 
-    def commit(self, tree: str, parents: Sequence[str], message: str, *, timeless: bool = False) -> str:
+    def commit(
+        self,
+        tree: str,
+        parents: Sequence[str],
+        message: str,
+        *,
+        timeless: bool = False,
+        author: Author | None = None,
+    ) -> str:
         """A timeless commit has the same id on every runner, so it is never signed."""
         env = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "@1 +0000") if timeless else {}
+        if author:
+            for role in ("AUTHOR", "COMMITTER"):
+                env |= {f"GIT_{role}_NAME": author.name, f"GIT_{role}_EMAIL": author.email}
         flags = [part for parent in parents for part in ("-p", parent)]
         text = message.replace("\0", "").encode()
         if self.signer and not timeless:
             with self.signer().environment() as signing:
-                return self.git("commit-tree", "-S", tree, *flags, stdin=text, env=signing)
+                return self.git("commit-tree", "-S", tree, *flags, stdin=text, env=env | signing)
         return self.git("commit-tree", tree, *flags, stdin=text, env=env)
 
     def merge(self, ours: str, theirs: str) -> tuple[str, list[str]]:

@@ -28,7 +28,7 @@ EVENTS = re.compile(
 )
 
 # Any operation can answer with these, though few list them.
-UNIVERSAL = (401, 403, 404)
+UNIVERSAL = (301, 307, 401, 403, 404)
 # GitHub gives these too, but its description leaves them out.
 UNLISTED = {
     ("repos/create-commit-status", 422),

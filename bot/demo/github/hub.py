@@ -37,6 +37,7 @@ class DemoGitHub(Site):
 
     def add_routes(self, app: Flask) -> None:
         app.register_blueprint(routes.rest, url_prefix=API)
+        app.register_blueprint(routes.graphql)
         app.register_blueprint(routes.git)
 
     def create_repo(self, full_name: str, files: Files, default_branch: str = "main") -> Repo:

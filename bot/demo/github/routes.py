@@ -16,6 +16,7 @@ FETCH, PUSH = "git-upload-pack", "git-receive-pack"
 FLUSH = b"0000"
 
 rest = Blueprint("rest", __name__)
+graphql = Blueprint("viewer", __name__)
 git = Blueprint("git", __name__)
 
 
@@ -98,6 +99,12 @@ def list_no_ci(repo: Repo, **_: object) -> Json:
 @repo_route(rest, "GET", "/statuses/<path:ref>")
 def list_no_statuses(repo: Repo, ref: str) -> list[Json]:
     return []
+
+
+@graphql.post("/api/graphql")
+def viewer() -> Json:
+    account = g.hub.caller()
+    return {"data": {"viewer": {"login": account.login, "databaseId": account.id}}}
 
 
 def _field(name: str) -> Any:

@@ -44,7 +44,7 @@ def accept_plan(context: Context, plan: Plan, *, amends: bool = False, seen: int
     message = render(
         "heartbeat/actions/plan_commit.md", plan=plan, config=config, trailer=trailer(state.plan_name, tip)
     )
-    commit = store.commit(tree, [tip], message + "\n")
+    commit = context.commit(tree, [tip], message)
     committed = ev.PlanCommitted(commit=commit, parent=tip, plan_hash=event.plan_hash)
     return Outcome(events, landing=Landing(commit, [committed]))
 

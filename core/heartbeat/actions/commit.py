@@ -2,7 +2,6 @@
 
 from gitbeat.core.heartbeat.actions.attempts import ELSEWHERE, candidate
 from gitbeat.core.heartbeat.actions.context import Context, Landing, Outcome
-from gitbeat.core.heartbeat.report.wording import subject
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.shapes import Debrief
 from gitbeat.core.templates import render
@@ -17,13 +16,8 @@ def perform(context: Context) -> Outcome:
     report, executor = task.result.report, task.result.actor.name
     if not (candidate(context, task.packet, task.result) and store.has(tree)):
         return Outcome([ev.Discarded(task=task.id, reason=ELSEWHERE)])
-    title = subject(task.package.title, context.config)
-    message = render(
-        "heartbeat/actions/commit.md", subject=title, item=state.item, package=task.package, executor=executor
-    )
-    commit = store.commit(
-        tree, [base, task.fix.merge] if task.fix and task.fix.merge else [base], message + "\n"
-    )
+    message = render("heartbeat/actions/commit.md", item=state.item, package=task.package, executor=executor)
+    commit = context.commit(tree, [base, task.fix.merge] if task.fix and task.fix.merge else [base], message)
     events: list[ev.Event] = [ev.Committed(task=task.id, commit=commit, tree=tree, executor=executor)]
     if op := state.accounting.op_of(task):
         debrief = Debrief(

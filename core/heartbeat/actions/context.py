@@ -13,12 +13,14 @@ from gitbeat.core.agents.workbench import PlannersToolbox
 from gitbeat.core.config import Config
 from gitbeat.core.gate.input import GateInput
 from gitbeat.core.heartbeat.decide import Row
+from gitbeat.core.heartbeat.report.titles import commit_message
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log.events import Event
 from gitbeat.core.log.shapes import Actor
 from gitbeat.core.log.state import ITEM_WIDE, State
 from gitbeat.core.log.task import Task
 from gitbeat.core.packet.notes import repository_notes
+from gitbeat.core.workspace.repository import Author
 from gitbeat.core.workspace.shell import Shell
 from gitbeat.core.workspace.store import Store
 from gitbeat.core.workspace.worktree import Worktrees
@@ -54,6 +56,7 @@ class Context:
     cancel: threading.Event
     keep: Callable[[Outcome], None]  # for what is finished, and is recorded even if the action then fails
     worktrees: Worktrees  # lent until the action ends
+    author: Callable[[], Author]
     _shells: dict[str, Shell] = field(default_factory=dict)
 
     @property
@@ -68,6 +71,11 @@ class Context:
     def tip(self) -> str:
         """The branch's head or, until it has one, the base's."""
         return self.state.branch.head or self.base_head()
+
+    def commit(self, tree: str, parents: Sequence[str], text: str) -> str:
+        """One for the work branch: by the bot's own account, with a message in the repository's style."""
+        author = self.author()
+        return self.store.commit(tree, parents, commit_message(text, self.config, str(author)), author=author)
 
     def start_of(self, task: Task) -> str:
         """The commit that an attempt starts from. For a merge it is git's own result, conflict markers and all."""

@@ -5,7 +5,7 @@ import contextlib
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.heartbeat.forge import Refused
 from gitbeat.core.heartbeat.report.compose import new_body
-from gitbeat.core.heartbeat.report.wording import subject
+from gitbeat.core.heartbeat.report.titles import subject
 from gitbeat.core.log.events import PullOpened
 
 

@@ -3,7 +3,6 @@
 from gitbeat.core.gate.run import BASE, MERGE, PERSON, run_gate
 from gitbeat.core.heartbeat.actions.accept import rendered
 from gitbeat.core.heartbeat.actions.context import Context, Landing, Outcome
-from gitbeat.core.heartbeat.report.wording import subject
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.facts import check_line
 from gitbeat.core.log.state import FOR_A_PERSON
@@ -18,7 +17,7 @@ from gitbeat.core.workspace.version import InGit
 def perform(context: Context) -> Outcome:
     head = context.state.branch.head
     if not head:
-        return Outcome([ev.Synced(merged=context.base_head())])
+        return Outcome([ev.Synced(merged=context.base_head(), before_any_commit=True)])
     if context.state.branch.ungated_push:
         return _render(context, head) or _gate_push(context, head)
     return _merge(context, head)
@@ -32,7 +31,7 @@ def _render(context: Context, head: str) -> Outcome | None:
     tree = store.with_files(head, rendered(store, head, name, planned.plan))
     if tree == store.tree_of(head) or not guard_plan(InGit(store, head), f"{PLANS}/{name}"):
         return None
-    commit = store.commit(tree, [head], subject("Render the edited plan", context.config) + "\n")
+    commit = context.commit(tree, [head], "Render the edited plan")
     committed = ev.PlanCommitted(commit=commit, parent=head, plan_hash=planned.plan_hash)
     return Outcome(landing=Landing(commit, [committed]))
 
@@ -68,5 +67,5 @@ def _merge(context: Context, head: str) -> Outcome:
             text = f"With {code(name)} merged in, the branch fails {check_line(failure)}."
             return Outcome([ev.FixRequested(cause="conflict", text=text, output=failure.output, merge=base)])
         events = [ev.BaseChecked(commit=base, result=on_base)]
-    commit = store.commit(tree, [head, base], subject(f"Merge {name}", context.config) + "\n")
+    commit = context.commit(tree, [head, base], f"Merge {name}")
     return Outcome(events, landing=Landing(commit, [ev.Synced(merged=base, commit=commit, verdict=verdict)]))

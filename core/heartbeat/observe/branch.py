@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from gitbeat.core.heartbeat.forge import Thread
+from gitbeat.core.heartbeat.forge import WORKFLOWS, Thread
 from gitbeat.core.heartbeat.heads import Heads
 from gitbeat.core.heartbeat.planning.approval import planned
 from gitbeat.core.heartbeat.planning.objections import rewrites
@@ -81,10 +81,13 @@ def retargeting(state: State, store: Store, heads: Heads, threads: Sequence[Thre
     return [ev.Retargeted(base=pull.base, start=base and store.merge_base(state.branch.head, base))]
 
 
-def base_moves(state: State, store: Store, heads: Heads) -> list[ev.Event]:
+def base_moves(state: State, store: Store, heads: Heads, threads: Sequence[Thread]) -> list[ev.Event]:
     """A move matters when it conflicts with the branch, or changes what is still to be worked on."""
     branch = state.branch
     base = heads.branch(branch.base) if branch.base else None
+    outdated = outdated_workflows(state, store, heads, branch.start) if branch.start else []
+    if base and outdated and not branch.wants_merge:
+        return [ev.BaseMoved(commit=base, drift=outdated[:100])]
     if not (base and branch.head and branch.start) or base == branch.start or branch.adopted:
         return []
     pending = [task for task in state.tasks.values() if not task.commit]
@@ -95,7 +98,19 @@ def base_moves(state: State, store: Store, heads: Heads) -> list[ev.Event]:
     owned = Scope(path for task in pending for path in task.package.owned_files)
     drift = [path for path in touched(store.changes(branch.start, base)) if path in owned]
     moved = ev.BaseMoved(commit=base, conflicts=conflicts[:100], drift=drift[:100])
-    return [moved] if conflicts or drift else []
+    # GitHub starts no workflow while it sees a conflict, even one that git here does not.
+    return [moved] if conflicts or drift or in_conflict(threads) else []
+
+
+def in_conflict(threads: Sequence[Thread]) -> bool:
+    return any(thread.pull and thread.pull.conflicts for thread in threads)
+
+
+def outdated_workflows(state: State, store: Store, heads: Heads, start: str) -> list[str]:
+    """GitHub takes a new branch that holds a workflow's older form for an edit of it, and refuses the bot's push."""
+    base = heads.branch(state.branch.base) if state.thread and not state.branch.head else None
+    changed = touched(store.changes(start, base)) if base and base != start else []
+    return [path for path in changed if path.startswith(f"{WORKFLOWS}/")]
 
 
 def ungated_head(state: State, heads: Heads, threads: Sequence[Thread]) -> list[ev.Event]:

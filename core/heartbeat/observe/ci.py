@@ -1,12 +1,14 @@
 """CI on the pull request's head: say how it stands, rerun a failure once, and repair what code can mend."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from gitbeat.core.gate.output.excerpt import failure_excerpt
-from gitbeat.core.heartbeat.forge import WORKFLOWS, CiCheck, Forge, Refused
+from gitbeat.core.heartbeat.forge import WORKFLOWS, CiCheck, Forge, Refused, Thread
 from gitbeat.core.heartbeat.heads import Heads
+from gitbeat.core.heartbeat.observe.branch import in_conflict
 from gitbeat.core.heartbeat.observe.unmendable import by_its_log, by_its_name
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.state import Branch, State
@@ -23,7 +25,9 @@ _GRAVEST_FIRST: tuple[ev.CiState, ...] = ("failed", "waiting", "running", "not_s
 logger = logging.getLogger(__name__)
 
 
-def ci_results(state: State, store: Store, forge: Forge, heads: Heads) -> list[ev.Event]:
+def ci_results(
+    state: State, store: Store, forge: Forge, heads: Heads, threads: Sequence[Thread]
+) -> list[ev.Event]:
     branch, head = state.branch, state.branch.head
     if not (head and state.ci) or state.phase in ("planning", "working"):
         return []
@@ -40,6 +44,9 @@ def ci_results(state: State, store: Store, forge: Forge, heads: Heads) -> list[e
             for check in forge.checks(branch.start)
             if not (check.run or check.state == "unknown")
         ]
+    if branch.adopted and in_conflict(threads):  # on its own branch, gitbeat has merged the base in
+        note = "A conflict with the base keeps it from starting, and `/beat sync` merges that in."
+        checks = [replace(check, note=note) if check.state == "not_started" else check for check in checks]
     seen = _seen(head, checks)
     said = seen.model_fields_set
     known = branch.ci_seen and branch.ci_seen.model_dump(include=said) == seen.model_dump(include=said)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from gitbeat.core.errors import GitbeatError, Unreachable
 from gitbeat.core.heartbeat.commands.handler import Command, CommandHandler
 from gitbeat.core.heartbeat.commands.parse import parse
-from gitbeat.core.heartbeat.forge import Remark, Thread
+from gitbeat.core.heartbeat.forge import Forge, Missing, Remark, Thread
 from gitbeat.core.heartbeat.heads import Heads
 from gitbeat.core.heartbeat.observe.branch import base_moves, branch_moves, retargeting, ungated_head
 from gitbeat.core.heartbeat.observe.ci import ci_results
@@ -40,7 +40,7 @@ class Observer:
         store, forge = self._runner.store, self._runner.forge
         self.heads.refresh()
         numbers = [self._state.thread, self._state.branch.pull and self._state.branch.pull.number]
-        self.threads = [forge.thread(number) for number in numbers if number] if forge else []
+        self.threads = [self._read(forge, number) for number in numbers if number] if forge else []
         self._record("observe", _endings(self._state, self.threads))
         if not self._state.ended:
             self._record("observe", retargeting(self._state, store, self.heads, self.threads))
@@ -51,14 +51,16 @@ class Observer:
             if self.next_item_wanted:
                 return
         if not self._state.ended:
-            self._record("observe", base_moves(self._state, store, self.heads))
+            self._record("observe", base_moves(self._state, store, self.heads, self.threads))
             self.observe_ci()
             self._record("observe", ungated_head(self._state, self.heads, self.threads))
         self._record("observe", orphans(self._state))
 
     def observe_ci(self) -> None:
         if forge := self._runner.forge:
-            self._record("observe", ci_results(self._state, self._runner.store, forge, self.heads))
+            self._record(
+                "observe", ci_results(self._state, self._runner.store, forge, self.heads, self.threads)
+            )
 
     def submit(self, command: Command) -> None:
         """A command from the terminal. No thread remembers it, so it is pushed at once."""
@@ -75,6 +77,15 @@ class Observer:
     @property
     def _state(self) -> State:
         return self._journal.state if self._journal.events else fold([self._opening])
+
+    def _read(self, forge: Forge, number: int) -> Thread:
+        try:
+            return forge.thread(number)
+        except Missing:
+            # An issue that was here has gone where the bot cannot see. A pull request cannot move.
+            if not self._state.seq or number == self._state.pull_number:
+                raise
+            return Thread(number, "", open=False, remarks=[], moved_to="")
 
     def _listeners(self) -> list[Listener]:
         forge = self._runner.forge
@@ -150,6 +161,8 @@ class Observer:
 
 
 def _require_open(thread: Thread, command: Command) -> None:
+    if command.opens_item and thread.moved_to:
+        raise GitbeatError(f"#{thread.number} is now {thread.moved_to}. Give the command there.")
     if command.opens_item and not thread.open:
         raise GitbeatError(f"#{thread.number} is closed. Reopen it, and give the command again.")
 
@@ -163,6 +176,8 @@ def _endings(state: State, threads: Sequence[Thread]) -> list[ev.Event]:
         return [ev.Reopened()] if by_its_pull and all(thread.open for thread in threads) else []
     # The pull request first: merging it closes the issue too.
     for thread in reversed(threads):
+        if thread.moved_to is not None:
+            return [ev.Ended(how="transferred", where=thread.number, to=thread.moved_to)]
         if thread.deleted:
             return [ev.Ended(how="deleted", where=thread.number)]
         if not thread.open:

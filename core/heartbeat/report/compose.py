@@ -54,6 +54,10 @@ def notice_comment(state: State, notice: Event, key: str) -> str:
     return _body(state, key, notice.type, event=notice, verbs=THREAD.values())
 
 
+def transfer_comment(state: State, key: str) -> str:
+    return _body(state, key, "transferred", event=state.ended)
+
+
 def gate_comment(state: State, gated: PullGated) -> str:
     waivers = [fact(each) for each in state.conversation.waivers if each.head == gated.head]
     return fit(f"{marker(state.item, 'gate')}\n{markdown(gated.head, gated.verdict, gated.problem, waivers)}")

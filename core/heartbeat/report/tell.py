@@ -13,6 +13,7 @@ from gitbeat.core.heartbeat.report.compose import (
     notice_comment,
     refreshed_body,
     status_comment,
+    transfer_comment,
 )
 from gitbeat.core.heartbeat.report.markers import notice_key, own_comments
 from gitbeat.core.log import events as ev
@@ -46,6 +47,10 @@ class Reporter:
         }
         steps |= dict.fromkeys(stale_pull(state), self._refresh_pull)
         steps |= dict.fromkeys(untold_gate(state), self._tell_gate)
+        if seen[0].moved_to is not None:  # the issue is another repository's now
+            steps = {
+                key: partial(self._post_transfer, key) for key in {"transferred"} - state.conversation.told
+            }
         for key, step in steps.items():
             try:
                 step()
@@ -81,6 +86,12 @@ class Reporter:
         )
         if number and not self._posted(number, key):
             self._forge.post(number, notice_comment(state, notice, key))
+
+    def _post_transfer(self, key: str) -> None:
+        state = self._journal.state
+        transferred = state.ended and state.ended.how == "transferred"
+        if transferred and state.pull_number and not self._posted(state.pull_number, key):
+            self._forge.post(state.pull_number, transfer_comment(state, key))
 
     def _post_reply(self, key: str, task: Task, note: ReviewNote) -> None:
         state = self._journal.state

@@ -1,25 +1,16 @@
 """Where an item stands and what a person can do about it, for the thread and the terminal alike."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from gitbeat.core.config import Config
 from gitbeat.core.log.events import Escalated
 from gitbeat.core.log.facts import CI_IS, check_line, cost, dollars, fact, finding_line
 from gitbeat.core.log.shapes import REFUSED
 from gitbeat.core.log.state import ITEM_WIDE, State
-from gitbeat.core.markdown import code, inert
+from gitbeat.core.markdown import code
 from gitbeat.core.plan.difference import difference
 from gitbeat.core.templates import render
-from gitbeat.core.text import one_line
 
-# A title's first word, as a conventional commit's type.
-_KINDS = {
-    **dict.fromkeys(("fix", "address", "correct", "handle", "prevent", "resolve"), "fix"),
-    **dict.fromkeys(("refactor", "rename", "move", "simplify"), "refactor"),
-    **{"document": "docs", "test": "test", "merge": "chore", "bump": "chore"},
-}
 _HEADLINES = {
     "idle": "No work has been requested",
     "escalated": "Stopped, and needs a person",
@@ -28,18 +19,6 @@ _HEADLINES = {
     "planning": "Planning",
     "awaiting_approval": "Waiting for approval",
 }
-
-
-def subject(title: str, config: Config) -> str:
-    """For a commit or a pull request."""
-    line = inert(one_line(title, 100))
-    if config.commit_style == "plain" or re.match(r"[a-z]+(\(.+\))?!?: ", line):
-        return line
-    first, _, rest = line.partition(" ")
-    kind = _KINDS.get(first.lower(), "feat")
-    if kind == first.lower() and rest:
-        return f"{kind}: {rest}"
-    return f"{kind}: {line if first.isupper() else line[:1].lower() + line[1:]}"
 
 
 def headline(state: State) -> str:
@@ -65,6 +44,8 @@ def next_step(state: State, *, terminal: bool = False) -> str:
     """What a person can do now, with each command as it is typed in a comment or in a terminal."""
     typed, pull = partial(_typed, state.item if terminal else None), state.branch.pull
     match state.phase:
+        case "closed" if state.ended and state.ended.how == "transferred":
+            return "`/beat run` on the issue, where it is now, starts again from the beginning."
         case "closed":
             stopped = state.thread and state.ended and state.ended.how == "stopped"
             return "`/beat run` starts again from the beginning." if stopped else ""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from gitbeat.core.heartbeat.commands.handler import Command
-from gitbeat.core.heartbeat.forge import Thread
+from gitbeat.core.heartbeat.forge import Missing, Thread
 from gitbeat.core.heartbeat.loop import WakeResult, wake
 from gitbeat.core.heartbeat.report.markers import read_marker
 from gitbeat.core.heartbeat.runner import Runner
@@ -39,7 +39,14 @@ def wake_thread(runner: Runner, number: int, command: Command | None = None) -> 
 def find_item(runner: Runner, number: int) -> ThreadItem:
     """The bot's own pull request leads to the item of its issue, for as long as that item lives."""
     assert runner.forge
-    thread = runner.forge.thread(number)
+    try:
+        thread = runner.forge.thread(number)
+    except Missing:
+        if left := _left_behind(runner, number):
+            return left
+        raise
+    if not thread.remarks and (left := _left_behind(runner, number)):
+        return left
     item, key = (thread.remarks and read_marker(thread.remarks[0], runner.forge)) or ("", "")
     if not thread.pull:
         tracks = key == "tracking" and is_item_name(item)
@@ -53,8 +60,8 @@ def find_item(runner: Runner, number: int) -> ThreadItem:
         ours = (state for state in bots if state.branch.name == thread.pull.branch)
         item = (owner := next(ours, owner)).item
     if owner.thread and owner.pull_number in (number, None) and owner.branch.name == thread.pull.branch:
-        found = find_item(runner, owner.thread)
-        if found.opening.item == item and (not owner.closed or _was_reopened(owner, thread)):
+        found = find_item(runner, owner.thread) if not owner.closed or _was_reopened(owner, thread) else None
+        if found and found.opening.item == item:
             return found
     return _latest(runner, f"pr-{number}", number, handled=sorted(owner.conversation.sources))
 
@@ -65,6 +72,13 @@ def wake_item(runner: Runner, found: ThreadItem, command: Command | None = None)
     while (result := wake(runner, found.opening, command)).next_item_wanted and not result.busy:
         found, command = found.successor(result.state), None
     return result
+
+
+def _left_behind(runner: Runner, number: int) -> ThreadItem | None:
+    """The item of an issue that is gone, and so cannot say which plan it tracked."""
+    plan = next((state.plan_folder for state in open_items(runner.store) if state.thread == number), None)
+    found = _latest(runner, plan or f"issue-{number}", number, plan_folder=plan)
+    return found if _state_of(runner, found.opening.item).seq else None
 
 
 def _was_reopened(owner: State, pull: Thread) -> bool:

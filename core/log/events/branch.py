@@ -64,7 +64,9 @@ class BaseMoved(Event):
     type: Literal["base_moved"] = "base_moved"
     commit: str
     conflicts: list[str] = []
-    drift: list[str] = Field([], description="Changed paths that a package still to do owns.")
+    drift: list[str] = Field(
+        [], description="Changed paths that a package still to do owns or, before any push, workflows."
+    )
 
 
 class SyncRequested(Event):
@@ -75,6 +77,7 @@ class Synced(Event):
     type: Literal["synced"] = "synced"
     merged: str
     commit: str | None = Field(None, description="Absent where the branch already held it.")
+    before_any_commit: bool = Field(False, description="There is no branch yet, so it will start from there.")
     verdict: Verdict | None = None
 
 

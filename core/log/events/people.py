@@ -66,7 +66,10 @@ class Ended(Event):
     """Something outside ended the item."""
 
     type: Literal["ended"] = "ended"
-    how: Literal["stopped", "closed", "merged", "deleted"]
+    how: Literal["stopped", "closed", "merged", "deleted", "transferred"]
+    to: str = Field(
+        "", description="Where a transferred issue is now, as `owner/name#number`, if that is known."
+    )
 
 
 class Acknowledged(Event):

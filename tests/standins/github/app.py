@@ -8,6 +8,7 @@ from flask import g, jsonify, request
 from werkzeug.exceptions import HTTPException
 
 from gitbeat.bot.demo.github.state import API
+from tests.standins.github import moves
 from tests.standins.github.refusal import Refusal
 from tests.standins.github.routes import (
     apps,
@@ -53,6 +54,9 @@ def extend(app, hub):
             hub.on_request(request.method, request.path, "before")
         g.fault = hub.faults.take(request.method, request.path)
         return _failure(g.fault) if g.fault and not g.fault.after else None
+
+    app.before_request(moves.redirect_old_name)
+    app.wsgi_app = moves.serving_ids(app.wsgi_app, hub)
 
     @app.after_request
     def finish(response):

@@ -6,7 +6,7 @@ from flask import request
 
 from gitbeat.bot.demo.github.hub import DemoGitHub
 from gitbeat.bot.demo.github.routes import token
-from tests.standins.github import payloads
+from tests.standins.github import moves, payloads
 from tests.standins.github.accounts import Accounts
 from tests.standins.github.app import extend
 from tests.standins.github.apps import Apps
@@ -27,6 +27,7 @@ class GitHubStandIn(DemoGitHub):
         self.courier = Courier()
         self.faults = Faults()
         self.traffic = []
+        self.old_names = {}  # of renamed repositories
         # What each push asked for, whether or not git then accepted it.
         self.pushes = []
         self.deliveries = self.courier.deliveries
@@ -49,6 +50,10 @@ class GitHubStandIn(DemoGitHub):
     def user(self, login):
         return super().user(login) | payloads.user(self, login)
 
+    def repo(self, owner, name):
+        """Git is served under an old name too."""
+        return self.old_names.get(f"{owner}/{name}".lower()) or super().repo(owner, name)
+
     def token_for(self, login, bot=False, without=()):
         with self.lock:
             return self.accounts.issue_token(login, bot, without)
@@ -67,6 +72,10 @@ class GitHubStandIn(DemoGitHub):
         # Anyone may read a public repository, but not with a wrong token.
         account = self.caller() if writes or "Authorization" in request.headers else None
         repo = self.repo(owner, name)
+        if route.startswith("/issues/") and (moved := repo.transferred.get(request.view_args.get("number"))):
+            if moved.repo.hidden:
+                raise Refusal(404, "Not Found")
+            moves.redirect_to(moved.repo, route.replace("<int:number>", str(moved.number)))
         # People comment and react without being collaborators. An App needs the permission.
         if writes and account.bot:
             api.require_writer(repo)

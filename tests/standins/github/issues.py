@@ -139,6 +139,16 @@ class Issue(Post, demo.Issue):
             self.repo.deleted_issues.add(self.number)
             self.announce("deleted", actor)
 
+    def transfer(self, actor, target):
+        with self.repo.hub.lock:
+            moved = target.open_issue(self.author, self.title, self.body)
+            moved.comments = [self.comment_class(moved, each.author, each.body) for each in self.comments]
+            del self.repo.issues[self.number]
+            self.repo.transferred[self.number] = moved
+            changes = {"new_issue": moved.payload(), "new_repository": target.payload()}
+            self.announce("transferred", actor, changes=changes)
+            return moved
+
     def record(self, kind, actor, label=None):
         self.events.append(Event(self.repo.hub.next_id(), kind, actor, now(), label))
         self.touch()

@@ -52,8 +52,8 @@ def full_pull(pull):
         "merged": pull.merged,
         "merged_by": repo.hub.user(pull.merged_by) if pull.merged_by else None,
         # GitHub works this out in the background, so a client can never count on more.
-        "mergeable": None,
-        "mergeable_state": "unknown",
+        "mergeable": False if pull.conflict_found_at == head else None,
+        "mergeable_state": "dirty" if pull.conflict_found_at == head else "unknown",
         "maintainer_can_modify": False,
         "comments": len(pull.comments),
         "review_comments": len(pull.review_comments),

@@ -37,6 +37,7 @@ class Pull(Issue, demo.Pull):
         self.merged_at = None
         self.merged_by = None
         self.merge_commit = None
+        self.conflict_found_at = None  # the head for which GitHub has worked out that it conflicts
         self.reviews = []
         self.requested_reviewers = []
         self._tips = ("", "")

@@ -20,6 +20,12 @@ esac
 case $3 in *[!0]*) ;; *) exit 0 ;; esac
 file=$(git log -c --full-history --name-only --format= "$3" --not --exclude='refs/pull/*' --all \
     -- .github/workflows | grep . | head -n 1)
+# Each workflow of a new branch must be at the head of another, as it is.
+case $1:$2 in refs/heads/*:*[!0]*) ;; refs/heads/*)
+    known=$(git for-each-ref --format='%(objectname)' refs/heads | while read -r head; do
+        git ls-tree "$head" .github/workflows/; done)
+    file=${file:-$(git ls-tree "$3" .github/workflows/ | grep -vxF "$known" | cut -f2 | head -n 1)}
+esac
 [ -z "$file" ] || refuse "$1" \
     "refusing to allow a GitHub App to create or update workflow \`$file\` without \`workflows\` permission"
 """

@@ -25,6 +25,8 @@ class Repo(demo.Repo, Storage):
         super().__init__(hub, full_name, default_branch)
         self.created_at = self.pushed_at = now()
         self.deleted_issues = set()
+        self.transferred = {}  # the issue that each number has become
+        self.hidden = False  # from whoever follows an issue that was transferred here
         self.parent = None
         self.commit_statuses = {}
         self.runs = []
@@ -54,6 +56,19 @@ class Repo(demo.Repo, Storage):
         if number in self.deleted_issues:
             raise Refusal(410, "This issue was deleted")
         return super().issue(number)
+
+    def rename(self, full_name):
+        with self.hub.lock:
+            old, new = self.full_name, full_name
+            self.hub.old_names[old.lower()] = self.hub.repos[new.lower()] = self.hub.repos.pop(old.lower())
+            self.full_name, (self.owner, self.name) = new, new.split("/")
+            for each in (self, *self.issues.values(), *self.comments, *self.runs):
+                for key, url in vars(each).items():
+                    if key.endswith("url"):
+                        setattr(each, key, url.replace(old, new))
+            installed = (each for app in self.hub.apps.by_id.values() for each in app.installations)
+            for holder in (*installed, *self.hub.accounts.scopes.values()):
+                holder.repos = [new.lower() if name == old.lower() else name for name in holder.repos]
 
     def payload(self):
         return super().payload() | payloads.repository(self)

@@ -201,6 +201,8 @@ def test_a_refusal_keeps_the_work_and_names_the_setting(github, models, monkeypa
         with pytest.raises(CannotPush) if obstacle == "contents" else nullcontext():
             github.wake(issue)
     assert advice in from_bot(issue, "escalated")[0]
+    link = f"{github.repo.html_url}/compare/main...{BRANCH}?expand=1"
+    assert (link in status(issue)) == (obstacle in ("actions", "pull_requests"))
     github.repo.allow_pushes()
     github.repo.actions_may_open_pulls = True
     assert github.say(issue, "/beat retry").phase == "done"

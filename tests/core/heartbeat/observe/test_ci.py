@@ -211,6 +211,26 @@ def test_a_later_failure_is_repaired_beside_one_that_the_base_shares(scene, mode
     assert "CI failed at `outside-ci`." in scene.look().tasks["FIX01"].package.prompt.context
 
 
+def test_a_conflict_that_only_github_sees_is_merged_away_for_nothing(scene):
+    scene.repo.runs.remove(scene.opens())
+    moved = scene.repo.commit("maintainer", "main", {"README.md": "later\n"}, "Move on")
+    scene.repo.pulls[0].conflict_found_at = scene.head
+    assert (scene.look().ci.state, scene.repo.head(f"{BRANCH}^2")) == ("running", moved)
+
+
+def test_on_a_persons_pull_request_a_conflict_is_said_and_left_to_them(hub, tmp_path, models):
+    github = Installed(hub, tmp_path, PROJECT)
+    github.repo.commit("maintainer", "theirs", {"greeting.txt": "hi\n"}, "Mine", start="main")
+    github.repo.commit("maintainer", "main", {"greeting.txt": "howdy\n"}, "Conflict")
+    pull = github.repo.open_pull("maintainer", "Mine", None, "theirs", "main")
+    models.always(PLANNER, approves_all)
+    models.script(EXECUTOR, *writes(word="hi there"))
+    pull.conflict_found_at = head = github.say(pull, "/beat fix say more").branch.head
+    assert github.wake(pull).branch.head == head
+    assert "CI has not started" in status(pull)
+    assert "`/beat sync` merges that in" in status(pull)
+
+
 @pytest.mark.downloads
 def test_held_runs_and_other_apps_checks_fit_githubs_published_schemas(scene):
     scene.repo.add_check(scene.head, "DCO", "action_required", "DCO")

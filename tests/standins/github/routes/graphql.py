@@ -1,8 +1,10 @@
-"""The one GraphQL query that gitbeat makes: an issue's earlier titles and bodies."""
+"""The GraphQL queries that gitbeat makes: whose the token is, and an issue's earlier titles and bodies."""
 
 from itertools import pairwise
 
 from flask import Blueprint, g, request
+
+from gitbeat.bot.demo.github.routes import viewer
 
 routes = Blueprint("graphql", __name__)
 
@@ -11,6 +13,8 @@ routes = Blueprint("graphql", __name__)
 def graphql():
     g.hub.caller()
     asked = request.get_json(force=True)
+    if "viewer" in asked["query"]:
+        return viewer()
     variables = asked["variables"]
     repo = g.hub.repos.get(f"{variables['owner']}/{variables['name']}".lower())
     issue = repo.issues.get(variables["number"]) if repo else None
