@@ -111,12 +111,18 @@ def _passed(gate: GateInput, name: str, run: Run) -> Diagnosis:
 def _failed(gate: GateInput, name: str, run: Run) -> Diagnosis:
     summary = run.result(name).summary if run.ending else f"`{run.line}` ran no test"
     cause, fix = _cause(gate, name, run)
+    if run.failed:
+        red = listed((f"`{one_line(each.id, 120)}`" for each in run.failed), 3)
+        cause = f"{cause.removesuffix('.')}: {len(run.failed)} failed and {len(run.passed)} passed. See {red}."
+        if run.is_whole and run.passed:
+            fix += " Until then the gate excuses the same failures."
     return Diagnosis("FAILED", name, f"{summary}.\n{cause}", fix, run.output)
 
 
 def _cause(gate: GateInput, name: str, run: Run) -> tuple[str, str]:
     """And its fix."""
     output, key = run.output, f"`commands.{name}` in {CONFIG_PATH}"
+    subject = "Some tests need" if run.passed else "It needs"
     install = "Have `commands.setup` install it, or put it on PATH where gitbeat runs."
     if name == "services" and not _MISSING_PROGRAM.search(output):
         return (
@@ -137,10 +143,10 @@ def _cause(gate: GateInput, name: str, run: Run) -> tuple[str, str]:
                 "Name any proxy or registry variables in GITBEAT_SETUP_ENV.",
             )
         fix = "Have `commands.setup` download what it needs, leave those tests out, or set GITBEAT_SANDBOX_NETWORK=on."
-        return "It needs the network, which only setup has.", fix
+        return f"{subject} the network, which only setup has.", fix
     if name == "test" and _NO_SERVICE.search(output):
         return (
-            "It needs a service that is not running.",
+            f"{subject} a service that is not running.",
             f"Start it with `commands.services` in {CONFIG_PATH}.",
         )
     if not run.passed and (found := _MISSING_PROGRAM.search(output)):
@@ -151,20 +157,15 @@ def _cause(gate: GateInput, name: str, run: Run) -> tuple[str, str]:
         )
         return f"A package is missing: `{_named(found)}`.", fix
     if run.failed:
-        red = listed((f"`{one_line(each.id, 120)}`" for each in run.failed), 3)
-        counts = f"{len(run.failed)} failed and {len(run.passed)} passed"
-        return (
-            f"The suite is red before any change: {counts}. See {red}.",
-            "Mend them. Until then the gate excuses the same failures, as long as the suite runs to its end.",
-        )
+        return "The suite is red before any change.", "Mend those tests."
     if run.ran_no_test or _WRONG_COMMAND.search(output):
         return "The command is wrong for this repository.", f"Correct {key}."
     if name == "setup":
         fix = f"Correct {key}. Name variables that it needs in GITBEAT_SETUP_ENV, and folders in GITBEAT_SANDBOX_PATHS."
         return "The dependencies could not be installed.", fix
-    subject = {"lint": "The linter", "build": "The build", "test": "The suite"}[name]
+    what = {"lint": "The linter", "build": "The build", "test": "The suite"}[name]
     return (
-        f"{subject} is red before any change.",
+        f"{what} is red before any change.",
         f"Mend the code, or {key}. It sees only what is committed or installed.",
     )
 

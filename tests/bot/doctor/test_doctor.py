@@ -9,7 +9,7 @@ from gitbeat.bot.loopback import Loopback
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.journal import Journal
 from tests.support.github import BOT
-from tests.support.job import CALC, TESTED, UNITTEST
+from tests.support.job import CALC, TESTED, TESTS, UNITTEST
 from tests.support.project import PYTHON
 
 CONFIG = ".gitbeat/config.yaml"
@@ -105,6 +105,14 @@ def test_every_failure_is_shown_with_its_fix(clone, monkeypatch):
 def test_causes_are_told_apart(job, commands, cause):
     job.configure(CALC | TESTED, commands=commands)
     assert cause in job.clone.gitbeat("doctor", code=1)
+
+
+def test_a_few_tests_that_lack_a_service_are_counted_and_named(job):
+    refused = "\n    def test_db(self):\n        raise OSError('Connection refused')\n"
+    job.configure(CALC | {TESTS: CALC[TESTS] + refused}, commands=UNITTEST)
+    said = job.clone.gitbeat("doctor", code=1)
+    assert "Some tests need a service that is not running: 1 failed and 2 passed. See `tests.test_calc" in said
+    assert "the gate excuses the same failures" in said
 
 
 def test_a_failed_setup_or_config_skips_what_needs_it(clone):
