@@ -113,7 +113,9 @@ def _failed(gate: GateInput, name: str, run: Run) -> Diagnosis:
     cause, fix = _cause(gate, name, run)
     if run.failed:
         red = listed((f"`{one_line(each.id, 120)}`" for each in run.failed), 3)
-        cause = f"{cause.removesuffix('.')}: {len(run.failed)} failed and {len(run.passed)} passed. See {red}."
+        cause = (
+            f"{cause.removesuffix('.')}: {len(run.failed)} failed and {len(run.passed)} passed. See {red}."
+        )
         if run.is_whole and run.passed:
             fix += " Until then the gate excuses the same failures."
     return Diagnosis("FAILED", name, f"{summary}.\n{cause}", fix, run.output)

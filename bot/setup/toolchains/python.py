@@ -103,7 +103,7 @@ class Python(Toolchain):
         # A path such as `venv/bin/pytest`, or a name such as `python3.12`, is of another environment.
         if not step.by_name and not step.words[0].startswith(HOOKS) and step.argv[0] not in project:
             name = re.sub(r"^python[\d.]+$", "python", PurePosixPath(step.argv[0]).name)
-            step = step.running([name, *step.words[1:]])
+            step = step.running([name.replace("py.test", "pytest"), *step.words[1:]])
         settings = "\n[".join(map(project.text, ("pytest.ini", "pytest.toml", *_DECLARATIONS)))
         if step.program == "pytest" and re.search(r"(?s)addopts(?:(?!\n\w+ *=|\n\[).)*--cov\b", settings):
             step = step.running([*step.words, "--no-cov"])

@@ -111,7 +111,10 @@ def test_a_few_tests_that_lack_a_service_are_counted_and_named(job):
     refused = "\n    def test_db(self):\n        raise OSError('Connection refused')\n"
     job.configure(CALC | {TESTS: CALC[TESTS] + refused}, commands=UNITTEST)
     said = job.clone.gitbeat("doctor", code=1)
-    assert "Some tests need a service that is not running: 1 failed and 2 passed. See `tests.test_calc" in said
+    assert (
+        "Some tests need a service that is not running: 1 failed and 2 passed. See `tests/test_calc.py"
+        in said
+    )
     assert "the gate excuses the same failures" in said
 
 

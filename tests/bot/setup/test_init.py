@@ -92,8 +92,9 @@ def test_an_error_names_its_fix(repository):
 def test_it_names_what_it_passed_over_left_out_and_could_not_start(repository):
     workflow = "on: push\njobs: {test: {services: {db: {image: mysql}}, steps: [run: npm test]}}"
     files = {".github/workflows/ci.yml": workflow, "package.json": node({"test": "mocha && karma start"})}
-    clone = repository(files | {"pyproject.toml": "["})
+    clone = repository(files | {"pyproject.toml": "[", ".github/workflows/a.yml": "on: ["})
     output = clone.gitbeat("init")
+    assert "Passed over .github/workflows/a.yml, which cannot be read" in output
     assert "Passed over pyproject.toml, which cannot be read" in output
     assert "Left out `karma start`, which needs a browser." in output
     assert "CI starts mysql" in output and config(clone).commands.services is None

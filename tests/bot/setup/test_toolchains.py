@@ -35,6 +35,7 @@ CASES = {
             ' && "$HOME/.tools"/bin/uv sync -q --no-cache --group qa'
         },
     ),
+    "pytest by its old name": (TEST, ["py.test tests"], {"test_one": "pytest {id}"}),
     "Django": (
         {"manage.py": "", "requirements.txt": "django", "shop/tests.py": UNITTEST},
         None,
