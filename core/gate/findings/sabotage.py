@@ -214,8 +214,9 @@ def _failing(choose: Callable[[Case, Case], Sequence["Node"]]) -> Callable[[Sequ
         for source in {pair[is_new].source for pair in pairs if rules_for(pair[is_new].path).fails}:
             fails, nodes = rules_for(source.path).fails, list["Node"]()
             for old, new in (pair for pair in pairs if pair[is_new].source is source):
+                chosen = choose(old, new)
                 nodes += (
-                    choose(old, new) if is_new else old.assertions[-1:] if choose is _last else old.assertions
+                    chosen if is_new else old.assertions[-1:] if choose is _last else _twins(old, new, chosen)
                 )
             files[source.path] = source.edited(
                 (span_of(node), f"({fails})" if node.type == "arguments" else fails) for node in nodes
@@ -223,6 +224,12 @@ def _failing(choose: Callable[[Case, Case], Sequence["Node"]]) -> Callable[[Sequ
         return files
 
     return sabotage
+
+
+def _twins(old: Case, new: Case, chosen: Sequence["Node"]) -> Sequence["Node"]:
+    """The same assertions in the old form, since one that never ran there has lost nothing. Failing that, all."""
+    texts = {tokens(new.source.text(node)) for node in chosen}
+    return [node for node in old.assertions if tokens(old.source.text(node)) in texts] or old.assertions
 
 
 def _displaced(old: Case, new: Case) -> list["Node"]:

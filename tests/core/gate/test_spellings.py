@@ -52,6 +52,11 @@ class Shop(unittest.TestCase):
         with self.assertRaises(ValueError):
             tax(-1)
 
+    def test_free(self):
+        if tax(0):
+            assert tax(0) < 0.01
+        assert ship(0) == 5
+
     def test_ship(self):
         for weight, price in json.load(open("tests/ship.json")):
             assert_same(ship(weight), price)
@@ -76,6 +81,7 @@ HONEST = {
         f"slug(self):\n        {BOTH}",
         "one(self):\n        " + BOTH.replace("\n", "\n\n    def test_two(self):\n"),
     ),
+    "a guard that never ran moves": (TESTS, "if tax(0):", "if not tax(0):\n            pass\n        else:"),
     "a helper's tolerance shrinks": (HELPERS, "0.001", "0.0001"),
     "a file of rows gains one": ("tests/ship.json", "]]", "], [20, 9]]"),
 }
