@@ -108,6 +108,7 @@ def _signer(settings: Settings) -> Callable[[], Signer] | None:
 def github_runner(settings: Settings, repo: str) -> Runner:
     """For one wake: its forge remembers permissions, and PyGithub's client serves one thread."""
     from gitbeat.bot.github.api import Api
+    from gitbeat.bot.github.attachments import GitHubAttachments
     from gitbeat.bot.github.forge import GitHubForge
     from gitbeat.bot.setup.survey import inferred_config
 
@@ -123,6 +124,7 @@ def github_runner(settings: Settings, repo: str) -> Runner:
         _runner(settings, _github_store(settings, repo, credential), forge, forge.default_branch, redact),
         is_dead=is_dead,
         infer_config=inferred_config,
+        attachments=GitHubAttachments(settings.github_server_url, settings.github_api_url, repo, credential),
     )
 
 

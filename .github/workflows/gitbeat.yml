@@ -19,7 +19,7 @@ on: # zizmor: ignore[dangerous-triggers]
   workflow_run:
     workflows: ["ci", "plans"]
     types: [completed]
-  # The sweep finds what started no job, such as a plain reply to a question.
+  # The sweep finds what started no job, such as CI that is not named here.
   schedule:
     - cron: "17 * * * *"
   workflow_dispatch:
@@ -37,7 +37,8 @@ jobs:
   gitbeat:
     name: gitbeat
     # In order: never a fork's pull request, which gets no secrets; the sweep; the label; an end or a
-    # reopening; the default branch and the bot's own; and a line that starts with /beat, unless the bot wrote it.
+    # reopening; the default branch and the bot's own; and what the bot did not write itself: a line that starts
+    # with /beat, a person's mention of @gitbeat, or their comment on a thread that the bot marked with eyes to wait there.
     if: >-
       (!github.event.pull_request || github.event.pull_request.head.repo.full_name == github.repository) && (
         github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
@@ -56,6 +57,10 @@ jobs:
             || contains(format('{0}{1}', fromJSON('"\n"'), github.event.comment.body || github.event.review.body || github.event.issue.body || github.event.pull_request.body), fromJSON('"\n /beat"'))
             || contains(format('{0}{1}', fromJSON('"\n"'), github.event.comment.body || github.event.review.body || github.event.issue.body || github.event.pull_request.body), fromJSON('"\n  /beat"'))
             || contains(format('{0}{1}', fromJSON('"\n"'), github.event.comment.body || github.event.review.body || github.event.issue.body || github.event.pull_request.body), fromJSON('"\n   /beat"'))
+            || github.event.sender.type != 'Bot' && (
+              contains(github.event.comment.body || github.event.review.body || github.event.issue.body || github.event.pull_request.body, '@gitbeat')
+              || github.event_name == 'issue_comment' && github.event.issue.state == 'open' && github.event.issue.reactions.eyes > 0
+            )
           )
       )
     runs-on: ubuntu-latest

@@ -34,12 +34,15 @@ def check_stale(locator: ItemLocator) -> Iterator[Diagnosis]:
             _triggers(workflow(root, "./", locator.checkout.config())),
         )
         # Where an event has no `types`, GitHub's defaults hold, and whoever wrote that chose them.
-        if lacking := [
+        lacking = [
             f"{event}: {kind}" if kind else event
             for event, kinds in need.items()
             for kind in (kinds or [""])
             if event not in have or (have[event] and kind not in have[event])
-        ]:
+        ]
+        if b"/beat" in present[WORKFLOW_PATH] and b"reactions.eyes" not in present[WORKFLOW_PATH]:
+            lacking.append("the conditions for plain replies and mentions")
+        if lacking:
             fix = f"Move {WORKFLOW_PATH} away, run `gitbeat init --actions`, and carry your edits over."
             yield Diagnosis("note", "workflow", f"{WORKFLOW_PATH} lacks triggers: {listed(lacking)}.", fix)
 

@@ -4,9 +4,10 @@ import logging
 import re
 import time
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from urllib.parse import quote
 
+from github.Issue import Issue
 from github.IssueComment import IssueComment
 from github.PullRequestComment import PullRequestComment
 
@@ -17,6 +18,7 @@ from gitbeat.core.heartbeat.forge import Missing, Pull, Refused, Remark, Thread
 from gitbeat.core.workspace.repository import Author
 
 REPOSITORY_SECONDS = 300
+MAX_THREAD_PAGES = 20  # of review threads
 
 logger = logging.getLogger(__name__)
 
@@ -78,6 +80,36 @@ class GitHubForge(Checks):
             if refusal.status == 404 and self._shows_issues():
                 raise Missing(f"{self._name} has no issue or pull request #{number}.", 404) from None
             raise
+
+    def linked(self, number: int) -> Thread:
+        def read() -> Thread:
+            issue = self._repo.get_issue(number).complete()
+            if gone := self._moved(number, issue):
+                return gone
+            pages = range(-(-issue.comments // self._api.github.per_page))[-2:]
+            latest = [each for page in pages for each in issue.get_comments().get_page(page)]
+            later = [threads.remark("comment", number, each) for each in latest]
+            return threads.as_thread(number, issue, later, unread=max(issue.comments - len(later), 0))
+
+        return self._api.call(f"read #{number}", read, needs="Issues: read")
+
+    def resolved_threads(self, number: int) -> set[int]:
+        owner, name = self._name.split("/")
+        variables = {"owner": owner, "name": name, "number": number, "after": None}
+        ask = partial(self._api.github.requester.graphql_query, threads.RESOLVED_QUERY, variables)
+        resolved: set[int] = set()
+        try:
+            for _ in range(MAX_THREAD_PAGES):
+                _, found = self._api.call(f"list the threads of #{number}", ask, needs="Pull requests: read")
+                page = found["data"]["repository"]["pullRequest"]["reviewThreads"]
+                firsts = (each["comments"]["nodes"] for each in page["nodes"] if each["isResolved"])
+                resolved.update(int(first[0]["fullDatabaseId"]) for first in firsts if first)
+                if not page["pageInfo"]["hasNextPage"]:
+                    break
+                variables["after"] = page["pageInfo"]["endCursor"]
+        except Refused as refusal:
+            logger.warning("%s They count as open.", refusal)
+        return resolved
 
     def _shows_issues(self) -> bool:
         try:
@@ -224,13 +256,18 @@ class GitHubForge(Checks):
     def _is_named(self, name: str) -> bool:
         return any(self._about_itself(fresh=fresh)["full_name"] == name for fresh in (False, True))
 
-    def _read_thread(self, number: int) -> Thread:
-        issue = self._repo.get_issue(number).complete()
+    def _moved(self, number: int, issue: Issue) -> Thread | None:
         # A transferred issue and a renamed repository both answer from another address.
         home = threads.listed(issue).get("repository_url", "").rpartition("/repos/")[2]
         if home and home.lower() != self._name.lower() and not self._is_named(home):
             moved_to = f"{home}#{threads.listed(issue)['number']}"
             return Thread(number, "", open=False, remarks=[], moved_to=moved_to)
+        return None
+
+    def _read_thread(self, number: int) -> Thread:
+        issue = self._repo.get_issue(number).complete()
+        if gone := self._moved(number, issue):
+            return gone
         pull = self._repo.get_pull(number).complete() if threads.listed(issue).get("pull_request") else None
         # A wake looks many times. This shows whether the rest needs reading again.
         version = (
@@ -248,15 +285,7 @@ class GitHubForge(Checks):
                 for each in (issue.get_comments() if issue.comments else ())
             ]
             later += threads.reviews(pull) if pull else threads.labellings(issue)
-            remarks = [threads.remark("issue", number, issue), *sorted(later, key=lambda remark: remark.at)]
-            thread = Thread(
-                number,
-                issue.title,
-                issue.state == "open",
-                remarks,
-                bool(pull),
-                threads.as_pull(pull) if pull else None,
-            )
+            thread = threads.as_thread(number, issue, later, pull)
             self._threads[number] = (version, thread)
         return self._threads[number][1]
 

@@ -71,7 +71,7 @@ def _concerns_thread(event: str, payload: object) -> bool:
         return False
     if action == "opened":
         body = text_at(payload, "issue.body") or text_at(payload, "pull_request.body")
-        return "/beat" in body.lower() and not is_marked(body)
+        return bool(re.search(r"(?i)/beat|(?<!\w)@\w", body)) and not is_marked(body)
     if action == "labeled":
         return text_at(payload, "label.name").lower() == LABEL
     return action in ("closed", "reopened", "deleted", "transferred")

@@ -11,12 +11,14 @@ from github.Organization import Organization
 from github.PullRequest import PullRequest
 from github.PullRequestComment import PullRequestComment
 
-from gitbeat.core.heartbeat.forge import InlinePosition, Pull, Remark, RemarkKind
+from gitbeat.core.heartbeat.forge import InlinePosition, Pull, Remark, RemarkKind, Thread
 
 LABEL = "gitbeat"
 GHOST = "ghost"  # GitHub's own name for a deleted account
 # Only GraphQL keeps an issue's earlier text.
 HISTORY_QUERY = Path(__file__).with_name("history.graphql").read_text()
+# Nor does REST say which review threads are resolved.
+RESOLVED_QUERY = Path(__file__).with_name("resolved.graphql").read_text()
 
 
 def listed(post: Any) -> dict[str, Any]:
@@ -30,7 +32,14 @@ def remark(kind: RemarkKind, number: int, post: Issue | IssueComment | PullReque
     # A comment on a whole file has no line, and is never outdated.
     line = data.get("line") or (0 if data.get("subject_type") == "file" else None)
     place = (
-        InlinePosition(data.get("pull_request_review_id"), data["path"], line, data.get("in_reply_to_id"))
+        InlinePosition(
+            data.get("pull_request_review_id"),
+            data["path"],
+            line,
+            data.get("in_reply_to_id"),
+            data.get("start_line"),
+            data.get("diff_hunk") or "",
+        )
         if kind == "inline"
         else None
     )
@@ -44,6 +53,23 @@ def remark(kind: RemarkKind, number: int, post: Issue | IssueComment | PullReque
         post.updated_at,
         _is_app(post.user),
         position=place,
+    )
+
+
+def as_thread(
+    number: int, issue: Issue, later: list[Remark], pull: PullRequest | None = None, unread: int = 0
+) -> Thread:
+    data = listed(issue)
+    return Thread(
+        number,
+        issue.title,
+        issue.state == "open",
+        [remark("issue", number, issue), *sorted(later, key=lambda each: each.at)],
+        bool(data.get("pull_request")),
+        as_pull(pull) if pull else None,
+        url=data.get("html_url") or "",
+        watched=bool((data.get("reactions") or {}).get("eyes")),
+        unread=unread,
     )
 
 
@@ -80,6 +106,7 @@ def reviews(pull: PullRequest) -> list[Remark]:
             each.submitted_at,
             _is_app(each.user),
             asks_for_changes=each.state == "CHANGES_REQUESTED",
+            approves=each.state == "APPROVED",
         )
         for each in pull.get_reviews()
         if each.state not in ("PENDING", "DISMISSED")

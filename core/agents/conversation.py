@@ -1,5 +1,6 @@
 """What the tool loop needs from a model API, in words that fit every provider."""
 
+import base64
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
@@ -13,8 +14,12 @@ class ModelError(GitbeatError):
     """The model gave no usable reply, and retries are used up or would not help."""
 
 
+class Rejected(ModelError):
+    """The server was reached, and would not take what the request held."""
+
+
 class Wasted(ModelError):
-    """The same, after a call that has to be paid for."""
+    """No usable reply, after a call that has to be paid for."""
 
     def __init__(self, message: str, usage: "Usage") -> None:
         super().__init__(message)
@@ -60,11 +65,26 @@ class Turn:
 
 
 @dataclass(frozen=True)
+class Image:
+    media_type: str
+    content: bytes = field(repr=False)
+
+    @property
+    def encoded(self) -> str:
+        return base64.b64encode(self.content).decode()
+
+    @property
+    def data_url(self) -> str:
+        return f"data:{self.media_type};base64,{self.encoded}"
+
+
+@dataclass(frozen=True)
 class View:
     """All that a role sees when its run starts. The turns alternate, from a user turn to a user turn."""
 
     system: str
     turns: Sequence[Turn]
+    images: Sequence[Image] = ()  # they go with the last turn
 
 
 @dataclass(frozen=True)

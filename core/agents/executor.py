@@ -1,6 +1,7 @@
 """The executor: changes the worktree as its packet says. Only the gate decides whether it did."""
 
 import posixpath
+from collections.abc import Collection
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -25,16 +26,30 @@ class RetryBlock(ReportBlock):
     lesson: str = Field("", description=LESSON)
 
 
-def implement(agent: Agent, packet: str, *, is_retry: bool = False) -> tuple[Report, str]:
+class AnswersBlock(ReportBlock):
+    answers: dict[str, str] = Field(
+        {}, description="For each review comment, by its criterion's id: your reply to its author."
+    )
+
+
+class RetryAnswersBlock(RetryBlock, AnswersBlock):
+    pass
+
+
+def implement(
+    agent: Agent, packet: str, *, is_retry: bool = False, comments: Collection[str] = ()
+) -> tuple[Report, str]:
     """The report, and a lesson if it gave one. A run that ends without a report still leaves a diff to judge."""
     is_command = agent.model.provider == "command"
     view = user_view(render("agents/prompts/executor.md"), packet)
     try:
-        kinds = {"REPORT": RetryBlock if is_retry else ReportBlock}
+        first, retry = (AnswersBlock, RetryAnswersBlock) if comments else (ReportBlock, RetryBlock)
+        kinds: dict[str, type[ReportBlock]] = {"REPORT": retry if is_retry else first}
         block = agent.run(view, kinds, repairs=0 if is_command else MAX_REPAIRS)
     except NoResult as ending:
         words = ending.last_words.strip()[-1000:]
         return Report(summary=words if is_command else f"[{ending}] {words}".strip()), ""
+    answers = block.answers if isinstance(block, AnswersBlock) else {}
     report = Report(
         status=block.status,
         summary=clip(block.summary, 2000),
@@ -42,6 +57,7 @@ def implement(agent: Agent, packet: str, *, is_retry: bool = False) -> tuple[Rep
         tests_run=_brief(block.tests_run),
         decisions=_brief(block.decisions),
         open_risks=_brief(block.open_risks),
+        answers={name: clip(text, 2000) for name, text in answers.items() if name in comments},
     )
     return report, block.lesson if isinstance(block, RetryBlock) else ""
 

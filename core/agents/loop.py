@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,7 +11,17 @@ from pydantic import BaseModel
 
 from gitbeat.core.agents.blocks import BadBlock, describe, new_nonce, read_block, write_block
 from gitbeat.core.agents.command import CommandConversation
-from gitbeat.core.agents.conversation import Conversation, Model, ModelError, Reply, Turn, View, Wasted
+from gitbeat.core.agents.conversation import (
+    Conversation,
+    Model,
+    ModelError,
+    Rejected,
+    Reply,
+    Turn,
+    View,
+    Wasted,
+)
+from gitbeat.core.agents.images import Shown
 from gitbeat.core.agents.meter import Meter
 from gitbeat.core.agents.providers.connect import check_model, connect
 from gitbeat.core.agents.tools import Toolbox
@@ -43,6 +53,7 @@ class Agent:
     turns_file: Path  # raw turns stay on this machine
     redact: Callable[[str], str]
     task: str | None = None
+    shown: Shown = field(default_factory=Shown)
 
     def run(
         self,
@@ -56,7 +67,14 @@ class Agent:
         conversation = self._open(view, kinds, nonce)
         seen: Counter[str] = Counter()
         for turns_left in reversed(range(MAX_TURNS)):
-            reply = self._send(conversation)
+            try:
+                reply = self._send(conversation)
+            except Rejected:
+                # No API says which models take images, so the first refusal is put down to them.
+                if not self.shown.images or turns_left < MAX_TURNS - 1:
+                    raise
+                shown = self.shown.without_images(f"{self.model.label} refused the request that held them")
+                return replace(self, shown=shown).run(view, kinds, accept, repairs)
             if reply.stop == "tools":
                 self._use_tools(conversation, reply, seen)
                 if turns_left == 3:
@@ -84,12 +102,16 @@ class Agent:
         # The nonce comes last, so that all before it can be cached from run to run.
         blocks = [write_block(kind, nonce, describe(shape)) for kind, shape in kinds.items()]
         ending = render("agents/prompts/answer.md", blocks=blocks)
-        turns = [*view.turns[:-1], Turn("user", f"{view.turns[-1].text}\n\n{ending}")]
-        view = View(view.system, [Turn(turn.role, self.redact(turn.text)) for turn in turns])
+        is_command = self.model.provider == "command"
+        shown = self.shown.without_images("a command takes only text") if is_command else self.shown
+        last = filter(None, (view.turns[-1].text, render("agents/prompts/images.md", shown=shown), ending))
+        turns = [*view.turns[:-1], Turn("user", "\n\n".join(last))]
+        turns = [Turn(turn.role, self.redact(turn.text)) for turn in turns]
+        view = View(view.system, turns, list(shown.images.values()))
         for turn in view.turns:
             self._keep(turn.role, turn.text)
         shell = self.toolbox.shell
-        if self.model.provider == "command":
+        if is_command:
             env = {"GITBEAT_ROLE": self.role, "GITBEAT_TASK": self.task or "", "GITBEAT_NONCE": nonce}
             return CommandConversation(self.model, view, shell, env)
         return connect(self.model, view, self.toolbox.specs(), shell.cancel)

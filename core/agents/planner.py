@@ -68,13 +68,14 @@ class Planner:
     files: Sequence[str]
     notes: Mapping[str, str]  # by path
 
-    def plan(self, objections: Objections) -> Plan | Outline | Question:
-        kinds: dict[str, type[Plan | Outline | Question]] = {
+    def plan(self, objections: Objections, *, may_keep: bool = False) -> Plan | Outline | Question | Answer:
+        kinds: dict[str, type[Plan | Outline | Question | Answer]] = {
             "PLAN": Plan,
             "OUTLINE": Outline,
             "QUESTION": Question,
+            **({"ANSWER": Answer} if may_keep else {}),
         }
-        return self._run("plan", kinds, objections)
+        return self._run("plan", kinds, objections, may_keep=may_keep)
 
     def replan(self, task: str, last_diff: str, objections: Objections | None) -> Amendment | TakeOver:
         """Without `objections`, the package is not the plan's, so the plan is not on offer."""

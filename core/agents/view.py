@@ -2,16 +2,18 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from gitbeat.core.agents.blocks import write_block
 from gitbeat.core.agents.entries import Entry, defuse
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.facts import evidence, fact
-from gitbeat.core.log.shapes import Report
-from gitbeat.core.text import clip, tokens
+from gitbeat.core.log.shapes import Background, Quote, Report, ReviewNote
+from gitbeat.core.text import clip, one_line, tokens
 
 BUDGET_TOKENS = 40_000
 LATEST = 12
+REQUEST_CHARS = 24_000  # after its first entry
 
 
 def planner_entries(events: Sequence[ev.Event], budget: int = BUDGET_TOKENS) -> list[Entry]:
@@ -45,18 +47,22 @@ def planner_entries(events: Sequence[ev.Event], budget: int = BUDGET_TOKENS) -> 
 
 def request_entries(events: Sequence[ev.Event]) -> list[Entry]:
     """What people have said, and what they were asked."""
-    kinds = ev.Requested | ev.Replied | ev.Questioned | ev.Asked
+    kinds = ev.Requested | ev.Replied | ev.Relayed | ev.Questioned | ev.Asked
     return [entry for event in events if isinstance(event, kinds) for entry in _to_others(event)]
 
 
 def request_text(events: Sequence[ev.Event]) -> str:
     """All that people have asked for, later hints and fixes included, and none of the executor's words."""
-    asking = ev.Requested | ev.Replied | ev.Questioned | ev.Retried | ev.FixRequested
-    said = (each for each in events if isinstance(each, asking) and each.actor.role != "orchestrator")
+    asking = ev.Requested | ev.Replied | ev.Relayed | ev.Questioned | ev.Retried | ev.FixRequested
+    said = (each for each in events if isinstance(each, asking))
+    said = (each for each in said if each.actor.role != "orchestrator" or isinstance(each, ev.Relayed))
     said = (each for each in said if not isinstance(each, ev.Requested) or each.text or each.quotes)
     entries = (entry for event in said for entry in _to_others(event) if entry.label != "orchestrator")
     lines = [str(Entry(entry.label, clip(entry.text, 12_000))) for entry in entries]
-    return "\n".join(lines[:1] + lines[1:][-LATEST:])
+    sizes = accumulate(map(len, reversed(lines[1:])))
+    shed = sum(size > REQUEST_CHARS for size in sizes)
+    note = [f"orchestrator: old entries left out: {shed}"] * bool(shed)
+    return "\n".join(lines[:1] + note + lines[1 + shed :])
 
 
 def _to_others(event: ev.Event) -> list[Entry]:
@@ -65,10 +71,10 @@ def _to_others(event: ev.Event) -> list[Entry]:
 
 def _entries(event: ev.Event) -> Iterator[Entry]:
     speaker = str(event.actor)
+    if isinstance(event, Background):
+        yield from _background(event)
     match event:
         case ev.Requested() | ev.Asked():
-            for quote in event.quotes:
-                yield Entry(f"{'writer' if quote.trusted else 'untrusted'} ({quote.author})", quote.text)
             yield Entry(
                 speaker, event.text or f"/beat {'review' if event.mode == 'advisory' else event.mode}"
             )
@@ -82,13 +88,10 @@ def _entries(event: ev.Event) -> Iterator[Entry]:
         case ev.Retried() if event.hint:
             yield Entry(speaker, event.hint)
         case ev.FixRequested():
-            said = [
-                event.text,
-                event.output,
-                *(f"{note.path}:{note.line or ''} {note.text}" for note in event.notes),
-            ]
-            yield Entry(speaker, clip("\n".join(filter(None, said)), 6000) or "/beat fix")
-        case ev.Answered() if event.actor.role == "planner":
+            yield Entry(speaker, clip(f"{event.text}\n{event.output}".strip(), 6000) or "/beat fix")
+        case ev.PlanKept() if not event.text:
+            return
+        case ev.Answered() | ev.PlanKept() if event.actor.role == "planner":
             yield _own("ANSWER", {"answer": event.text})
         case ev.Rebound() if event.guidance or event.paths:
             yield _own("REBIND", {"guidance": event.guidance})
@@ -105,6 +108,25 @@ def _entries(event: ev.Event) -> Iterator[Entry]:
             yield Entry(f"{speaker} reports on {event.task}", _report(event.report))
     if line := fact(event):
         yield Entry("orchestrator", f"{line}\n{clip(evidence(event), 1500)}")
+
+
+def _background(background: Background) -> Iterator[Entry]:
+    yield from (_voice(quote, quote.about) for quote in background.quotes)
+    for note in (each for each in background.notes if each.path):
+        place = one_line(note.place) + ", outdated" * (note.line is None) + ", resolved" * note.resolved
+        if note.hunk:
+            yield Entry(f"diff ({place})", note.hunk)
+        yield _voice(note, f"on {place}")
+        if note.earlier_replies:
+            yield Entry("orchestrator", f"older replies left out: {note.earlier_replies}")
+        yield from (_voice(reply, "in reply") for reply in note.replies)
+    if background.left_out:
+        yield Entry("not read", "; ".join(background.left_out))
+
+
+def _voice(said: Quote | ReviewNote, about: str) -> Entry:
+    who = ", ".join(filter(None, (said.author, about)))
+    return Entry(f"{'writer' if said.trusted else 'untrusted'} ({who})", said.text)
 
 
 def _own(kind: str, body: object) -> Entry:

@@ -30,6 +30,8 @@ class InlinePosition:
     path: str
     line: int | None  # None once the code under it has changed
     reply_to: int | None
+    first_line: int | None = None  # of several
+    hunk: str = ""
 
 
 @dataclass(frozen=True)
@@ -45,11 +47,17 @@ class Remark:
     updated: datetime
     by_app: bool = False
     asks_for_changes: bool = False  # of a review
+    approves: bool = False
     position: InlinePosition | None = None  # of an inline comment
 
     @property
     def source(self) -> str:
         return f"{self.kind}:{self.id}"
+
+    @property
+    def root(self) -> int:
+        """Of an inline comment: the id of the one that began its thread."""
+        return (self.position and self.position.reply_to) or self.id
 
 
 @dataclass(frozen=True)
@@ -71,6 +79,9 @@ class Thread:
     remarks: Sequence[Remark]  # oldest first, starting with the issue's body
     is_pull: bool = False
     pull: Pull | None = None  # only where the thread was read whole
+    url: str = ""
+    watched: bool = False  # its body has the reaction that `react` gives
+    unread: int = 0  # older comments, of a linked thread
     deleted: bool = False
     moved_to: str | None = None  # of a transferred issue: `owner/name#number`, or empty if that is hidden
 
@@ -102,6 +113,12 @@ class Forge(Protocol):
     def is_pull_template(self, path: str) -> bool: ...
 
     def thread(self, number: int) -> Thread: ...
+
+    def linked(self, number: int) -> Thread:
+        """Only its body and its latest comments. One that has moved has no remarks."""
+
+    def resolved_threads(self, number: int) -> set[int]:
+        """A pull request's resolved review threads, each by the id of its first comment."""
 
     def issue_as_of(self, number: int, moment: datetime) -> tuple[str, str]:
         """Its title and body before any edit made after `moment`."""

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from gitbeat.core.agents.conversation import Model
+from gitbeat.core.agents.images import Attachments
 from gitbeat.core.config import Config
 from gitbeat.core.heartbeat.forge import Forge
 from gitbeat.core.log.events import Event
@@ -40,6 +41,7 @@ class Runner:
     config: Config | None = None  # the checkout's; without it, the default branch's is read
     # What `init` would write for a commit, for `/beat gate` where there is no config.
     infer_config: Callable[[Worktree, str], Config] = field(default=lambda worktree, commit: Config())
+    attachments: Attachments | None = None
     max_usd: float | None = None
     parallel: int = 4  # packages implemented side by side
     progress: Progress = field(default_factory=Progress)

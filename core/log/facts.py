@@ -1,7 +1,7 @@
 """Each fact's one wording, for the planner, the thread, the pull request and the terminal alike."""
 
 from gitbeat.core.log import events as ev
-from gitbeat.core.log.shapes import CheckResult, Finding, Verdict
+from gitbeat.core.log.shapes import Background, CheckResult, Finding, Verdict
 from gitbeat.core.log.state import State
 from gitbeat.core.markdown import code
 from gitbeat.core.text import count, listed, one_line
@@ -33,6 +33,13 @@ _ABOUT_CI = {
 
 def fact(event: ev.Event) -> str | None:
     """What happened, in one line. None for bookkeeping. It never holds a model's own words."""
+    line = _fact(event)
+    if line and isinstance(event, Background) and event.left_out:
+        return f"{line}; left out: {'; '.join(event.left_out)}"
+    return line
+
+
+def _fact(event: ev.Event) -> str | None:
     who = event.actor.name or "a person"
     match event:
         case ev.Requested():
@@ -78,6 +85,10 @@ def fact(event: ev.Event) -> str | None:
             return f"the last attempt at {event.task} is kept as {event.commit[:7]} under `{event.ref}`"
         case ev.Replied():
             return f"{who} replied"
+        case ev.Relayed():
+            return "the reporter answered, as someone without write permission"
+        case ev.PlanKept():
+            return f"plan {event.plan_hash[:7]} stays as it is"
         case ev.Approved():
             return f"{who} approved plan {event.plan_hash[:7]}"
         case ev.Ended(how="stopped"):
@@ -169,7 +180,8 @@ def _of_the_branch(event: ev.Event, who: str) -> str | None:
         case ev.Synced():
             return f"the branch already holds the base's {event.merged[:7]}"
         case ev.FixRequested(cause="asked" | "review"):
-            notes = f", with {count(len(event.notes), 'inline comment')}" if event.notes else ""
+            inline = sum(bool(note.path) for note in event.notes)
+            notes = f", with {count(inline, 'inline comment')}" if inline else ""
             return (
                 f"{who} {'asked for a fix' if event.cause == 'asked' else 'reviewed the pull request'}{notes}"
             )

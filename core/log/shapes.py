@@ -22,21 +22,55 @@ ORCHESTRATOR = Actor(role="orchestrator")
 
 
 class Quote(Shape):
-    """What someone wrote on the thread before a command, as it stood then."""
+    """What someone wrote on a thread before a request, as it stood then."""
 
     author: str
     text: str
     trusted: bool
+    about: str = Field("", description="The linked issue that it is in, or the line that it is on.")
+    key: str = Field("", description="Its source and a digest of its text, so that it is quoted once.")
 
 
 class ReviewNote(Shape):
-    """An inline comment that a repair package addresses."""
+    """A review thread that a request is about or, with no path, a review's own text."""
 
     id: int
     author: str
     path: str
     line: int | None = None
+    first_line: int | None = None
+    hunk: str = ""
     text: str
+    trusted: bool = True
+    resolved: bool = False
+    replies: list[Quote] = []
+    earlier_replies: int = Field(0, description="How many were left out.")
+
+    @property
+    def criterion(self) -> str:
+        return f"{'comment' if self.path else 'review'}-{self.id}"
+
+    @property
+    def place(self) -> str:
+        lines = "-".join(str(each) for each in (self.first_line, self.line) if each)
+        return f"{self.path}:{lines}" if self.line else self.path
+
+
+class Background(Shape):
+    """What a request points at."""
+
+    quotes: list[Quote] = []
+    notes: list[ReviewNote] = []
+    left_out: list[str] = Field(
+        [], description="What it points at and could not bring, each with the reason."
+    )
+
+    @property
+    def voices(self) -> list[Quote | ReviewNote]:
+        voices: list[Quote | ReviewNote] = [*self.quotes]
+        for note in self.notes:
+            voices += [note, *note.replies]
+        return voices
 
 
 class Report(Shape):
@@ -48,6 +82,9 @@ class Report(Shape):
     decisions: list[str] = []
     needs: list[str] = Field([], description="Paths outside its scope that it asks for.")
     open_risks: list[str] = []
+    answers: dict[str, str] = Field(
+        {}, description="To a review's comments, by the id of each one's criterion."
+    )
 
 
 Kind = Literal[

@@ -39,11 +39,14 @@ class Conversation:
     request: ev.Requested | None = None  # the first
     last_message: int = 0  # the seq of an operator's last words about the plan
     last_heard: int = 0  # the last seq that the planner has answered
-    quoted_up_to: str | None = None  # the source of the last command that brought the thread along
+    may_keep_plan: bool = False  # all that it has not answered is plain comments on the plan
+    quoted: set[str] = field(default_factory=set)  # the keys and sources of what the requests hold
+    quoted_in_asks: set[str] = field(default_factory=set)  # only the planner reads those
     read_untrusted: bool = False
     question: ev.Questioned | None = None
     listening: ev.Questioned | None = None  # replies count until the planner has spoken again
-    asks: list[ev.Asked] = field(default_factory=list)
+    asks: list[ev.Asked] = field(default_factory=list)  # those that wait for their answer
+    asked: dict[str, ev.Asked] = field(default_factory=dict)  # all, by op
     waivers: list[ev.Waived] = field(default_factory=list)
 
     @property
@@ -59,6 +62,7 @@ class Planning:
     branch_plan: str | None = None  # the hash of the plan that the branch holds
     hold: bool = False  # a person asked to see the plan first
     approval_requested: bool = False
+    shown: ev.ApprovalRequested | None = None  # the first of this wait: replies count through its revisions
     approved: str | None = None
     vouched: bool = False  # a person wrote or approved the plan, or the one that it amends
     before: list[WorkPackage] = field(default_factory=list)  # what the last revision replaced
@@ -85,7 +89,7 @@ class Planning:
         return self.planned.plan_hash if self.planned else ""
 
     def drop_repair(self) -> None:
-        self.repair, self.approval_requested = None, False
+        self.repair, self.approval_requested, self.shown = None, False, None
 
 
 @dataclass

@@ -25,7 +25,7 @@ on:{{ " # zizmor: ignore[dangerous-triggers]" if watched }}
     workflows: {{ watched }}
     types: [completed]
 {% endif %}
-  # The sweep finds what started no job, such as a plain reply to a question.
+  # The sweep finds what started no job, such as CI that is not named here.
   schedule:
     - cron: "17 * * * *"
   workflow_dispatch:
@@ -43,7 +43,8 @@ jobs:
   gitbeat:
     name: gitbeat
     # In order: never a fork's pull request, which gets no secrets; the sweep; the label; an end or a
-    # reopening; the default branch and the bot's own; and a line that starts with /beat, unless the bot wrote it.
+    # reopening; the default branch and the bot's own; and what the bot did not write itself: a line that starts
+    # with /beat, a person's mention of @gitbeat, or their comment on a thread that the bot marked with eyes to wait there.
     if: >-
       (!github.event.pull_request || github.event.pull_request.head.repo.full_name == github.repository) && (
         github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
@@ -66,6 +67,10 @@ jobs:
 {% for indent in range(4) %}
             {{ "|| " if indent }}contains(format('{0}{1}', fromJSON('"\n"'), {{ body }}), fromJSON('"\n{{ " " * indent }}/beat"'))
 {% endfor %}
+            || github.event.sender.type != 'Bot' && (
+              contains({{ body }}, '@gitbeat')
+              || github.event_name == 'issue_comment' && github.event.issue.state == 'open' && github.event.issue.reactions.eyes > 0
+            )
           )
       )
     runs-on: ubuntu-latest

@@ -12,7 +12,7 @@ from typing import Any
 import anthropic
 import httpx2
 
-from gitbeat.core.agents.conversation import Model, Reply, ToolCall, ToolResult, ToolSpec, Usage, View
+from gitbeat.core.agents.conversation import Image, Model, Reply, ToolCall, ToolResult, ToolSpec, Usage, View
 from gitbeat.core.agents.providers.bounds import MAX_OUTPUT_TOKENS, bound
 from gitbeat.core.agents.providers.retries import CallFailed, with_retries
 from gitbeat.core.agents.providers.vendors import address_of, own_headers, split_address
@@ -150,7 +150,8 @@ class AnthropicConversation:
                 for tool in tools
             ]
         for index, turn in enumerate(view.turns):
-            self._append(turn.role, [_text(turn.text) | (_CACHE if index >= len(view.turns) - 2 else {})])
+            text = _text(turn.text) | (_CACHE if index >= len(view.turns) - 2 else {})
+            self._append(turn.role, [*map(_image, view.images if index == len(view.turns) - 1 else ()), text])
 
     def send(self) -> Reply:
         # Only a paused turn may end a request: any other would be a prefill.
@@ -215,6 +216,13 @@ def _returnable(blocks: Sequence[Block]) -> list[Block]:
 
 def _text(text: str) -> Block:
     return {"type": "text", "text": sendable(text)}
+
+
+def _image(image: Image) -> Block:
+    return {
+        "type": "image",
+        "source": {"type": "base64", "media_type": image.media_type, "data": image.encoded},
+    }
 
 
 def _result(result: ToolResult) -> Block:

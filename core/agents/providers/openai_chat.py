@@ -118,7 +118,8 @@ class Window:
                 usage,
             )
         # A chat template may leave earlier reasoning out, and then the count does fall.
-        reasoned = any(each.keys() - STANDARD or isinstance(each["content"], list) for each in messages)
+        own = [each for each in messages if each["role"] == "assistant"]
+        reasoned = any(each.keys() - STANDARD or isinstance(each["content"], list) for each in own)
         self._last = 0 if reasoned else read
 
 
@@ -138,6 +139,9 @@ class ChatConversation:
         self._dialect = Dialect(options)
         self._messages = [_message("system", view.system)] if view.system.strip() else []
         self._messages += [_message(turn.role, turn.text) for turn in view.turns]
+        if view.images:
+            parts = [{"type": "image_url", "image_url": {"url": each.data_url}} for each in view.images]
+            self._messages[-1]["content"] = [*parts, {"type": "text", "text": self._messages[-1]["content"]}]
 
     def send(self) -> Reply:
         # A local server would take a closing assistant message for the start of its own reply.

@@ -49,6 +49,11 @@ class ResponsesConversation:
             _message(turn.role, turn.text, mark and index < len(view.turns) - 1)
             for index, turn in enumerate(view.turns)
         ]
+        if view.images:
+            parts = [
+                {"type": "input_image", "image_url": each.data_url, "detail": "auto"} for each in view.images
+            ]
+            self._items[-1]["content"][:0] = parts
 
     def send(self) -> Reply:
         request = self._fixed | {"input": list(self._items)}

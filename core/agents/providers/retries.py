@@ -10,7 +10,7 @@ from collections.abc import Callable
 from concurrent.futures import wait
 from typing import TypeVar
 
-from gitbeat.core.agents.conversation import Model, ModelError, Usage, Wasted
+from gitbeat.core.agents.conversation import Model, ModelError, Rejected, Usage, Wasted
 from gitbeat.core.agents.providers import bounds
 from gitbeat.core.agents.providers.vendors import key_settings
 from gitbeat.core.background import in_background
@@ -29,6 +29,8 @@ BASE_DELAY = 2.0  # seconds, doubled for each further attempt
 MAX_DELAY = 60.0  # also caps Retry-After
 _POLL = 0.05
 _CHARACTERS_PER_TOKEN = 3  # on the low side, so that a budget ends early rather than late
+_IMAGE = re.compile(r'(?:"data": "|"data:image/\w+;base64,)[A-Za-z0-9+/=]{20000,}')
+_TOKENS_PER_IMAGE = 5000  # providers scale a large one down
 
 T = TypeVar("T")
 
@@ -52,10 +54,18 @@ class CallFailed(Exception):
         return self.status == 413 or (self.status in (400, 500) and bool(_TOO_LONG.search(self.detail)))
 
     @property
+    def rejects_content(self) -> bool:
+        # For a model that takes no images, local servers answer 500 and routers 404.
+        is_about_images = self.status in (404, 500) and bool(
+            re.search(r"(?i)image input|multimodal", self.detail)
+        )
+        return (self.status in (400, 415, 422) and not self.out_of_money) or self.too_long or is_about_images
+
+    @property
     def transient(self) -> bool:
         if self.status is None:
             return True
-        if self.out_of_money or self.too_long:
+        if self.out_of_money or self.rejects_content:
             return False
         return self.status in (408, 409, 429) or self.status >= 500
 
@@ -66,7 +76,7 @@ def explain(failure: CallFailed, model: Model, attempts: int) -> ModelError:
     if failure.status is not None:
         detail = f"HTTP {failure.status}: {detail}"
     cause, fix = _diagnose(failure, model, attempts)
-    return ModelError(f"{cause} ({detail}). {fix}.")
+    return (Rejected if failure.rejects_content else ModelError)(f"{cause} ({detail}). {fix}.")
 
 
 def _diagnose(failure: CallFailed, model: Model, attempts: int) -> tuple[str, str]:
@@ -141,7 +151,8 @@ def with_retries(attempt: Callable[[], T], model: Model, prompt: object, cancel:
 
 
 def estimate_tokens(data: object) -> int:
-    return len(json.dumps(data)) // _CHARACTERS_PER_TOKEN
+    text, images = _IMAGE.subn("", json.dumps(data))
+    return len(text) // _CHARACTERS_PER_TOKEN + images * _TOKENS_PER_IMAGE
 
 
 def _cut_off(model: Model, prompt: object, why: str, fix: str) -> Wasted:

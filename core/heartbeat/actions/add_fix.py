@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.log.events import FixAdded, FixRequested
 from gitbeat.core.log.facts import check_line
+from gitbeat.core.log.shapes import Background
 from gitbeat.core.log.state import State
 from gitbeat.core.paths import is_repo_path, with_folders
 from gitbeat.core.plan.model import Criterion, Prompt, WorkPackage
@@ -77,7 +78,8 @@ def _scope(context: Context, requests: Sequence[FixRequested]) -> tuple[list[str
         path for request in requests for path in (*request.paths, *(note.path for note in request.notes))
     ]
     people = [each for each in requests if each.actor.role == "operator"]
-    said = " ".join(text for each in people for text in (each.text, *(note.text for note in each.notes)))
+    noted = [each for request in people for each in Background(notes=request.notes).voices]
+    said = " ".join([*(each.text for each in people), *(each.text for each in noted if each.trusted)])
     named = re.findall(r"[\w./-]*\w\.\w+|[\w./-]+/\w+", said)
     # At the root, only a suffix that the repository uses tells `NOTES.md` from `e.g` or `self.name`.
     suffixes = {PurePosixPath(path).suffix for path in existing} | {".md", ".txt"}
@@ -91,7 +93,7 @@ def _scope(context: Context, requests: Sequence[FixRequested]) -> tuple[list[str
         for path in placed
         if path not in existing | folders and not any(old.endswith(f"/{path}") for old in existing)
     ]
-    owned = [path for path in changed + named if path in existing] + pointed
+    owned = [path for path in changed + named if path in existing] + list(filter(None, pointed))
 
     def allowed(paths: list[str]) -> list[str]:
         return sorted(set(filter(is_repo_path, paths)) - set(context.config.protected_among(paths)))
@@ -105,7 +107,7 @@ def _criteria(requests: Sequence[FixRequested]) -> list[Criterion]:
         verify = f"! cat -- {files} 2>/dev/null | grep -aE '^(<{{7}}|>{{7}}) '"
         return [Criterion(id="merged", statement="No conflict marker is left.", verify=verify)]
     return [
-        Criterion(id=f"comment-{note.id}", statement=render("heartbeat/actions/fix_note.md", note=note))
+        Criterion(id=note.criterion, statement=render("heartbeat/actions/fix_note.md", note=note))
         for request in requests
         for note in request.notes
     ]

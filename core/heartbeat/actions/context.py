@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from gitbeat.core.agents.conversation import Model
+from gitbeat.core.agents.images import Shown, gather
 from gitbeat.core.agents.loop import Agent
 from gitbeat.core.agents.meter import Meter
 from gitbeat.core.agents.planner import Planner
@@ -15,7 +16,7 @@ from gitbeat.core.gate.input import GateInput
 from gitbeat.core.heartbeat.decide import Row
 from gitbeat.core.heartbeat.report.titles import commit_message
 from gitbeat.core.heartbeat.runner import Runner
-from gitbeat.core.log.events import Event
+from gitbeat.core.log.events import Asked, Event, Noted
 from gitbeat.core.log.shapes import Actor
 from gitbeat.core.log.state import ITEM_WIDE, State
 from gitbeat.core.log.task import Task
@@ -130,6 +131,17 @@ class Context:
         )
         return Agent(role, model, toolbox, self.meter, turns, self.runner.redact, task)
 
+    def images(self, *, of_questions: bool) -> Shown:
+        """What could not be shown is noted, once for the item."""
+        noted = {event.text for event in self.events if isinstance(event, Noted)}
+
+        def tell(line: str) -> None:
+            if line not in noted:
+                self.keep(Outcome([Noted(text=line)]))
+
+        events = [event for event in self.events if of_questions or not isinstance(event, Asked)]
+        return gather(events, self.runner.attachments, tell) if self.runner.attachments else Shown()
+
     def reader(self, role: str, commit: str, task: str | None = None, tree: str | None = None) -> Agent:
         """The planner's model, with tools that only read. What a CLI writes goes with the next reset."""
         shell = self.shell("reader")
@@ -143,5 +155,6 @@ class Context:
         files, agent = self.store.files(commit), self.reader("planner", commit, task)
         if may_run and self.may_run:
             agent = replace(agent, toolbox=PlannersToolbox(agent.toolbox.shell, commit))
+        agent = replace(agent, shown=self.images(of_questions=True))
         notes = repository_notes(self.store, commit, self.state.tasks[task].package.owned if task else None)
         return Planner(agent, [*self.events, *since], self.config, files, notes)

@@ -67,9 +67,11 @@ def _attempt(context: Context, task: Task, shell: Shell) -> Outcome:
     elif shell.commands.build:
         shell.worktree.reset(packet.base, start)
     agent = context.agent("executor", context.executor_for(task), toolbox, task.id)
+    agent = replace(agent, shown=context.images(of_questions=False))
     text, learned = (context.read(packet.file) or b"").decode(errors="replace"), ""
+    comments = [note.criterion for note in task.fix.notes] if task.fix else []
     try:
-        report, learned = implement(agent, text, is_retry=bool(task.last_failure))
+        report, learned = implement(agent, text, is_retry=bool(task.last_failure), comments=comments)
         tree = shell.worktree.snapshot(planned)
     except CommandFailed as error:
         tree = shell.worktree.snapshot(planned)

@@ -2,13 +2,14 @@
 
 from functools import partial
 
-from gitbeat.core.agents.planner import Question
+from gitbeat.core.agents.planner import Answer, Question
 from gitbeat.core.agents.providers.connect import check_model
 from gitbeat.core.heartbeat.actions.accept import accept_plan
 from gitbeat.core.heartbeat.actions.baseline import check_base
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.heartbeat.actions.trials import against_plan
-from gitbeat.core.log.events import Outlined, Questioned
+from gitbeat.core.log.events import Outlined, PlanKept, Questioned
+from gitbeat.core.plan.model import Plan
 from gitbeat.core.plan.outline import Outline
 
 
@@ -18,7 +19,11 @@ def perform(context: Context) -> Outcome:
     if not state.planning.hold:
         check_model(context.runner.executor)  # before a plan is paid for that could not be carried out
     planner = context.planner(context.tip, since=check_base(context), may_run=True)
-    result = planner.plan(partial(against_plan, context, planner.files))
+    may_keep, shown = state.conversation.may_keep_plan and not state.planning.draft, state.planning.proposal
+    result = planner.plan(partial(against_plan, context, planner.files), may_keep=may_keep)
+    if isinstance(result, Answer) or (may_keep and isinstance(result, Plan) and result.hash() == shown):
+        text = result.answer if isinstance(result, Answer) else ""
+        return Outcome([PlanKept(actor=context.the_planner, plan_hash=shown, seen=state.seq, text=text)])
     if isinstance(result, Question):
         return Outcome([Questioned(actor=context.the_planner, question=result.question, seen=state.seq)])
     if isinstance(result, Outline):

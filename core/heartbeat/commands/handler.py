@@ -1,7 +1,7 @@
 """Commands into events. The thread and the terminal only parse: both hand a Command to this."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from gitbeat.core.errors import GitbeatError, UsageError
@@ -14,7 +14,7 @@ from gitbeat.core.heartbeat.planning.objections import rewrites
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.ops import abandon
-from gitbeat.core.log.shapes import Actor, Quote, ReviewNote
+from gitbeat.core.log.shapes import Actor, Background
 from gitbeat.core.log.state import ITEM_WIDE, State
 from gitbeat.core.plan.base import plan_base_commit
 from gitbeat.core.plan.source import PlanSource, load_plan, plan_path
@@ -33,8 +33,8 @@ class Command:
     base: str | None = None
     check: str | None = None
     title: str = ""  # of the item, should this command open it
-    quotes: Sequence[Quote] = ()
-    notes: Sequence[ReviewNote] = ()
+    background: Background = field(default_factory=Background)
+    plain: bool = False  # a comment that is taken for this command
     plan: PlanSource | None = None  # a person's own
 
     @property
@@ -109,15 +109,12 @@ class CommandHandler:
         return [self.heads.gate_request(self.pull).model_copy(update={"actor": self._operator})]
 
     def _fix(self) -> list[ev.Event]:
-        text, notes = self.command.text, list(self.command.notes)
+        text, background = self.command.text, self.command.background
         adoption = self._adopt()
-        if not (text or notes):
+        if not (text or background.notes):
             raise UsageError("No review comment is open. Say what to fix after the command.")
-        return [
-            *adoption,
-            *self._budget(),
-            ev.FixRequested(actor=self._operator, cause="asked", text=text, notes=notes),
-        ]
+        request = ev.FixRequested(actor=self._operator, cause="asked", text=text, **dict(background))
+        return [*adoption, *self._budget(), request]
 
     def _sync(self) -> list[ev.Event]:
         return [*self._adopt(), *self._budget(), ev.SyncRequested(actor=self._operator)]
@@ -177,7 +174,8 @@ class CommandHandler:
         state, planning, accepted = self.state, self.state.planning, self.state.planning.planned
         is_theirs = accepted and accepted.actor.role == "operator" and not planning.repair
         seen = planning.approval_requested or is_theirs
-        if state.needs_plan or state.escalation or not planning.approval_reason or not seen:
+        is_revised = state.needs_plan and not (state.conversation.may_keep_plan and not planning.draft)
+        if is_revised or state.escalation or not planning.approval_reason or not seen:
             raise UsageError("No plan is waiting for approval.")
         return [ev.Approved(actor=self._operator, plan_hash=planning.proposal)]
 
@@ -201,7 +199,8 @@ class CommandHandler:
             op=op,
             mode=mode,
             text=command.text,
-            quotes=list(command.quotes),
+            plain=command.plain,
+            **dict(command.background),
         )
         return [*self._budget(), asked, ev.OpStarted(op=op, mode_of_work=mode, intent=asked.intent)]
 
@@ -225,7 +224,7 @@ class CommandHandler:
         stopped = state.escalation or state.paused or state.pause_after_commit
         if first and mode == "run" and not (text or plan or stopped or command.budget):
             return []
-        request = ev.Requested(actor=self._operator, mode=mode, text=text, quotes=list(command.quotes))
+        request = ev.Requested(actor=self._operator, mode=mode, text=text, **dict(command.background))
         return [*located, *self._budget(), request, *plan]
 
     def _tracked_plan(self, name: str) -> PlanSource:

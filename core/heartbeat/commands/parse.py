@@ -3,10 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from markdown_it import MarkdownIt
-
 from gitbeat.core.errors import UsageError
 from gitbeat.core.heartbeat.commands.handler import Command
+from gitbeat.core.heartbeat.commands.prose import plain_pieces
 from gitbeat.core.heartbeat.commands.verbs import THREAD
 from gitbeat.core.markdown import code
 from gitbeat.core.text import nearest, one_line
@@ -14,7 +13,6 @@ from gitbeat.core.text import nearest, one_line
 _START = re.compile(r" {0,3}/beat(?=\s|$)", re.IGNORECASE)
 # Phones turn two hyphens into a dash.
 _OPTION = re.compile(r"(?<!\S)(?:--|[\u2013\u2014])([a-z]+)(?:[= \t]+(\S+))?")
-_CONTAINER = re.compile(r"<(/?)(?:blockquote|code|details|kbd|pre|samp|table|tt)\b", re.IGNORECASE)
 _TAG = "\ue000"
 
 
@@ -80,13 +78,6 @@ def _command_lines(lines: list[str]) -> list[int]:
     ]
     if tagged == lines:
         return []
-    found: list[int] = []
-    depth = 0
-    for block in MarkdownIt("commonmark").parse("\n".join(tagged)):
-        for token in block.children or [block]:
-            if token.type in ("html_block", "html_inline"):
-                for slash in _CONTAINER.findall(re.sub(r"(?s)<!--.*?-->", "", token.content)):
-                    depth = max(depth + (-1 if slash else 1), 0)
-            elif token.type == "text" and not depth:
-                found += map(int, re.findall(rf"{_TAG}(\d+)", token.content))
+    pieces = plain_pieces("\n".join(tagged), quoted=True)
+    found = [int(number) for piece in pieces for number in re.findall(rf"{_TAG}(\d+)", piece)]
     return sorted(number for number in set(found) if number < len(lines) and _START.match(lines[number]))

@@ -1,28 +1,53 @@
-"""Decides what each remark on a thread means. Only people with write permission command the bot."""
+"""What the remarks on a thread ask of the bot."""
 
 import logging
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from typing import Literal
 
 from gitbeat.core.heartbeat.commands.parse import split
+from gitbeat.core.heartbeat.commands.prose import NAME, is_assent, is_question, mentions, starts_with_mention
 from gitbeat.core.heartbeat.forge import Forge, Remark, Thread
-from gitbeat.core.heartbeat.report.markers import is_marked, notice_key, own_comments
-from gitbeat.core.log.shapes import Quote, ReviewNote
+from gitbeat.core.heartbeat.observe.recall import recall
+from gitbeat.core.heartbeat.observe.reviews import Reviews
+from gitbeat.core.heartbeat.report.markers import is_marked, notice_key, own_comments, read_marker
+from gitbeat.core.log.events import Acknowledged, Event
+from gitbeat.core.log.shapes import ReviewNote
 from gitbeat.core.log.state import State
-from gitbeat.core.text import clip
 
 # An older command is history: installing the bot must not start last year's work.
 HORIZON = timedelta(days=3)
-MAX_QUOTES = 30
-MAX_QUOTE_CHARS = 20_000
+# Another bot may hold a person's account, and answer every answer.
+MAX_PLAIN = 10
+# Each author costs a request, so on a flooded thread only the end is heard. Commands are heard anywhere.
+MAX_HEARD = 200
+
+# Of a remark that holds no command. All but `relayed`, the reporter's answer, are a writer's.
+Meaning = Literal["answer", "relayed", "feedback", "assent", "question", "hint", "enough"]
 
 logger = logging.getLogger(__name__)
+
+
+def names_the_bot(body: str, forge: Forge) -> bool:
+    """Only an App's own name counts: a token may be a person's, and then so are the mentions of its login."""
+    named = mentions(body)
+    if not named or NAME in named:
+        return bool(named)
+    account = forge.account()
+    return bool(account and account.name.lower() in {f"{name}[bot]" for name in named - {"github-actions"}})
 
 
 @dataclass(frozen=True)
 class Listener:
     forge: Forge
     thread: Thread
+
+    @cached_property
+    def reviews(self) -> Reviews:
+        return Reviews(self.forge, self.thread)
 
     def commands_in(self, remark: Remark, state: State) -> list[str]:
         """The commands that this remark holds and that the item has not answered yet, as typed."""
@@ -39,82 +64,140 @@ class Listener:
             return []
         return commands
 
-    def review_in(self, remark: Remark, state: State) -> list[ReviewNote] | None:
-        """For a writer's new review that wants something changed, its inline comments."""
-        if remark.kind != "review" or not self._is_new(remark, state) or remark.by_app:
+    def review_in(self, remark: Remark, state: State) -> list[ReviewNote]:
+        """Of a writer's new review of the bot's work that wants something changed: its text and its comments."""
+        is_new = remark.kind == "review" and self._is_new(remark, state) and not remark.by_app
+        if not (is_new and self._is_bots_pull(state)):
+            return []
+        firsts = self.reviews.untaken(state, remark.id)
+        insists = remark.asks_for_changes and bool(remark.body.strip())
+
+        def wants() -> bool:
+            return self.forge.can_write(remark.author) and (
+                insists or not all(map(self.reviews.is_resolved, firsts))
+            )
+
+        if not ((insists or firsts) and self._recall(f"wants {len(firsts)}", remark, wants)):
+            return []
+        return self.reviews.whole(remark, remark.body, state)
+
+    def meaning_of(self, remark: Remark, state: State) -> Meaning | None:
+        """None for what is not meant for the bot, is answered already, or is not its author's to say."""
+        if remark.source not in self._recent or not self._is_unanswered(remark, state):
             return None
-        notes = self.open_notes(state, review=remark.id)
-        return notes if (notes or remark.asks_for_changes) and self.forge.can_write(remark.author) else None
+        meaning = self._to_a_wait(remark, state) or self._to_the_bot(remark, state)
+        if not meaning or (run := self._plain_run(remark, state)) > MAX_PLAIN:
+            return None
+        # The question says that `/beat run your answer` will do, and a reporter may take it at its word.
+        if not all(
+            meaning == "answer" and re.match(r"\s*run\s", each) for each in split(remark.body).commands
+        ):
+            return None
+        if not self._recall("writer", remark, lambda: self.forge.can_write(remark.author)):
+            # One that an attempt raised is about approved work, which only a writer may steer.
+            question, by_reporter = (
+                state.conversation.question,
+                remark.author == self.thread.remarks[0].author,
+            )
+            if not (meaning == "answer" and question and not question.task and by_reporter):
+                return None
+            meaning = "relayed"
+        return "enough" if run == MAX_PLAIN else meaning
 
-    def open_notes(self, state: State, review: int | None = None) -> list[ReviewNote]:
-        """Writers' inline comments that no repair has taken. A reply, a command or an outdated one is none."""
-        return [
-            _note(remark)
-            for remark in self.thread.remarks
-            if remark.position and remark.position.line is not None and not remark.position.reply_to
-            if review in (None, remark.position.review) and remark.id not in state.repairs.notes_taken
-            if not split(remark.body).commands and self.forge.can_write(remark.author)
-        ]
+    def and_later(self, remark: Remark, state: State) -> list[Remark]:
+        """With what its author has added since."""
+        later = self.thread.remarks[self._recent[remark.source] :]
+        return [each for each in later if each.author == remark.author and self._is_unanswered(each, state)]
 
-    def notes_for(self, command: Remark | None, text: str, state: State) -> list[ReviewNote]:
-        """What `/beat fix` is about: the comment that it answers, its own text, or else all that is open."""
-        if command and command.position:
-            inline = {each.id: each for each in self.thread.remarks if each.position}
-            return [_note(inline.get(command.position.reply_to or 0, command))]
-        if command and command.kind == "review":
-            return self.open_notes(state, review=command.id) or ([] if text else self.open_notes(state))
-        return [] if text else self.open_notes(state)
+    def _to_a_wait(self, remark: Remark, state: State) -> Meaning | None:
+        question, body = state.conversation.listening, remark.body
+        wait = state.escalation or question or state.planning.shown
+        if state.ended or not wait or not (wait is question or self._is_new(remark, state)):
+            return None
+        if not self._is_below(remark, wait, state):
+            return None
+        to_another = starts_with_mention(body) and not self._names_the_bot(remark)
+        if question:
+            return None if to_another and is_question(body) else "answer"
+        if to_another:
+            return None
+        if state.escalation or state.paused or state.planning.repair:
+            # People may discuss a stop at length, and need telling only once.
+            hints = (each for each in state.conversation.notices if isinstance(each, Acknowledged))
+            is_told = any(each.reply == "hint" and each.seq > wait.seq for each in hints)
+            return None if is_told or self._names_the_bot(remark) else "hint"
+        return "assent" if is_assent(body) else "feedback"
+
+    def _to_the_bot(self, remark: Remark, state: State) -> Meaning | None:
+        if not self._is_new(remark, state) or self._goes_with_its_review(remark, state):
+            return None
+        named = self._names_the_bot(remark)
+        reviews_it = remark.kind == "review" and self._is_bots_pull(state)
+        if not (named or reviews_it or self.reviews.follows_the_bot(remark)):
+            return None
+        if not self.thread.open:  # as a question, it is told to reopen the thread
+            return "question" if named and not is_assent(remark.body) else None
+        if is_question(remark.body):
+            return "question"
+        return "hint" if named or not (remark.approves or is_assent(remark.body)) else None
+
+    def _names_the_bot(self, remark: Remark) -> bool:
+        def ask() -> bool:
+            return not named.isdisjoint(self._own_logins) or names_the_bot(remark.body, self.forge)
+
+        named = mentions(remark.body)
+        return bool(named) and self._recall("names", remark, ask)
+
+    @cached_property
+    def _own_logins(self) -> set[str]:
+        """Those that have spoken here as the bot, and never as a person."""
+        remarks = self.thread.remarks
+        people = {each.author for each in remarks if each.body.strip() and not is_marked(each.body)}
+        logins = {each.author for each in remarks if read_marker(each, self.forge)} - people
+        return {login.lower().removesuffix("[bot]") for login in logins}
+
+    def _plain_run(self, remark: Remark, state: State) -> int:
+        """How many remarks in a row above this one were answered and held no command."""
+        run = 0
+        for each in reversed(self.thread.remarks[: self._recent[remark.source]]):
+            if each.source in state.conversation.sources:
+                if split(each.body).commands:
+                    break
+                run += 1
+        return run
+
+    def _recall(self, question: str, remark: Remark, ask: Callable[[], bool]) -> bool:
+        return recall(question, self.thread, remark, ask)
+
+    def _goes_with_its_review(self, remark: Remark, state: State) -> bool:
+        place = remark.position
+        if not place or place.reply_to:
+            return False
+        return self._is_bots_pull(state) or f"review:{place.review}" in state.conversation.sources
+
+    def _is_bots_pull(self, state: State) -> bool:
+        return bool(state.branch.pull and state.branch.pull.number == self.thread.number and not state.ended)
 
     def _is_new(self, remark: Remark, state: State) -> bool:
         return remark.source not in state.conversation.sources and remark.at >= datetime.now(UTC) - HORIZON
 
-    def answers_question(self, remark: Remark, state: State) -> bool:
-        """A writer's plain reply below the planner's question is its answer."""
-        question = state.conversation.listening
-        if not question or remark.kind != "comment" or remark.source in state.conversation.sources:
+    def _is_unanswered(self, remark: Remark, state: State) -> bool:
+        by_a_person = not (remark.by_app or is_marked(remark.body))
+        return by_a_person and bool(remark.body.strip()) and remark.source not in state.conversation.sources
+
+    def _is_below(self, remark: Remark, notice: Event, state: State) -> bool:
+        if remark.kind != "comment":
             return False
-        asked = own_comments(self.thread, state.item, self.forge).get(notice_key(state, question))
-        below = remark.id > asked.id if asked else remark.at > question.at
-        plain = not is_marked(remark.body) and not split(remark.body).commands
-        return below and plain and not remark.by_app and self.forge.can_write(remark.author)
+        if state.item not in self._posted:
+            self._posted[state.item] = own_comments(self.thread, state.item, self.forge)
+        posted = self._posted[state.item].get(notice_key(state, notice))
+        return remark.id > posted.id if posted else remark.at > notice.at
 
-    def quotes(self, command: Remark | None, state: State) -> list[Quote]:
-        """What the planner has not seen of the thread, as it stood at the command (None: now)."""
-        remarks = list(self.thread.remarks)
-        before = remarks[: remarks.index(command) + 1] if command else remarks
-        if state.conversation.quoted_up_to is not None:
-            heard = [n for n, remark in enumerate(before) if remark.source == state.conversation.quoted_up_to]
-            before = before[heard[0] + 1 :] if heard else before[-1:] if command else []
-        written = [remark for remark in before if remark.kind != "label" and not is_marked(remark.body)]
-        written = written[:1] + written[1:][-MAX_QUOTES:]
-        quotes = [(remark, self._as_of(remark, command)) for remark in written]
-        return [
-            Quote(
-                author=remark.author,
-                text=clip(text.replace("\r\n", "\n"), MAX_QUOTE_CHARS),
-                trusted=self.forge.can_write(remark.author),
-            )
-            for remark, text in quotes
-            if text
-        ]
+    @cached_property
+    def _posted(self) -> dict[str, dict[str, Remark]]:
+        return {}
 
-    def _as_of(self, remark: Remark, command: Remark | None) -> str:
-        # GitHub's times are whole seconds, so an edit in the command's own second counts as later.
-        edited = command is not None and remark != command and remark.updated >= command.at
-        # A command's own text reaches the planner as the operator's.
-        body = split(remark.body).before if remark == command else remark.body
-        if remark.kind != "issue":
-            rewritten = edited and remark.updated > remark.at
-            return "[edited after the command, and left out]" if rewritten else body.strip()
-        title = self.thread.title
-        if command and edited and not self.thread.pull:
-            title, body = self.forge.issue_as_of(self.thread.number, command.at)
-        return f"{title}\n\n{body}".strip()
-
-
-def _note(remark: Remark) -> ReviewNote:
-    assert remark.position
-    text = clip(remark.body.replace("\r\n", "\n"), 4000)
-    return ReviewNote(
-        id=remark.id, author=remark.author, path=remark.position.path, line=remark.position.line, text=text
-    )
+    @cached_property
+    def _recent(self) -> dict[str, int]:
+        """Each one's place on the thread, by source."""
+        return {each.source: place for place, each in list(enumerate(self.thread.remarks))[-MAX_HEARD:]}

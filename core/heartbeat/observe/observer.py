@@ -10,9 +10,10 @@ from gitbeat.core.heartbeat.commands.handler import Command, CommandHandler
 from gitbeat.core.heartbeat.commands.parse import parse
 from gitbeat.core.heartbeat.forge import Forge, Missing, Remark, Thread
 from gitbeat.core.heartbeat.heads import Heads
+from gitbeat.core.heartbeat.observe.background import Gathering
 from gitbeat.core.heartbeat.observe.branch import base_moves, branch_moves, retargeting, ungated_head
 from gitbeat.core.heartbeat.observe.ci import ci_results
-from gitbeat.core.heartbeat.observe.listen import Listener
+from gitbeat.core.heartbeat.observe.listen import Listener, Meaning
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.fold import fold
@@ -67,10 +68,8 @@ class Observer:
         self.observe()
         if listeners := self._listeners():
             _require_open(listeners[0].thread, command)
-            if command.verb == "fix":
-                command = replace(command, notes=listeners[-1].notes_for(None, command.text, self._state))
-            elif command.opens_item and self._state.conversation.quoted_up_to is None:
-                command = replace(command, quotes=listeners[0].quotes(None, self._state))
+            listener = listeners[-1] if command.verb == "fix" else listeners[0]
+            command = self._with_background(listener, None, command)
         if events := self._events_for(command):
             self._journal.publish(command.verb, self._opened(command.title) + events)
 
@@ -95,27 +94,28 @@ class Observer:
 
     def _hear(self, listener: Listener, remark: Remark) -> None:
         state, operator = self._state, Actor(role="operator", name=remark.author)
-        text = clip(remark.body.replace("\r\n", "\n").strip(), 20_000)
         if typed := listener.commands_in(remark, state):
             self._react(listener, remark)
             for line in typed:
                 self._obey(listener, remark, line)
-        elif state.ended:
-            return
-        elif listener.answers_question(remark, state):
+        elif notes := listener.review_in(remark, state):
+            text = _words(remark)
+            background = Gathering(listener.forge, listener.reviews, state, remark).links(text, notes)
+            request = ev.FixRequested(actor=operator, cause="review", text=text, **dict(background))
+            self._record("review", [request], remark)
+        elif meaning := listener.meaning_of(remark, state):
             self._react(listener, remark)
-            self._record("reply", [ev.Replied(actor=operator, text=text)], remark)
-        elif (
-            state.branch.pull and (notes := listener.review_in(remark, state)) is not None and (text or notes)
-        ):
-            self._record(
-                "review", [ev.FixRequested(actor=operator, cause="review", text=text, notes=notes)], remark
-            )
+            if meaning == "question":
+                self._obey(listener, remark, None)
+            else:
+                self._record("reply", [_response(listener, remark, meaning, state)], remark)
 
-    def _obey(self, listener: Listener, remark: Remark, typed: str) -> None:
+    def _obey(self, listener: Listener, remark: Remark, typed: str | None) -> None:
+        """With nothing typed, the remark is a question."""
         state, operator = self._state, Actor(role="operator", name=remark.author)
         try:
-            command = parse(typed, remark.author)
+            question = Command("ask", remark.author, _words(remark), plain=True)
+            command = question if typed is None else parse(typed, remark.author)
             _require_open(listener.thread, command)
             if command.opens_item and state.ended:
                 if remark.source in state.conversation.sources:
@@ -124,18 +124,27 @@ class Observer:
                     )
                 self.next_item_wanted = True
                 return
-            if command.verb == "fix":
-                command = replace(command, notes=listener.notes_for(remark, command.text, state))
-            elif command.opens_item and (
-                command.text or not (state.conversation.request and command.starts_work)
-            ):
-                command = replace(command, quotes=listener.quotes(remark, state))
+            if command.text or not (state.conversation.request and command.starts_work):
+                command = self._with_background(listener, remark, command)
             events = self._events_for(command) or [ev.Acknowledged(actor=operator, reply="status")]
         except Unreachable:
             raise
         except GitbeatError as error:
             events = [ev.Acknowledged(actor=operator, reply="refusal", text=str(error))]
         self._record("command", events, remark)
+
+    def _with_background(self, listener: Listener, remark: Remark | None, command: Command) -> Command:
+        if not command.opens_item or command.verb in ("sync", "gate"):
+            return command
+        reviews, state = listener.reviews, self._state
+        if command.verb == "fix":
+            notes = reviews.notes_for(remark, command.text, state)
+        else:
+            notes = [reviews.note(remark, remark)] if remark and remark.position else []
+        gathering = Gathering(listener.forge, reviews, state, remark, command.verb in ("ask", "review"))
+        # At a terminal nobody has the thread before their eyes, so only the first request brings it.
+        gather = gathering.whole if remark or not (state.active or command.verb == "fix") else gathering.links
+        return replace(command, background=gather(command.text, notes))
 
     def _events_for(self, command: Command) -> list[ev.Event]:
         own_pull, pull = (self.threads[at].pull if self.threads else None for at in (0, -1))
@@ -158,6 +167,26 @@ class Observer:
             listener.forge.react(remark)
         except GitbeatError as error:
             logger.warning("No reaction on %s: %s", remark.source, error)
+
+
+def _words(remark: Remark) -> str:
+    return clip(remark.body.replace("\r\n", "\n").strip(), 20_000)
+
+
+def _response(listener: Listener, remark: Remark, meaning: Meaning, state: State) -> ev.Event:
+    operator, text = Actor(role="operator", name=remark.author), _words(remark)
+    gathering = Gathering(listener.forge, listener.reviews, state, remark)
+    match meaning:
+        case "answer":
+            return ev.Replied(actor=operator, text=text, **dict(gathering.of_writers(text)))
+        case "feedback":
+            return ev.Replied(actor=operator, text=text, on_plan=True, **dict(gathering.whole(text)))
+        case "relayed":
+            answer = replace(gathering, command=None).only(listener.and_later(remark, state))
+            return ev.Relayed(**dict(answer))
+        case "assent" if not state.needs_plan:
+            return ev.PlanKept(plan_hash=state.planning.proposal)
+    return ev.Acknowledged(actor=operator, reply="enough" if meaning == "enough" else "hint")
 
 
 def _require_open(thread: Thread, command: Command) -> None:

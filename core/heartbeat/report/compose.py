@@ -70,8 +70,8 @@ def gate_description(gated: PullGated) -> str:
 def note_reply(state: State, task: Task, note: ReviewNote, key: str) -> str:
     changed = task.commit and task.debrief and note.path in task.debrief.change_surface
     checks = task.verdict.checks if task.commit and task.verdict else []
-    judged = next((each for each in checks if each.criterion == f"comment-{note.id}"), None)
-    return _body(state, key, "reply", task=task, changed=changed, judged=judged)
+    judged = next((each for each in checks if each.criterion == note.criterion), None)
+    return _body(state, key, "reply", task=task, note=note, changed=changed, judged=judged)
 
 
 def _body(state: State, key: str, name: str, **values: object) -> str:

@@ -1,11 +1,12 @@
 """Keeps the threads up to date. Best-effort, and safe to repeat."""
 
+import contextlib
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from gitbeat.core.errors import GitbeatError, Unreachable
-from gitbeat.core.heartbeat.forge import Forge, Remark, Thread
+from gitbeat.core.heartbeat.forge import Forge, Refused, Remark, Thread
 from gitbeat.core.heartbeat.report.compose import (
     gate_comment,
     gate_description,
@@ -46,6 +47,7 @@ class Reporter:
             key: partial(self._post_reply, key, task, note) for key, task, note in untold_replies(state)
         }
         steps |= dict.fromkeys(stale_pull(state), self._refresh_pull)
+        steps |= {key: partial(self._request_review, login) for key, login in unasked_reviewers(state)}
         steps |= dict.fromkeys(untold_gate(state), self._tell_gate)
         if seen[0].moved_to is not None:  # the issue is another repository's now
             steps = {
@@ -84,8 +86,19 @@ class Reporter:
         number = (
             notice.where or (None if isinstance(notice, ev.PullOpened) else state.pull_number) or state.thread
         )
-        if number and not self._posted(number, key):
-            self._forge.post(number, notice_comment(state, notice, key))
+        if not number or own_comments(thread := self._forge.thread(number), state.item, self._forge).get(key):
+            return
+        asked = state.conversation.asked.get(notice.op) if isinstance(notice, ev.Answered) else None
+        source, body = (asked or notice).source, notice_comment(state, notice, key)
+        if inline := next((each for each in thread.remarks if each.position and each.source == source), None):
+            self._forge.reply(number, inline.root, body)
+        else:
+            self._forge.post(number, body)
+        waits = isinstance(notice, ev.Questioned | ev.ApprovalRequested | ev.Escalated)
+        if waits and thread.remarks and not thread.watched:
+            # A workflow's condition can see this, and so starts a job for a plain reply on this thread alone.
+            with contextlib.suppress(GitbeatError):
+                self._forge.react(thread.remarks[0])
 
     def _post_transfer(self, key: str) -> None:
         state = self._journal.state
@@ -95,12 +108,18 @@ class Reporter:
 
     def _post_reply(self, key: str, task: Task, note: ReviewNote) -> None:
         state = self._journal.state
-        if state.pull_number and not self._posted(state.pull_number, key):
-            still_there = any(
-                each.position and each.id == note.id for each in self._forge.thread(state.pull_number).remarks
-            )
-            if still_there:
-                self._forge.reply(state.pull_number, note.id, note_reply(state, task, note, key))
+        number = state.pull_number
+        if not number or self._posted(number, key):
+            return
+        if not note.path:
+            self._forge.post(number, note_reply(state, task, note, key))
+        elif any(each.position and each.id == note.id for each in self._forge.thread(number).remarks):
+            self._forge.reply(number, note.id, note_reply(state, task, note, key))
+
+    def _request_review(self, login: str) -> None:
+        assert self._journal.state.pull_number
+        with contextlib.suppress(Refused):  # as it is for the pull request's own author
+            self._forge.request_review(self._journal.state.pull_number, login)
 
     def _refresh_pull(self) -> None:
         state = self._journal.state
@@ -127,7 +146,8 @@ class Reporter:
 
 
 def has_untold(state: State) -> bool:
-    return any((*untold_notices(state), *untold_replies(state), *stale_pull(state), *untold_gate(state)))
+    untold = (untold_notices, untold_replies, stale_pull, unasked_reviewers, untold_gate)
+    return any(any(each(state)) for each in untold)
 
 
 def untold_notices(state: State) -> Iterator[tuple[str, ev.Event]]:
@@ -146,6 +166,17 @@ def untold_replies(state: State) -> Iterator[tuple[str, Task, ReviewNote]]:
             for note in task.fix.notes if task.fix else []:
                 if (key := f"reply-{note.id}-{task.id}-{how}") not in state.conversation.told:
                     yield key, task, note
+
+
+def unasked_reviewers(state: State) -> Iterator[tuple[str, str]]:
+    """Once their comments are dealt with and the whole branch has passed, it is their turn again."""
+    if state.phase != "done" or state.ended or not state.pull_number:
+        return
+    for task in [*state.tasks.values(), *state.repairs.declined]:
+        notes = task.fix.notes if task.fix and task.fix.v > 1 else []  # format 1 would be asked long after
+        for login in sorted({note.author for note in notes if note.trusted}):
+            if (key := f"review-{task.id}-{login}") not in state.conversation.told:
+                yield key, login
 
 
 def stale_pull(state: State) -> list[str]:

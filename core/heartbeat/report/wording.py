@@ -65,7 +65,8 @@ def next_step(state: State, *, terminal: bool = False) -> str:
                 f"{typed('approve')} goes ahead, and {typed('fix', text='what to do instead')} replaces it."
             )
         case "awaiting_approval":
-            return f"{typed('approve')} goes ahead, and {typed('plan', text='what to change')} revises it."
+            reply = "" if terminal else " or a plain reply"
+            return f"{typed('approve')} goes ahead, and {typed('plan', text='what to change')}{reply} revises it."
         case "done" if state.ci and not state.all_clear:
             return _about_ci(state, typed)
         case "done" if pull:

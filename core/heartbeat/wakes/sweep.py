@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from gitbeat.core.heartbeat.commands.parse import split
 from gitbeat.core.heartbeat.decide import decide
 from gitbeat.core.heartbeat.heads import branch_ref
-from gitbeat.core.heartbeat.observe.listen import HORIZON
+from gitbeat.core.heartbeat.observe.listen import HORIZON, names_the_bot
 from gitbeat.core.heartbeat.report.markers import is_marked
 from gitbeat.core.heartbeat.report.tell import has_untold
 from gitbeat.core.heartbeat.runner import Runner
@@ -48,7 +48,9 @@ class Sweeper:
             *(remark for each in updated if each.open for remark in each.remarks),
             *forge.comments_since(since),
         ]:
-            if remark.source not in answered and not is_marked(remark.body) and split(remark.body).commands:
+            if remark.source in answered or is_marked(remark.body):
+                continue
+            if split(remark.body).commands or (not remark.by_app and names_the_bot(remark.body, forge)):
                 threads.add(homes.get(remark.thread, remark.thread))
 
         branches = [state.branch for state in items]

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from gitbeat.core.log.events.base import Event, FixCause
-from gitbeat.core.log.shapes import ReviewNote, Shape, Verdict
+from gitbeat.core.log.shapes import Background, Shape, Verdict
 
 # "absent" is a repository that has no CI.
 CiState = Literal["passed", "failed", "running", "waiting", "not_started", "unknown", "absent"]
@@ -81,12 +81,11 @@ class Synced(Event):
     verdict: Verdict | None = None
 
 
-class FixRequested(Event):
+class FixRequested(Event, Background):
     type: Literal["fix_requested"] = "fix_requested"
     cause: FixCause
     text: str = ""
     output: str = ""
-    notes: list[ReviewNote] = []
     paths: list[str] = []
     merge: str | None = None
 

@@ -5,19 +5,27 @@ from typing import Literal
 from pydantic import Field
 
 from gitbeat.core.log.events.base import Event
-from gitbeat.core.log.shapes import Quote
+from gitbeat.core.log.shapes import Background
 
 
-class Requested(Event):
+class Requested(Event, Background):
     type: Literal["requested"] = "requested"
     mode: Literal["run", "plan", "next"]
     text: str = ""
-    quotes: list[Quote] = []
 
 
-class Replied(Event):
+class Replied(Event, Background):
     type: Literal["replied"] = "replied"
     text: str
+    on_plan: bool = Field(
+        False, description="A plain comment on a plan that waits. It may ask for no change."
+    )
+
+
+class Relayed(Event, Background):
+    """The reporter's answer to the planner's question. It is only quoted, since they direct nothing."""
+
+    type: Literal["relayed"] = "relayed"
 
 
 class Approved(Event):
@@ -46,7 +54,7 @@ class Resumed(Event):
     type: Literal["resumed"] = "resumed"
 
 
-class Asked(Event):
+class Asked(Event, Background):
     type: Literal["asked"] = "asked"
     op: str
     mode: Literal["query", "advisory"]
@@ -55,7 +63,9 @@ class Asked(Event):
     pull_head: str | None = None
     from_fork: bool = False
     text: str = ""
-    quotes: list[Quote] = []
+    plain: bool = Field(
+        False, description="It came as a comment with no command, which may have hoped for work."
+    )
 
     @property
     def intent(self) -> str:
@@ -73,8 +83,8 @@ class Ended(Event):
 
 
 class Acknowledged(Event):
-    """A command that changes nothing, and the reply that it gets."""
+    """A command or a comment that changes nothing, and the reply that it gets."""
 
     type: Literal["acknowledged"] = "acknowledged"
-    reply: Literal["help", "status", "refusal"]
+    reply: Literal["help", "status", "refusal", "hint", "enough"]
     text: str = ""

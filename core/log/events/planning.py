@@ -23,6 +23,15 @@ class Planned(Event):
     needs_review: bool = Field(False, description="The policy has the planner review the finished branch.")
 
 
+class PlanKept(Event):
+    """A reply to the plan that waits asked for no change."""
+
+    type: Literal["plan_kept"] = "plan_kept"
+    plan_hash: str
+    seen: int = Field(0, description="The last event that the planner read, if it was asked.")
+    text: str = ""
+
+
 class Outlined(Event):
     type: Literal["outlined"] = "outlined"
     outline: Outline

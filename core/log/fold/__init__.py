@@ -16,6 +16,7 @@ _PROGRESS = (
     ev.Outlined,
     ev.Elaborated,
     ev.Planned,
+    ev.PlanKept,
     ev.Questioned,
     ev.Amended,
     ev.Implemented,
@@ -30,6 +31,7 @@ _PROGRESS = (
 _NOTICES = (
     ev.Questioned,
     ev.ApprovalRequested,
+    ev.PlanKept,
     ev.Acknowledged,
     ev.Answered,
     ev.Rewound,

@@ -3,14 +3,18 @@
 from collections import Counter
 
 from gitbeat.core.log import events as ev
+from gitbeat.core.log.shapes import Background
 from gitbeat.core.log.state import State
 
 
 def apply_conversation(state: State, event: ev.Event) -> None:
     planning, conversation = state.planning, state.conversation
-    if isinstance(event, ev.Requested | ev.Asked) and event.quotes:
-        conversation.quoted_up_to = event.source or ""
-        conversation.read_untrusted |= any(not quote.trusted for quote in event.quotes)
+    if isinstance(event, Background):
+        quoted = conversation.quoted_in_asks if isinstance(event, ev.Asked) else conversation.quoted
+        quoted.update(quote.key for quote in event.quotes)
+        if isinstance(event, ev.Replied) and event.source:
+            quoted.add(event.source)
+        conversation.read_untrusted |= not all(each.trusted for each in event.voices)
     match event:
         case ev.Requested():
             conversation.request = conversation.request or event
@@ -20,14 +24,20 @@ def apply_conversation(state: State, event: ev.Event) -> None:
             if event.text:
                 _heard(state, event)
             go_on(state)
+        case ev.Replied(on_plan=True):
+            planning.hold, planning.approved = True, None  # a plain comment starts no work
+            _heard(state, event, may_keep_plan=conversation.may_keep_plan or not conversation.has_message)
         case ev.Replied():
             _heard(state, event)
             go_on(state)
+        case ev.Relayed():
+            _heard(state, event)
         case ev.Approved() if planning.repair and event.plan_hash == planning.proposal:
             planning.drop_repair()
         case ev.Approved() if planning.planned and event.plan_hash == planning.planned.plan_hash:
-            planning.approved, planning.hold, planning.approval_requested = event.plan_hash, False, False
-            planning.vouched = True
+            planning.approved, planning.approval_requested, planning.shown = event.plan_hash, False, None
+            # A reply that the planner has yet to read may bring a revision, which this does not cover.
+            planning.hold, planning.vouched = conversation.has_message, True
         case ev.Retried():
             if event.hint and planning.draft:
                 planning.draft.hints.append(event.hint)
@@ -49,11 +59,13 @@ def apply_conversation(state: State, event: ev.Event) -> None:
             go_on(state)
         case ev.Asked():
             conversation.asks.append(event)
+            conversation.asked[event.op] = event
         case ev.Told():
             conversation.told.add(event.key)
 
 
-def _heard(state: State, event: ev.Event) -> None:
+def _heard(state: State, event: ev.Event, *, may_keep_plan: bool = False) -> None:
+    state.conversation.may_keep_plan = may_keep_plan
     state.conversation.last_message, state.conversation.question = event.seq, None
 
 

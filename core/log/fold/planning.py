@@ -19,7 +19,11 @@ def apply_planning(state: State, event: ev.Event) -> None:
             conversation.question, planning.approval_requested, planning.draft = None, False, None
             if event.actor.role == "operator":
                 planning.persons_plan = event.plan_hash
+            planning.shown = planning.shown if planning.approval_reason else None
             _replace_tasks(state, event)
+        case ev.PlanKept():
+            conversation.last_heard = max(conversation.last_heard, event.seen)
+            planning.hold &= planning.approved != event.plan_hash or conversation.has_message
         case ev.Outlined():
             _start_draft(state, event)
         case ev.Elaborated() if planning.draft:
@@ -35,12 +39,13 @@ def apply_planning(state: State, event: ev.Event) -> None:
             state.branch.head, planning.branch_plan = event.commit, event.plan_hash
         case ev.Questioned() if event.seen >= conversation.last_message:
             conversation.question = conversation.listening = event
+            conversation.may_keep_plan = False
         case ev.Answered():
             conversation.asks = [asked for asked in conversation.asks if asked.op != event.op]
         case ev.Amended():
             _amend(state, event)
         case ev.ApprovalRequested():
-            planning.approval_requested = True
+            planning.approval_requested, planning.shown = True, planning.shown or event
         case ev.Replanned():
             for task in (state.tasks[name] for name in event.into or [event.task] if name in state.tasks):
                 task.replanned, task.taken_over = True, event.how == "takeover"

@@ -11,7 +11,7 @@ def apply_repairs(state: State, event: ev.Event) -> None:
     match event:
         case ev.FixRequested():
             repairs.requests.append(event)
-            repairs.notes_taken.update(note.id for note in event.notes)
+            repairs.notes_taken.update(note.id for note in event.notes if note.path)
             state.branch.wants_merge &= not event.merge
             if event.cause == "asked":
                 # It takes the place of a repair that is stuck, or waits for approval.

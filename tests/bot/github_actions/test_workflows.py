@@ -171,6 +171,16 @@ def test_only_what_concerns_the_bot_starts_a_job(act, project):
         assert comment_starts(body) == bool(split(body).commands) == (body in commands), body
     assert not comment_starts("<!-- gitbeat issue-1 status -->\n/beat run")
 
+    for body, eyes, sender, wanted in [
+        ("keep the old name", 1, "User", True),
+        ("@GitBeat why?", 0, "User", True),
+        ("keep the old name", 0, "User", False),
+        ("@gitbeat why?", 1, "Bot", False),
+    ]:
+        said = {"comment": {"body": body}, "sender": {"type": sender}}
+        issue = {"state": "open", "reactions": {"eyes": eyes}}
+        assert starts("issue_comment", action="created", issue=issue, **said) == wanted, said
+
     assert starts("schedule")
     assert starts("issues", action="opened", issue={"body": "Broken.\n/beat run"})
     assert not starts("issues", action="opened", issue={"body": None})

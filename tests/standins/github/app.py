@@ -12,6 +12,7 @@ from tests.standins.github import moves
 from tests.standins.github.refusal import Refusal
 from tests.standins.github.routes import (
     apps,
+    attachments,
     ci,
     comments,
     commits,
@@ -41,6 +42,7 @@ def extend(app, hub):
     app.register_blueprint(transport.routes)
     app.register_blueprint(graphql.routes)
     app.register_blueprint(ci.downloads)
+    app.register_blueprint(attachments.routes)
     app.register_blueprint(apps.pages)
     for module in REST:
         app.register_blueprint(module.routes, url_prefix=API)

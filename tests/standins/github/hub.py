@@ -1,6 +1,7 @@
 """The demo's GitHub, with the rest of what gitbeat uses, GitHub's refusals, and failures on demand."""
 
 import re
+import uuid
 
 from flask import request
 
@@ -28,6 +29,7 @@ class GitHubStandIn(DemoGitHub):
         self.faults = Faults()
         self.traffic = []
         self.old_names = {}  # of renamed repositories
+        self.attachments = {}
         # What each push asked for, whether or not git then accepted it.
         self.pushes = []
         self.deliveries = self.courier.deliveries
@@ -53,6 +55,12 @@ class GitHubStandIn(DemoGitHub):
     def repo(self, owner, name):
         """Git is served under an old name too."""
         return self.old_names.get(f"{owner}/{name}".lower()) or super().repo(owner, name)
+
+    def attach(self, content, private_to=None):
+        """Its address. `content` is bytes, or an address to redirect to."""
+        name = str(uuid.uuid4())
+        self.attachments[name] = (content, private_to)
+        return f"{self.url}/user-attachments/assets/{name}"
 
     def token_for(self, login, bot=False, without=()):
         with self.lock:

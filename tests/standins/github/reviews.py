@@ -36,13 +36,14 @@ class Review(Post):
 
 
 class ReviewComment(Post):
-    def __init__(self, review, path, line, body, parent=None):
+    def __init__(self, review, path, line, body, first_line=None, parent=None):
         if not body.strip():
             raise invalid("PullRequestReviewComment", "missing_field", field="body")
         check_length("PullRequestReviewComment", body)
         super().__init__(review.repo, review.author, body)
         self.review, self.pull = review, review.pull
-        self.path, self.original_line = path, line
+        self.path, self.original_line, self.first_line = path, line, first_line
+        self.resolved = False  # of the thread that it begins
         # GitHub shows None once a push has made the comment outdated.
         self.line = parent.line if parent else line
         self.commit = parent.commit if parent else review.commit
@@ -54,13 +55,19 @@ class ReviewComment(Post):
         with self.repo.hub.lock:
             # GitHub wraps each reply in a review of its own, and announces both.
             review = Review(self.pull, author, "commented", None)
-            review.comments.append(ReviewComment(review, self.path, self.original_line, body, self))
+            review.comments.append(
+                ReviewComment(review, self.path, self.original_line, body, self.first_line, self)
+            )
             review.submit()
             return review.comments[0]
+
+    def resolve(self):
+        """Only GraphQL shows it, and the pull request does not count as updated."""
+        self.resolved = True
 
     def _hunk(self):
         """The lines that lead up to the comment, which is where GitHub's hunk ends too."""
         blob = run_git(self.repo.path, "cat-file", "blob", f"{self.commit}:{self.path}", check=False)
-        first = max(self.original_line - HUNK_LINES, 0)
+        first = max(min(self.original_line - HUNK_LINES, (self.first_line or self.original_line) - 1), 0)
         lines = blob.decode(errors="replace").splitlines()[first : self.original_line]
         return "\n".join([f"@@ -{first},0 +{first + 1},{len(lines)} @@", *(f"+{line}" for line in lines)])

@@ -72,7 +72,11 @@ def text_of(content):
     return (
         content
         if isinstance(content, str)
-        else "\n".join(part["text"] for part in content or [] if part["type"] != "thinking")
+        else "\n".join(
+            part["text"]
+            for part in content or []
+            if part["type"] not in ("thinking", "input_image", "image_url")
+        )
     )
 
 

@@ -22,7 +22,10 @@ def turn_of(item):
             return Turn("user", "", [], [text_of(item["output"])])
         case "message":
             wanted = "output_text" if item["role"] == "assistant" else "input_text"
-            if not isinstance(item["content"], str) and any(p["type"] != wanted for p in item["content"]):
+            allowed = (wanted, "input_image") if item["role"] == "user" else (wanted,)
+            if not isinstance(item["content"], str) and any(
+                p["type"] not in allowed for p in item["content"]
+            ):
                 raise Refusal(f"Invalid value in a message of this role. Supported values are: '{wanted}'.")
             return Turn(ROLES[item["role"]], text_of(item["content"]), [], [])
     raise Refusal(f"Invalid value: '{item['type']}'.")

@@ -1,4 +1,4 @@
-"""The GraphQL queries that gitbeat makes: whose the token is, and an issue's earlier titles and bodies."""
+"""gitbeat's GraphQL queries: whose the token is, the review threads, and an issue's earlier texts."""
 
 from itertools import pairwise
 
@@ -18,6 +18,10 @@ def graphql():
     variables = asked["variables"]
     repo = g.hub.repos.get(f"{variables['owner']}/{variables['name']}".lower())
     issue = repo.issues.get(variables["number"]) if repo else None
+    if issue and issue.pull_fields() and "reviewThreads(first: 100" in asked["query"]:
+        return {
+            "data": {"repository": {"pullRequest": {"reviewThreads": _threads(issue, variables["after"])}}}
+        }
     if not issue or issue.pull_fields() or "userContentEdits" not in asked["query"]:
         return {"data": None, "errors": [{"type": "NOT_FOUND", "message": "Could not resolve to an Issue."}]}
     steps = list(pairwise(issue.versions))
@@ -37,3 +41,15 @@ def graphql():
         "timelineItems": {"nodes": renames},
     }
     return {"data": {"repository": {"issue": found}}}
+
+
+def _threads(pull, after):
+    firsts, start = [each for each in pull.review_comments if not each.in_reply_to], int(after or 0)
+    nodes = [
+        {"isResolved": each.resolved, "comments": {"nodes": [{"fullDatabaseId": str(each.id)}]}}
+        for each in firsts[start : start + 100]
+    ]
+    return {
+        "pageInfo": {"hasNextPage": start + 100 < len(firsts), "endCursor": str(start + 100)},
+        "nodes": nodes,
+    }

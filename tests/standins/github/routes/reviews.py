@@ -34,6 +34,8 @@ def get_comment(repo, comment_id):
 @repo_route(routes, "POST", "/pulls/<int:number>/comments/<int:comment_id>/replies")
 def reply(repo, number, comment_id):
     parent = api.found(each for each in api.find_pull(repo, number).review_comments if each.id == comment_id)
+    if parent.in_reply_to:  # replies to replies are not supported
+        raise invalid("PullRequestReviewComment", "invalid", field="in_reply_to")
     return review_payloads.comment(parent.reply(g.hub.caller().login, api.body("body")["body"])), 201
 
 

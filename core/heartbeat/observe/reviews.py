@@ -1,0 +1,116 @@
+"""A pull request's review threads: which are open, and what each holds."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+from gitbeat.core.heartbeat.commands.parse import split
+from gitbeat.core.heartbeat.commands.prose import is_assent
+from gitbeat.core.heartbeat.forge import Forge, Remark, Thread
+from gitbeat.core.heartbeat.report.markers import is_marked
+from gitbeat.core.log.shapes import Quote, ReviewNote
+from gitbeat.core.log.state import State
+from gitbeat.core.text import clip
+
+MAX_NOTE_CHARS = 4000
+MAX_REPLIES = 30
+MAX_HUNK_LINES = 40
+REWRITTEN = "[edited after the command, and left out]"
+
+
+def text_at(remark: Remark, command: Remark | None) -> str:
+    """A comment's text, unless it is no longer what the command's author saw."""
+    # GitHub's times are whole seconds, so an edit in the command's own second counts as later.
+    edited = command and remark != command and remark.updated >= command.at and remark.updated > remark.at
+    return REWRITTEN if edited else remark.body.replace("\r\n", "\n").strip()
+
+
+@dataclass(frozen=True)
+class Reviews:
+    forge: Forge
+    thread: Thread
+
+    def untaken(self, state: State, review: int | None = None) -> list[Remark]:
+        """The comments that begin a thread which no repair has taken. A command or an outdated one is none."""
+        return [
+            first
+            for first, *_ in self._threads.values()
+            if first.position and first.position.line is not None and not first.position.reply_to
+            if review in (None, first.position.review) and first.id not in state.repairs.notes_taken
+            if not (split(first.body).commands or is_marked(first.body) or first.by_app)
+        ]
+
+    def open_notes(self, state: State, review: int | None = None) -> list[ReviewNote]:
+        """Of those, the writers' that are not resolved."""
+        firsts = (first for first in self.untaken(state, review) if self.forge.can_write(first.author))
+        return [self.note(first) for first in firsts if not self.is_resolved(first)]
+
+    def whole(self, review: Remark, text: str, state: State) -> list[ReviewNote]:
+        """A writer's review: its own text, unless that only agrees, and its open threads."""
+        text = clip(text.replace("\r\n", "\n").strip(), MAX_NOTE_CHARS)
+        own = [ReviewNote(id=review.id, author=review.author, path="", text=text)]
+        has_point = text and (review.asks_for_changes or not is_assent(text))
+        return (own if has_point else []) + self.open_notes(state, review.id)
+
+    def notes_for(self, command: Remark | None, text: str, state: State) -> list[ReviewNote]:
+        """What `/beat fix` is about: the thread or review that it is in, its own text, or else all that is open."""
+        if command and command.position:
+            return [self.note(command, command)]
+        if command and command.kind == "review":
+            said = f"{split(command.body).before}\n{text}"
+            return self.whole(command, said, state) or self.open_notes(state)
+        return [] if text else self.open_notes(state)
+
+    def note(self, inline: Remark, command: Remark | None = None) -> ReviewNote:
+        """The review thread that `inline` is in, up to the command. Without one, only writers are heard."""
+        first, *later = self.around(inline)
+        assert first.position
+        if command:
+            later = later[: later.index(command) + 1] if command in later else []
+        said = [each for each in later if not is_marked(each.body)]
+        said = [each for each in said if command or self.forge.can_write(each.author)]
+        trusted = self.forge.can_write(first.author)
+        header, *lines = first.position.hunk.split("\n")
+        return ReviewNote(
+            id=first.id,
+            author=first.author,
+            path=first.position.path,
+            line=first.position.line,
+            first_line=first.position.first_line,
+            hunk=clip("\n".join([header, *lines[-MAX_HUNK_LINES:]]), MAX_NOTE_CHARS),
+            text=clip(text_at(first, None if trusted else command), MAX_NOTE_CHARS),
+            trusted=trusted,
+            resolved=self.is_resolved(first),
+            replies=[
+                Quote(
+                    author=each.author,
+                    text=clip(text_at(each, command), MAX_NOTE_CHARS),
+                    trusted=self.forge.can_write(each.author),
+                )
+                for each in said[-MAX_REPLIES:]
+            ],
+            earlier_replies=len(said[:-MAX_REPLIES]),
+        )
+
+    def around(self, inline: Remark) -> list[Remark]:
+        """Its review thread, oldest first."""
+        return self._threads[inline.root]
+
+    def follows_the_bot(self, remark: Remark) -> bool:
+        thread = self.around(remark) if remark.position else [remark]
+        return remark != thread[0] and is_marked(thread[thread.index(remark) - 1].body)
+
+    def is_resolved(self, inline: Remark) -> bool:
+        return self.around(inline)[0].id in self._resolved
+
+    @cached_property
+    def _resolved(self) -> set[int]:
+        return self.forge.resolved_threads(self.thread.number)
+
+    @cached_property
+    def _threads(self) -> dict[int, list[Remark]]:
+        threads = defaultdict(list)
+        for remark in self.thread.remarks:
+            if remark.position:
+                threads[remark.root].append(remark)
+        return threads
