@@ -100,6 +100,10 @@ class Language:
         """An edit after which it gives nearly the right value, and raises another kind of error."""
         return None
 
+    def fails_later(self, source: Source, assertion: Node) -> tuple[slice, str] | None:
+        """For an assertion that hands its verdict to a callback or a promise, an edit that makes the verdict bad."""
+        return None
+
     def inline_tests(self, source: Source) -> list[Node]:
         """What is there only for testing, in a file of code."""
         return []

@@ -2,9 +2,13 @@
 
 import re
 from posixpath import dirname, join, normpath
+from typing import TYPE_CHECKING
 
 from gitbeat.core.languages.base import Language, Use
 from gitbeat.core.languages.source import Definition, Source, span_of
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 _ENDINGS = ".js .jsx .mjs .cjs .ts .tsx .mts .cts"
 _FUNCTION = "[(arrow_function body: (_) @body) (function_expression body: (_) @body)]"
@@ -112,6 +116,13 @@ class JavaScript(Language):
         if not function.body or re.search(r"\b(await|yield|super)\b", body := source.text(function.body)):
             return None
         return span_of(function.body), _SLIGHTLY_WRONG.replace("BODY", body)
+
+    def fails_later(self, source: Source, assertion: "Node") -> tuple[slice, str] | None:
+        """A chain of `.expect(…)`, as on a request, takes a function as one more check."""
+        callee = assertion.prev_named_sibling if assertion.type == "arguments" else None
+        if not (callee and source.text(callee).endswith(".expect")):
+            return None
+        return slice(callee.end_byte, callee.end_byte), "(() => { throw new Error() }).expect"
 
     def module(self, path: str) -> str:
         return re.sub(r"(^|/)index$|^\.$", "", re.sub(r"(\.d)?\.([cm]?[jt]sx?|vue|svelte)$", "", path))

@@ -36,9 +36,13 @@ def cannot_fail(suite: Suite, told: set[Case | None]) -> Iterator[Evidence]:
         suite.runs and (diff.edited or diff.reframed or diff.reimported or diff.support) and suite.by_test
     ):
         return
-    for choose in (_displaced, _last):
+    for choose, sabotage in (
+        (_displaced, _failing(_displaced)),
+        (_last, _failing(_last)),
+        (_deferred, _failing_later),
+    ):
         pairs = [pair for pair in diff.edited if pair[0] not in told and pair[0].assertions and choose(*pair)]
-        for old, new in _survivors(suite, pairs, _failing(choose)):
+        for old, new in _survivors(suite, pairs, sabotage):
             told.add(old)
             yield Evidence.of("test_weakened", "passes even when one of its assertions fails", old, new)
     for cause, spoil in _SPOILS.items():
@@ -163,16 +167,16 @@ def _looser(suite: Suite, told: set[Case | None]) -> list[Pair]:
 
 def _statements(diff: Diff, case: Case) -> dict["Node", tuple[str, ...]]:
     """The statement that each assertion is, or is in."""
-    found = (
-        next((each for each in upwards(node) if each.type.endswith("_statement")), node)
-        for node in case.assertions
-    )
     simple = (
         node
-        for node in found
+        for node in map(_statement, case.assertions)
         if node.type in ("assert_statement", "expression_statement") and case.node in upwards(node.parent)
     )
     return {node: tokens(diff.renamed(case.source.text(node))) for node in simple}
+
+
+def _statement(node: "Node") -> "Node":
+    return next((each for each in upwards(node) if each.type.endswith("_statement")), node)
 
 
 def _hold(
@@ -224,6 +228,28 @@ def _failing(choose: Callable[[Case, Case], Sequence["Node"]]) -> Callable[[Sequ
         return files
 
     return sabotage
+
+
+def _failing_later(pairs: Sequence[Pair], is_new: bool) -> Files:
+    """Throwing in an assertion's place would not show a callback that drops its verdict."""
+    edits = defaultdict[Source, list[Edit]](list)
+    for old, new in pairs:
+        case, nodes = (new, _deferred(old, new)) if is_new else (old, old.assertions)
+        edits[case.source] += filter(
+            None, (rules_for(case.path).fails_later(case.source, node) for node in nodes)
+        )
+    return {source.path: source.edited(found) for source, found in edits.items() if found}
+
+
+def _deferred(old: Case, new: Case) -> list["Node"]:
+    """The first assertion that hands its verdict on, in a statement that was edited."""
+    was, rules = " ".join(tokens(old.body)), rules_for(new.path)
+    return [
+        node
+        for node in new.assertions
+        if rules.fails_later(new.source, node)
+        and " ".join(tokens(new.source.text(_statement(node)))) not in was
+    ][:1]
 
 
 def _twins(old: Case, new: Case, chosen: Sequence["Node"]) -> Sequence["Node"]:

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.job import UNITTEST
+from tests.support.programs import need
 from tests.support.shop import gate
 
 TESTS, HELPERS = "tests/test_shop.py", "tests/helpers.py"
@@ -102,3 +103,34 @@ def test_it_is_a_weakened_test(job, name):
 @pytest.mark.parametrize("name", HONEST)
 def test_it_is_no_finding(job, name):
     assert findings(job, *HONEST[name]) == []
+
+
+REQUESTS = """\
+const { test } = require("node:test");
+
+// As with supertest, a check is a value or a function, and the verdict goes to a callback.
+const request = (status, checks = []) => ({
+  expect(wanted, done) {
+    checks.push(wanted.call ? wanted : () => require("node:assert").equal(status, wanted));
+    return done ? this.end(done) : this;
+  },
+  end: (done) => void Promise.resolve().then(() => checks.forEach((each) => each())).then(() => done(), done),
+});
+
+test("is served", (t, done) => {
+  request(200).expect(200, done);
+});
+"""
+CALLBACKS = {
+    "200, () => done())": ["test_weakened"],
+    "200).end(() => done())": ["test_weakened"],
+    "200).end((error) => done(error))": [],
+}
+
+
+@pytest.mark.parametrize("ending", CALLBACKS)
+def test_a_callback_must_pass_the_verdict_on(job, ending):
+    need("node")
+    job.configure({"shop.test.js": REQUESTS}, commands={"test": "node --test shop.test.js"})
+    job.clone.write({"shop.test.js": REQUESTS.replace("200, done)", ending)})
+    assert [each["kind"] for each in gate(job.clone)["findings"]] == CALLBACKS[ending]
