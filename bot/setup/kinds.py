@@ -10,7 +10,7 @@ from gitbeat.bot.setup.toolchains import TOOLCHAINS
 _OTHER = re.compile(
     r"(?:mkdocs|sphinx-\w+|typedoc|jsdoc|build|coverage|diff-cover|check-manifest|towncrier|size-limit|bundlesize|publint"
     r"|attw|c8|nyc|husky|lefthook|commitlint|git|(?:npm|pnpm|yarn) pack|python setup\.py|uv|poetry|pdm|hatch|pip|automd"
-    r"|corepack|apt|apt-get|brew)(?!\S)|\S+ (?:--version|-V|--help|version)$"
+    r"|corepack|apt|apt-get|brew)(?!\S)|\S+ (?:-V|version)$|.* --(?:version|help)$"
 )
 _NAMED = {
     "": r"docs?|size|bench\w*|release|publish|deploy|install|clean|examples?|watch",

@@ -123,6 +123,11 @@ CASES = {
             "test": "go test -race ./...",
         },
     ),
+    "an action that only installs its linter": (
+        {"go.mod": ""},
+        ["go test ./...", {"uses": "golangci/golangci-lint-action@v8", "with": {"args": "--help"}}],
+        {"lint": None},
+    ),
     "Rust": (
         {"Cargo.toml": ""},
         ["cargo +stable test --locked --all-features", "cargo fmt --all -- --check"],
