@@ -88,6 +88,17 @@ class Settings(BaseSettings):
     gitbeat_home: Path = Field(
         default_factory=_default_home, description="Clones, caches, raw turns and the queue."
     )
+    gitbeat_keep_days: float = Field(
+        14,
+        ge=0,
+        description="The days for which the server keeps closed items' raw turns, and unused caches.",
+    )
+    gitbeat_git_timeout: int = Field(
+        600,
+        ge=1,
+        le=86_400,
+        description="The seconds after which a git command is ended. A fetch gets three times as long.",
+    )
     gitbeat_max_usd: float | None = Field(None, ge=0, description="The ceiling on any item's budget.")
     gitbeat_database_url: SecretStr | None = Field(
         None,

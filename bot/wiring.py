@@ -21,7 +21,7 @@ from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log.secrets import Redactor
 from gitbeat.core.log.shapes import Holder
 from gitbeat.core.workspace.signing import Signer
-from gitbeat.core.workspace.store import Remote, Store
+from gitbeat.core.workspace.store import Remote, Store, store_id
 
 # PyGithub is slow to import, and a local run has no use for it.
 if TYPE_CHECKING:
@@ -98,7 +98,9 @@ def github_store(settings: Settings, repo: str) -> Store:
 
 def _github_store(settings: Settings, repo: str, credential: Credential) -> Store:
     url = f"{settings.github_server_url.rstrip('/')}/{repo}.git"
-    return GitHubStore(_stores(settings) / repo.lower(), url, credential, _signer(settings))
+    return GitHubStore(
+        _stores(settings) / repo.lower(), url, credential, _signer(settings), settings.gitbeat_git_timeout
+    )
 
 
 def _signer(settings: Settings) -> Callable[[], Signer] | None:
@@ -130,9 +132,15 @@ def github_runner(settings: Settings, repo: str) -> Runner:
 
 def local_store(settings: Settings, git_dir: Path, object_format: str) -> Store:
     name = hashlib.sha256(bytes(git_dir)).hexdigest()[:16]
-    return Store(
-        settings.home / "local" / name, Remote(str(git_dir), object_format=object_format), _signer(settings)
-    )
+    remote = Remote(str(git_dir), object_format=object_format)
+    return Store(settings.home / "local" / name, remote, _signer(settings), settings.gitbeat_git_timeout)
+
+
+def held_stores(settings: Settings) -> list[Store]:
+    """Every store under GITBEAT_HOME, with no remote."""
+    markers = (*settings.home.glob("github/*/*/*/id"), *settings.home.glob("local/*/id"))
+    roots = sorted(marker.parent for marker in markers if store_id(marker.parent))
+    return [Store(root, Remote(""), git_seconds=settings.gitbeat_git_timeout) for root in roots]
 
 
 def local_runner(settings: Settings, store: Store, current_branch: Callable[[], str]) -> Runner:

@@ -26,9 +26,16 @@ _PUSH_ADVICE = {
 
 class GitHubStore(Store):
     def __init__(
-        self, root: Path, url: str, credential: Credential, signer: Callable[[], Signer] | None
+        self,
+        root: Path,
+        url: str,
+        credential: Credential,
+        signer: Callable[[], Signer] | None,
+        git_seconds: float,
     ) -> None:
-        super().__init__(root, Remote(url, lambda: f"x-access-token:{credential.token()}"), signer)
+        super().__init__(
+            root, Remote(url, lambda: f"x-access-token:{credential.token()}"), signer, git_seconds
+        )
         self._credential = credential
 
     def push_advice(self, refusal: str) -> str:

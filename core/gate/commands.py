@@ -1,8 +1,8 @@
 """Runs the repository's commands on any tree, and remembers runs by the tree's id."""
 
+import contextlib
 import hashlib
 import json
-import tempfile
 import time
 from dataclasses import fields, replace
 from pathlib import Path
@@ -15,6 +15,7 @@ from gitbeat.core.languages.runners.results import Selection, TestResult
 from gitbeat.core.text import one_line
 from gitbeat.core.workspace.copying import make_folder
 from gitbeat.core.workspace.debris import remove
+from gitbeat.core.workspace.disk import write_whole
 from gitbeat.core.workspace.preparation import holds, keep_builds, prepare
 from gitbeat.core.workspace.shell import Shell
 
@@ -125,25 +126,21 @@ class Commands:
         return self.shell.worktree.store.root / "runs" / (self._memory or "") / name
 
     def _recall(self, file: Path) -> Run | None:
-        if file not in self._runs and self._memory and file.exists():
-            run = Run(**json.loads(file.read_bytes()))
-            results = run.results and [
-                TestResult(path, tuple(names), row, end) for path, names, row, end in run.results
-            ]
-            self._runs[file] = replace(run, results=results)
+        if file not in self._runs and self._memory:
+            with contextlib.suppress(FileNotFoundError):  # it never ran, or has expired
+                run = Run(**json.loads(file.read_bytes()))
+                results = run.results and [
+                    TestResult(path, tuple(names), row, end) for path, names, row, end in run.results
+                ]
+                self._runs[file] = replace(run, results=results)
         return self._runs.get(file)
 
     def _store(self, file: Path, run: Run) -> None:
         if not self._memory:
             return
         file.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=file.parent, delete=False) as draft:
-            draft.write(
-                json.dumps(
-                    {each.name: getattr(run, each.name) for each in fields(run) if each.name != "running"}
-                )
-            )
-        Path(draft.name).replace(file)
+        kept = {each.name: getattr(run, each.name) for each in fields(run) if each.name != "running"}
+        write_whole(file, json.dumps(kept))
 
 
 def _test(shell: Shell, line: str, selection: Selection | None, timeout: float | None, lenient: bool) -> Run:

@@ -23,6 +23,7 @@ from gitbeat.core.heartbeat.observe.observer import Observer
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.journal import CannotPush, Journal, LostRace
+from gitbeat.core.workspace.disk import require_room
 from gitbeat.core.workspace.repository import Author
 from gitbeat.core.workspace.store import EMAIL, NAME, Move
 from gitbeat.core.workspace.worktree import Worktrees
@@ -75,6 +76,7 @@ class Beat:
         self._started = time.monotonic()
 
     def run(self) -> None:
+        require_room(self._runner.store.root)
         self._runner.progress.starting(self._action, self._state)
         try:
             outcome = self._outcome()
@@ -100,9 +102,11 @@ class Beat:
         except Unreachable:
             raise
         except GitbeatError as error:
+            require_room(self._runner.store.root)
             reason, _, detail = str(error).partition("\n")
             return self._stop(ev.Escalated(cause="error", reason=reason, detail=detail))
         except Exception as error:
+            require_room(self._runner.store.root, error)
             # Stopping keeps a fault of ours from being paid for again at every wake.
             logger.exception("%s failed in %s", self._state.item, self._action)
             return self._stop(

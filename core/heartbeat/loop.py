@@ -17,6 +17,7 @@ from gitbeat.core.log import events as ev
 from gitbeat.core.log.journal import CannotPush, Journal, LostRace
 from gitbeat.core.log.ref import log_ref
 from gitbeat.core.log.state import State
+from gitbeat.core.workspace.git import GitHung
 from gitbeat.core.workspace.locks import locked
 
 OUTWARD = frozenset({"answer", "gate_pull", "request_approval", "sync", "commit", "open_pr"})
@@ -93,7 +94,7 @@ class _Wake:
             self._observer.observe()
         try:
             self._beat_until_idle()
-        except CannotPush as error:
+        except (CannotPush, GitHung) as error:
             reason, _, detail = str(error).partition("\n")
             self._journal.record("escalate", [ev.Escalated(cause="error", reason=reason, detail=detail)])
 

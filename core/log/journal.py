@@ -20,6 +20,8 @@ BACKOFF_SECONDS = (1.0, 2.0, 4.0)
 
 # What was paid for or done outside stays true, whatever another runner did meanwhile.
 _ALWAYS_KEPT = (ev.Spent, ev.Implemented, ev.Told)
+# Spend that a full disk or a hung git kept out of an item's log. This process's next record holds it.
+_unwritten: dict[tuple[str, str], list[ev.Event]] = {}
 
 
 class LostRace(Exception):
@@ -84,7 +86,15 @@ class Journal:
         self, subject: str, events: Sequence[ev.Event], files: Mapping[str, str] | None = None
     ) -> None:
         """Append, and commit locally."""
-        self._commit(subject, self._stamped(events), self._encoded(files), self._local)
+        key, count = (self._store.id, self.item), len(self.events)
+        events = [*_unwritten.get(key, ()), *self._stamped(events)]
+        try:
+            self._commit(subject, events, self._encoded(files), self._local)
+        except BaseException:
+            self._restart(self._head, self.events[:count])
+            _unwritten[key] = [event for event in events if isinstance(event, ev.Spent)]
+            raise
+        _unwritten.pop(key, None)
         for event in self.events[-len(events) :]:
             self._heard(event)
 

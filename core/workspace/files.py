@@ -12,7 +12,7 @@ from gitbeat.core.languages import patterns
 from gitbeat.core.markdown import code
 from gitbeat.core.workspace import lfs
 from gitbeat.core.workspace.debris import clear_special_files, remove
-from gitbeat.core.workspace.git import Git, GitError, configured
+from gitbeat.core.workspace.git import GitError, configured
 from gitbeat.core.workspace.store import Store
 from gitbeat.core.workspace.submodules import Origin, submodules
 
@@ -43,7 +43,7 @@ class Files:
         )
         settings["core.excludesFile"] = str(outside / "excludes")
         env = {"GIT_WORK_TREE": str(path), "GIT_INDEX_FILE": str(self._index)}
-        self._git = Git(path, {**store.git.env, **env, **configured(settings)})
+        self._git = store.git.within(path, env | configured(settings))
 
     def check_out(self, kept: Sequence[str], rewrite: Sequence[str] = (), *, is_top: bool = True) -> None:
         """Everything else goes. `rewrite` gives files a new time, even where they are right already."""

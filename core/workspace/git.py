@@ -1,7 +1,12 @@
 """Runs git. Only its command line is used: GitPython's object layer fails on newer repository formats."""
 
+import contextlib
 import os
+import re
+import secrets
+import signal
 import subprocess
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,11 +14,21 @@ from pathlib import Path
 import git
 
 from gitbeat.core.errors import GitbeatError
+from gitbeat.core.workspace.disk import DiskFull
+from gitbeat.core.workspace.locks import locked
 
-TIMEOUT = 1800
+TIMEOUT = 600
+FETCH_TIMEOUTS = 3  # a first fetch brings the whole history
+_DYING_SECONDS = 2
+_MARK = "GITBEAT_GIT_COMMAND"
+_NO_ROOM = re.compile(r"(?m)^(?!remote:).*(No space left on device|Disk quota exceeded|Out of diskspace)$")
 
 
 class GitError(GitbeatError):
+    pass
+
+
+class GitHung(GitError):
     pass
 
 
@@ -29,9 +44,23 @@ class Output:
 
 
 class Git:
-    def __init__(self, folder: Path, env: Mapping[str, str] | None = None) -> None:
+    """Each command shares the lock `in_use`, so whoever holds that alone knows that no git is writing."""
+
+    def __init__(
+        self,
+        folder: Path,
+        env: Mapping[str, str] | None = None,
+        *,
+        seconds: float = TIMEOUT,
+        in_use: Path | None = None,
+    ) -> None:
         self.folder = folder
         self.env = dict(env or {})
+        self.seconds = seconds
+        self.in_use = in_use
+
+    def within(self, folder: Path, env: Mapping[str, str]) -> "Git":
+        return Git(folder, {**self.env, **env}, seconds=self.seconds, in_use=self.in_use)
 
     def __call__(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
         return os.fsdecode(self.raw(*args, stdin=stdin, env=env)).removesuffix("\n")
@@ -47,16 +76,54 @@ class Git:
         return output.stdout
 
     def attempt(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> Output:
+        with locked(self.in_use, shared=True) if self.in_use else contextlib.nullcontext():
+            output = self._run(args, stdin, {**self.env, **(env or {})})
+        # Callers take a failure for git's answer, such as that a patch does not apply.
+        if output.code and _NO_ROOM.search(output.stderr):
+            raise DiskFull(self.folder)
+        return output
+
+    def _run(self, args: tuple[str, ...], stdin: bytes, env: dict[str, str]) -> Output:
+        mark, seconds = secrets.token_hex(8), self.seconds * (FETCH_TIMEOUTS if args[0] == "fetch" else 1)
         started = git.Git(self.folder).execute(
-            ["git", *args], as_process=True, istream=subprocess.PIPE, env={**self.env, **(env or {})}
+            ["git", *args], as_process=True, istream=subprocess.PIPE, env=env | {_MARK: mark}
         )
         assert started.proc is not None
         try:
-            stdout, stderr = started.proc.communicate(stdin, timeout=TIMEOUT)
+            stdout, stderr = started.proc.communicate(stdin, timeout=seconds)
         except subprocess.TimeoutExpired:
-            started.proc.kill()
-            raise GitError(f"git {_name(args)} did not finish in {TIMEOUT} seconds.") from None
+            _end(started.proc, f"{_MARK}={mark}".encode())
+            raise GitHung(
+                f"git {_name(args)} did not finish in {seconds:g} seconds, and was ended. "
+                "If it needs longer, raise GITBEAT_GIT_TIMEOUT."
+            ) from None
         return Output(started.proc.returncode, stdout, stderr.decode(errors="replace").strip())
+
+
+def _end(process: subprocess.Popen[bytes], mark: bytes) -> None:
+    """With all that it started. A process group of its own would keep Ctrl-C, and a kill of ours, from git."""
+    # Asked first, git removes its lock files.
+    for how in (signal.SIGTERM, signal.SIGKILL):
+        deadline = time.monotonic() + _DYING_SECONDS
+        process.send_signal(how)
+        while ((left := _marked(mark)) or process.poll() is None) and time.monotonic() < deadline:
+            for pid in left:
+                with contextlib.suppress(OSError):
+                    os.kill(pid, how)
+            time.sleep(0.1)
+
+
+def _marked(mark: bytes) -> list[int]:
+    """The processes that inherited this variable, orphans and daemons too."""
+    if not Path("/proc/self").exists():
+        listing = subprocess.run(["ps", "-AEww", "-o", "pid=,command="], capture_output=True, check=False)
+        return [int(line.split()[0]) for line in listing.stdout.splitlines() if mark in line]
+    found = []
+    for folder in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if mark in (folder / "environ").read_bytes():
+                found.append(int(folder.name))
+    return found
 
 
 def configured(settings: Mapping[str, str]) -> dict[str, str]:

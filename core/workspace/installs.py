@@ -11,6 +11,7 @@ from pathlib import Path
 
 from gitbeat.core.workspace import copying
 from gitbeat.core.workspace.debris import remove
+from gitbeat.core.workspace.disk import write_whole
 from gitbeat.core.workspace.locks import locked
 
 # The newest few are kept, and any that was used lately.
@@ -54,7 +55,7 @@ class Installs:
             for old in self.all():
                 if old.scope == install.scope and install.keys[0] in old.keys:
                     self._retire(old)
-            (folder / "install.json").write_text(json.dumps(asdict(saved)))
+            write_whole(folder / "install.json", json.dumps(asdict(saved)))
         self.trim()
         return saved
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from gitbeat.core.config import Commands
+from gitbeat.core.workspace.disk import require_room
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.sandbox import Purpose, Ran, Sandbox, Step
 from gitbeat.core.workspace.worktree import Worktree
@@ -38,7 +39,7 @@ class Shell:
         takes_turns = services and self.sandbox.shares_network(purpose)
         try:
             with locked(store.root / "locks" / "services") if takes_turns else contextlib.nullcontext():
-                return self.sandbox.run(
+                ran = self.sandbox.run(
                     line,
                     self.worktree.path,
                     timeout=timeout or self.commands.timeout * (AGENT_TIMEOUTS if purpose == "agent" else 1),
@@ -51,6 +52,9 @@ class Shell:
                 )
         finally:
             self.worktree.mend()
+        if not ran.ok:
+            require_room(store.root)  # or the failure says nothing of the code
+        return ran
 
     def run_step(self, step: Step, line: str, purpose: Purpose = "command") -> Ran | None:
         """Returns the failure, if any."""

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from gitbeat.core.errors import GitbeatError, Unreachable
 from gitbeat.core.workspace import lfs
-from gitbeat.core.workspace.git import Git, Output, configured
+from gitbeat.core.workspace.disk import write_whole
+from gitbeat.core.workspace.git import TIMEOUT, Git, Output, configured
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.repository import Repository
 from gitbeat.core.workspace.signing import Signer
@@ -67,21 +68,32 @@ class Move:
 
 
 class Store(Repository):
-    def __init__(self, root: Path, remote: Remote, signer: Callable[[], Signer] | None = None) -> None:
+    def __init__(
+        self,
+        root: Path,
+        remote: Remote,
+        signer: Callable[[], Signer] | None = None,
+        git_seconds: float = TIMEOUT,
+    ) -> None:
         self.root = root
         self.remote = remote
         self.path = root / "store.git"
-        with locked(root / "locks" / "store"):
-            if not (root / "id").exists():
-                Git(root, _SEALED)(
-                    "init", "--bare", "--template=", f"--object-format={remote.object_format}", "store.git"
-                )
+        # The lock only if need be, since a slow fetch holds it too.
+        self.id = store_id(root) or self._create()
+        env = {**_SEALED, "GIT_DIR": str(self.path)}
+        super().__init__(Git(self.path, env, seconds=git_seconds, in_use=root / "locks" / "git"), signer)
+        self.clone = Path(remote.url) if remote.url.startswith("/") else None
+
+    def _create(self) -> str:
+        with locked(self.root / "locks" / "store"):
+            if not store_id(self.root):
+                (self.path / "config").unlink(missing_ok=True)  # a full disk may have cut it off
+                options = ("--bare", "--template=", f"--object-format={self.remote.object_format}")
+                Git(self.root, _SEALED)("init", *options, "store.git")
                 with (self.path / "config").open("a") as config:
                     config.write(_CONFIG)
-                (root / "id").write_text(secrets.token_hex(8))
-        self.id = (root / "id").read_text()
-        super().__init__(Git(self.path, {**_SEALED, "GIT_DIR": str(self.path)}), signer)
-        self.clone = Path(remote.url) if remote.url.startswith("/") else None
+                write_whole(self.root / "id", secrets.token_hex(8))
+        return store_id(self.root)
 
     # Each wake has a Store of its own, and what is cached for one must serve the next.
     def __eq__(self, other: object) -> bool:
@@ -231,6 +243,11 @@ class Store(Repository):
             if self.git.attempt("config", f"remote.clone.{key}").text != value:
                 self.git("config", f"remote.clone.{key}", value)
         return "clone"
+
+
+def store_id(root: Path) -> str:
+    """Empty until the store is whole."""
+    return (root / "id").read_text() if (root / "id").exists() else ""
 
 
 def without_login(url: str) -> str:

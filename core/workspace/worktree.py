@@ -15,6 +15,7 @@ from gitbeat.core.errors import GitbeatError
 from gitbeat.core.languages import LANGUAGES
 from gitbeat.core.workspace import copying
 from gitbeat.core.workspace.debris import remove
+from gitbeat.core.workspace.disk import write_whole
 from gitbeat.core.workspace.files import Files
 from gitbeat.core.workspace.git import GitError
 from gitbeat.core.workspace.installs import Install, Installs
@@ -53,6 +54,8 @@ class Worktrees:
                 worktree.uninstall()
 
     def take(self) -> "Worktree":
+        # Nothing that commands use is pruned meanwhile.
+        self._leases.enter_context(locked(self.store.root / "locks" / "lent", shared=True))
         for number in itertools.count():
             with contextlib.ExitStack() as lease:
                 if lease.enter_context(locked(self.store.root / "locks" / "trees" / str(number), wait=False)):
@@ -122,7 +125,7 @@ class Worktree:
         """Keeps those of its files for other worktrees, and holds them from now on."""
         stamps = copying.stamps(self.area, install.paths)
         self.install = self.lender.installs.save(install, self.area)
-        self._record.write_text(json.dumps([self.install.name, stamps]))
+        write_whole(self._record, json.dumps([self.install.name, stamps]))
 
     def uninstall(self) -> None:
         if self.install and self._files:
@@ -179,5 +182,5 @@ class Worktree:
         if self.install:
             known = known if name == self.install.name else {}
             if (stamps := installs.copy(self.install, self.area, known)) != known:
-                self._record.write_text(json.dumps([self.install.name, stamps]))
+                write_whole(self._record, json.dumps([self.install.name, stamps]))
         self.mend()

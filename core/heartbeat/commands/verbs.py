@@ -65,6 +65,7 @@ VERBS = (
     Verb("app", "Create the GitHub App.", SETUP, module="app"),
     Verb("serve", "Run the webhook server.", "Running the bot", module="serve"),
     Verb("action", "Handle one event inside GitHub Actions.", "Running the bot", module="action"),
+    Verb("prune", "Free the disk of what no open item needs.", "Running the bot", module="prune"),
 )
 THREAD = {verb.name: verb for verb in VERBS if verb.thread is not None}
 TERMINAL = {verb.name: verb for verb in VERBS if verb.section}

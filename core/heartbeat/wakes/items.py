@@ -12,6 +12,7 @@ from gitbeat.core.heartbeat.report.markers import read_marker
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log.events import Opened
 from gitbeat.core.log.fold import fold
+from gitbeat.core.log.held import fetch_logs
 from gitbeat.core.log.ref import LOGS, UnreadableLog, is_item_name, read_events
 from gitbeat.core.log.state import State
 from gitbeat.core.workspace.store import Store
@@ -107,7 +108,7 @@ def _state_of(runner: Runner, item: str) -> State:
 
 def open_items(store: Store) -> list[State]:
     """Not to be changed: the states are shared."""
-    heads = store.fetch(LOGS).values()
+    heads = fetch_logs(store).values()
     # Most logs are closed, and STATE.yaml says so without their events being read.
     summaries = store.blobs([f"{head}:STATE.yaml" for head in heads])
     states = [

@@ -1,0 +1,40 @@
+"""The logs that a store holds, read without asking its remote."""
+
+from datetime import UTC, datetime
+from functools import lru_cache
+
+from gitbeat.core.log.ref import LOGS
+from gitbeat.core.workspace.store import Store
+
+FETCHED = "refs/remote/" + LOGS.removeprefix("refs/")
+
+
+def fetch_logs(store: Store) -> dict[str, str]:
+    heads = store.fetch(LOGS)
+    (store.root / "fetched").touch()
+    return heads
+
+
+def fetched_at(store: Store) -> datetime | None:
+    """When the remote last listed every log."""
+    try:
+        return datetime.fromtimestamp((store.root / "fetched").stat().st_mtime, UTC)
+    except FileNotFoundError:
+        return None
+
+
+def held_logs(store: Store) -> dict[str, str]:
+    """Each item's head: the fetched one, unless this disk's own has gone on from there."""
+    heads: dict[str, str] = {}
+    # Sorted by name, so our own come first.
+    for line in store.git("for-each-ref", "--format=%(objectname) %(refname)", LOGS, FETCHED).splitlines():
+        head, _, ref = line.partition(" ")
+        item = ref.removeprefix(LOGS).removeprefix(FETCHED)
+        if item not in heads or (heads[item] != head and not _follows(store, heads[item], head)):
+            heads[item] = head
+    return heads
+
+
+@lru_cache(maxsize=4096)
+def _follows(store: Store, newer: str, older: str) -> bool:
+    return store.is_ancestor(older, newer)

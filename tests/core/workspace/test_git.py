@@ -1,0 +1,82 @@
+import os
+import shutil
+
+import pytest
+
+from gitbeat.core.workspace.disk import DiskFull
+from gitbeat.core.workspace.git import Git, GitHung
+from gitbeat.core.workspace.locks import locked
+from gitbeat.core.workspace.store import Remote, Store
+from tests.support.github import from_bot
+from tests.support.programs import need
+from tests.support.steady import paid_twice, script_steadily
+
+
+@pytest.fixture
+def fails_once(tmp_path, monkeypatch):
+    """Puts a git on PATH that runs `instead`, the first time that its arguments match after `armed` exists."""
+
+    def install(pattern, instead):
+        (script := tmp_path / "bin" / "git").parent.mkdir()
+        once = f"rm {tmp_path}/armed 2>/dev/null && {{ {instead}; }}"
+        script.write_text(
+            f'#!/bin/sh\ncase "$*" in {pattern}) {once};; esac\nexec {shutil.which("git")} "$@"\n'
+        )
+        script.chmod(0o755)
+        monkeypatch.setenv("PATH", f"{script.parent}{os.pathsep}{os.environ['PATH']}")
+        return tmp_path / "armed"
+
+    return install
+
+
+def test_a_command_that_hangs_is_ended_with_a_daemon_that_ignores_sigterm(tmp_path, monkeypatch):
+    monkeypatch.setattr("gitbeat.core.workspace.git._DYING_SECONDS", 0.5)
+    daemon = f"(trap '' TERM; {need('setsid')} {need('flock')} held sh -c 'touch began; sleep 600' &)"
+    with pytest.raises(GitHung, match="git hang did not finish in 1 seconds"):
+        Git(tmp_path, seconds=1)("-c", f"alias.hang=!{daemon}; sleep 600", "hang")
+    with locked(tmp_path / "held", wait=False) as free:
+        assert free
+        assert (tmp_path / "began").exists()
+
+
+@pytest.mark.parametrize("command", ["commit-tree", "push"])
+def test_a_hang_stops_the_item_and_loses_nothing(github, models, monkeypatch, fails_once, command):
+    monkeypatch.setenv("GITBEAT_GIT_TIMEOUT", "3")
+    script_steadily(models, packages=1)
+    armed = fails_once(f"{command}*", "sleep 600")
+    monkeypatch.setattr(
+        "gitbeat.core.heartbeat.runner.Progress.recorded",
+        lambda _, event: event.type == "gated" and armed.touch(),
+    )
+    issue = github.issue("/beat run")
+    assert github.wake(issue).phase == "escalated"
+    assert f"git {command} did not finish in 3 seconds" in from_bot(issue, "escalated")[0]
+    assert github.say(issue, "/beat retry").phase == "done"
+    assert not paid_twice(models)
+
+
+def test_spend_that_a_full_disk_kept_out_of_the_log_is_recorded_later(
+    github, models, monkeypatch, fails_once
+):
+    script_steadily(models, packages=1)
+    armed = fails_once("*fast-import*", "echo 'fatal: write: No space left on device' >&2; exit 128")
+    turns = iter([armed.touch])
+    monkeypatch.setattr(
+        "gitbeat.core.heartbeat.runner.Progress.starting",
+        lambda _, action, state: action == "implement_task" and next(turns, bool)(),
+    )
+    state = github.wake(github.issue("/beat run"))
+    assert state.phase == "done"
+    assert [run.role for run in state.accounting.spent.runs].count("executor") == 2
+    assert [event.seq for event in github.events()] == list(range(1, state.seq + 1))
+    armed.touch()
+    with pytest.raises(DiskFull):
+        github.store().git.attempt("fast-import")
+
+
+def test_a_store_that_a_full_disk_cut_off_is_made_again(tmp_path):
+    store = Store(tmp_path, Remote("none"))
+    (tmp_path / "id").write_text("")
+    (store.path / "config").write_text("[cor")
+    assert (again := Store(tmp_path, Remote("none"))).id
+    assert again.git("config", "gc.auto") == "0"
