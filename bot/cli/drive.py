@@ -3,6 +3,8 @@
 import math
 import signal
 import sys
+import threading
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NoReturn, Self
@@ -26,6 +28,7 @@ from gitbeat.core.log.facts import fact
 from gitbeat.core.log.state import State
 
 DONE, FAILED, WAITING = 0, 1, 3
+QUIET_SECONDS = 5.0
 
 
 def drive_item(locator: ItemLocator, item: str, command: Command | None, beats: float = math.inf) -> NoReturn:
@@ -68,11 +71,16 @@ def _exit_code(state: State) -> int:
 
 
 class LiveProgress(Progress):
-    """Prints each fact as it is recorded and, on a terminal, a spinner for the beat that runs."""
+    """Prints each fact as it is recorded and, on a terminal, a spinner for the step that runs.
+
+    Elsewhere, a step gets a line once it has lasted a while.
+    """
 
     def __init__(self) -> None:
         self._console = Console(stderr=True, highlight=False, soft_wrap=True)
         self._spinner = self._console.status("Looking")
+        self._headline = ""
+        self._timer: threading.Timer | None = None
         self.answer: ev.Answered | None = None
 
     def __enter__(self) -> Self:
@@ -82,9 +90,25 @@ class LiveProgress(Progress):
 
     def __exit__(self, *_: object) -> None:
         self._spinner.stop()
+        self._hush()
 
     def starting(self, action: str, state: State) -> None:
-        self._spinner.update(Text(f"{headline(state)}: {action}"))
+        self._headline = headline(state)
+        self._spinner.update(Text(self._headline))
+        self._hush()
+
+    def doing(self, what: str) -> None:
+        line = f"{what}, since {time.strftime('%H:%M:%S')}"
+        self._spinner.update(Text(f"{self._headline}: {line}"))
+        self._hush()
+        if not self._console.is_terminal:
+            self._timer = timer = threading.Timer(QUIET_SECONDS, self._console.print, [Text(f"… {line}")])
+            timer.daemon = True
+            timer.start()
+
+    def _hush(self) -> None:
+        if self._timer:
+            self._timer.cancel()
 
     def recorded(self, event: ev.Event) -> None:
         if isinstance(event, ev.Answered):

@@ -67,6 +67,7 @@ class Agent:
         conversation = self._open(view, kinds, nonce)
         seen: Counter[str] = Counter()
         for turns_left in reversed(range(MAX_TURNS)):
+            self.toolbox.shell.doing(f"the {self.role}'s turn {MAX_TURNS - turns_left}")
             try:
                 reply = self._send(conversation)
             except Rejected:

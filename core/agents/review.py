@@ -23,6 +23,15 @@ class Review(BaseModel):
     points: list[Point] = Field([], max_length=20, description="None, if all is well.")
 
 
+class Answer(BaseModel):
+    heading: str
+    text: str = Field(description="One to three sentences.")
+
+
+class TemplateReview(Review):
+    answers: list[Answer] = Field([], description="For the template's headings that apply to this change.")
+
+
 def review(
     agent: Agent,
     events: Sequence[Event],
@@ -30,6 +39,8 @@ def review(
     findings: Sequence[Finding],
     earlier: Sequence[Point],
     diff: str,
+    template: str,
+    headings: Sequence[str],
 ) -> Review:
     task = render(
         "agents/prompts/review_task.md",
@@ -38,5 +49,10 @@ def review(
         diff=Entry("diff", clip(diff, MAX_DIFF_CHARS)),
         findings=[Entry("finding", f"{finding_line(each)} ({each.standing})") for each in findings[:50]],
         earlier=[Entry("earlier point", each.text) for each in earlier],
+        template=Entry("pull request template", template),
+        headings=headings,
     )
-    return agent.run(user_view(render("agents/prompts/review.md"), task), {"REVIEW": Review})
+    return agent.run(
+        user_view(render("agents/prompts/review.md"), task),
+        {"REVIEW": TemplateReview if headings else Review},
+    )

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from datetime import UTC, datetime
 from importlib import import_module
 
 from gitbeat.core.agents.meter import BudgetSpent, Meter
@@ -18,6 +19,7 @@ from gitbeat.core.heartbeat.actions.gate_pull import ungated
 from gitbeat.core.heartbeat.claim import Claim
 from gitbeat.core.heartbeat.decide import Row
 from gitbeat.core.heartbeat.heads import branch_ref
+from gitbeat.core.heartbeat.now import Now
 from gitbeat.core.heartbeat.observe.branch import outdated_workflows
 from gitbeat.core.heartbeat.observe.observer import Observer
 from gitbeat.core.heartbeat.runner import Runner
@@ -61,13 +63,24 @@ def _performer(action: str) -> Callable[[Context], Outcome]:
 
 
 class Beat:
-    def __init__(self, row: Row, runner: Runner, journal: Journal, observer: Observer, claim: Claim) -> None:
+    def __init__(
+        self,
+        row: Row,
+        runner: Runner,
+        journal: Journal,
+        observer: Observer,
+        claim: Claim,
+        show: Callable[[Now], None],
+    ) -> None:
         assert row.action
         self._row, self._action = row, row.action
         self._runner = runner
         self._journal = journal
         self._observer = observer
         self._claim = claim
+        self._show = show
+        self._now: Now | None = None
+        self._shown = time.monotonic()
         self._state = state = journal.state
         ceiling = math.inf if runner.max_usd is None else runner.max_usd
         budget, spent = state.accounting.budget, state.accounting.spent
@@ -125,6 +138,9 @@ class Beat:
                     return result.result()
                 if not self._go_on():
                     raise Cancelled
+                if self._now and time.monotonic() - self._shown >= LOOK_SECONDS:  # however often it is nudged
+                    self._shown = time.monotonic()
+                    self._show(self._now)
         finally:
             cancel.set()
             wait([result], GRACE_SECONDS)
@@ -156,10 +172,16 @@ class Beat:
             self._kept.append,
             Worktrees(self._runner.store, self._runner.sandbox),
             self._author,
+            self._doing,
+            self._journal.head,
         )
 
     def _author(self) -> Author:
         return (self._runner.forge and self._runner.forge.account()) or Author(NAME, EMAIL)
+
+    def _doing(self, what: str) -> None:
+        self._now = Now(what, datetime.now(UTC))
+        self._runner.progress.doing(what)
 
     def _go_on(self) -> bool:
         if self._runner.shutdown.is_set():

@@ -10,6 +10,7 @@ from gitbeat.core.heartbeat.beat import Beat
 from gitbeat.core.heartbeat.claim import Claim
 from gitbeat.core.heartbeat.commands.handler import Command
 from gitbeat.core.heartbeat.decide import PAID, decide
+from gitbeat.core.heartbeat.now import Now
 from gitbeat.core.heartbeat.observe.observer import Observer
 from gitbeat.core.heartbeat.report.tell import Reporter, has_untold
 from gitbeat.core.heartbeat.runner import Runner
@@ -115,7 +116,7 @@ class _Wake:
             elif row is decide(self._journal.state):  # taking over a dead claim can change the answer
                 if row.action not in UNANNOUNCED or has_untold(self._journal.state):
                     self._tell()
-                Beat(row, self._runner, self._journal, self._observer, self._claim).run()
+                Beat(row, self._runner, self._journal, self._observer, self._claim, self._show).run()
                 self._beats_left -= 1
                 observed, self._outages = False, 0
 
@@ -133,6 +134,10 @@ class _Wake:
             self._journal.publish("idle")
         failures = tuple(sorted(self._reporter.failures)) if self._reporter else ()
         return WakeResult(self._journal.state, busy, self._observer.next_item_wanted, not told, failures)
+
+    def _show(self, now: Now) -> None:
+        if self._reporter and self._observer.threads:
+            self._reporter.show(self._observer.threads[0], now)
 
     def _tell(self) -> bool:
         threads = self._observer.threads

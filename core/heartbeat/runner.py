@@ -23,6 +23,9 @@ class Progress:
     def starting(self, action: str, state: State) -> None:
         """A beat begins."""
 
+    def doing(self, what: str) -> None:
+        """A step within the beat begins. It may be called from any thread."""
+
     def recorded(self, event: Event) -> None:
         """An event was appended."""
 

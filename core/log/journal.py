@@ -53,6 +53,10 @@ class Journal:
         self._pushed = 0  # how many events the remote has
 
     @property
+    def head(self) -> str | None:
+        return self._head
+
+    @property
     def unpushed(self) -> bool:
         return len(self.events) > self._pushed
 

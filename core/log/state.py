@@ -188,6 +188,7 @@ class State:
     plan_folder: str | None = None
     seq: int = 0
     at: datetime | None = None
+    since: datetime | None = None  # when the beat that runs began
     paused: bool = False
     pause_after_commit: bool = False
     escalation: ev.Escalated | None = None

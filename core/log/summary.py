@@ -20,6 +20,9 @@ def summary(state: State) -> dict[str, object]:
             "by_role": _rounded(spent.by_role),
             "by_task": _rounded(spent.by_task),
         },
+        "criteria": [tick.model_dump() for tick in state.branch.release.ticks]
+        if state.branch.release
+        else [],
         "tasks": [
             {"id": task.id, "status": task.status, "attempts": task.attempts, "commit": task.commit}
             for task in state.tasks.values()

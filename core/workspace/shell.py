@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from gitbeat.core.config import Commands
@@ -23,6 +23,7 @@ class Shell:
     cancel: threading.Event
     trusted: str  # a commit that people have accepted, so that its setup can serve everyone
     scope: str  # who shares the setup of any other tree
+    doing: Callable[[str], None] = lambda what: None  # hears of each step that may take long
 
     def run(
         self,
@@ -58,5 +59,6 @@ class Shell:
 
     def run_step(self, step: Step, line: str, purpose: Purpose = "command") -> Ran | None:
         """Returns the failure, if any."""
+        self.doing(f"`commands.{step}` is running")
         ran = self.run(line, purpose)
         return None if ran.ok else replace(ran, step=step, line=line)

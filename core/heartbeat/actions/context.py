@@ -58,6 +58,8 @@ class Context:
     keep: Callable[[Outcome], None]  # for what is finished, and is recorded even if the action then fails
     worktrees: Worktrees  # lent until the action ends
     author: Callable[[], Author]
+    doing: Callable[[str], None]
+    log_head: str | None
     _shells: dict[str, Shell] = field(default_factory=dict)
 
     @property
@@ -108,6 +110,7 @@ class Context:
                 self.cancel,
                 trusted,
                 self.state.item,
+                self.doing,
             )
         return self._shells[user]
 

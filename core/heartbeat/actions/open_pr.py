@@ -4,7 +4,8 @@ import contextlib
 
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.heartbeat.forge import Refused
-from gitbeat.core.heartbeat.report.compose import new_body
+from gitbeat.core.heartbeat.report.pull import new_body
+from gitbeat.core.heartbeat.report.pull_template import read_template
 from gitbeat.core.heartbeat.report.titles import subject
 from gitbeat.core.log.events import PullOpened
 
@@ -14,14 +15,13 @@ def perform(context: Context) -> Outcome:
     assert forge and state.planning.plan and state.conversation.request
     if not (pull := forge.find_pull(state.branch.name)):
         base = context.base_head()
-        named = list(filter(forge.is_pull_template, store.files(base)))
-        template = next(iter(store.read_many(base, named).values()), b"").decode(
-            "utf-8-sig", errors="replace"
-        )
+        template = read_template(store, base, forge)
         title = subject(
             state.planning.plan.title or state.title or state.planning.plan.headline, context.config
         )
-        pull = forge.open_pull(state.branch.name, state.branch.base, title, new_body(state, template))
+        pull = forge.open_pull(
+            state.branch.name, state.branch.base, title, new_body(state, template, context.log_head)
+        )
     # Only a thread gives a login. GitHub refuses when that is the bot's own.
     if state.conversation.request.source and state.conversation.request.actor.name:
         with contextlib.suppress(Refused):

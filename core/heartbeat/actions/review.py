@@ -2,9 +2,10 @@
 
 from gitbeat.core.agents.conversation import ModelError
 from gitbeat.core.agents.meter import BudgetSpent
-from gitbeat.core.agents.review import review
+from gitbeat.core.agents.review import TemplateReview, review
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.heartbeat.actions.rulings import committed
+from gitbeat.core.heartbeat.report.pull_template import questions, read_template
 from gitbeat.core.log import events as ev
 from gitbeat.core.paths import is_repo_path
 from gitbeat.core.templates import render
@@ -19,6 +20,8 @@ def perform(context: Context) -> Outcome:
     last = state.branch.review
     earlier = last.points if last and last.repair else []
     diff = context.store.patch(start, head).decode(errors="replace")
+    forge = context.runner.forge if not state.pull_number else None
+    template = read_template(context.store, context.base_head(), forge) if forge else ""
     try:
         found = review(
             context.reader("planner", head),
@@ -27,15 +30,23 @@ def perform(context: Context) -> Outcome:
             state.landed_findings,
             earlier,
             diff,
+            template,
+            questions(template),
         )
     except (ModelError, BudgetSpent) as error:
         problem = one_line(str(error), 300) or "the budget is spent"
         return Outcome([ev.Reviewed(head=head, problem=problem, points=earlier)])
     blocking = [] if earlier else [point for point in found.points if point.blocking]
     planner = context.the_planner
+    answers = {each.heading: each.text for each in found.answers} if isinstance(found, TemplateReview) else {}
     events: list[ev.Event] = [
         ev.Reviewed(
-            actor=planner, head=head, summary=found.summary, points=found.points, repair=bool(blocking)
+            actor=planner,
+            head=head,
+            summary=found.summary,
+            points=found.points,
+            answers=answers,
+            repair=bool(blocking),
         )
     ]
     if blocking:

@@ -1,12 +1,11 @@
-"""The bodies of the bot's comments, and the pull request's description."""
+"""The bodies of the bot's comments."""
 
 import re
 from collections.abc import Sequence
 
-from markdown_it import MarkdownIt
-
 from gitbeat.core.gate.anyone import headline, markdown
 from gitbeat.core.heartbeat.commands.verbs import THREAD
+from gitbeat.core.heartbeat.now import Now, last_known
 from gitbeat.core.heartbeat.report.markers import marker
 from gitbeat.core.heartbeat.report.wording import layout
 from gitbeat.core.log.events import Event, PullGated
@@ -16,26 +15,21 @@ from gitbeat.core.log.state import State
 from gitbeat.core.log.task import Task
 from gitbeat.core.markdown import fit
 from gitbeat.core.templates import render
-from gitbeat.core.text import clip
 
 MAX_FACTS = 100
 MAX_GRAPH_NODES = 40
 _ICONS = {"done": "✅", "closed": "⏹️", "planning": "⏳", "working": "⏳", "escalated": "🛑"}
 _CI_ICONS = {"failed": "❌", "running": "⏳", "waiting": "✋"}
-# Each section, the headings that it belongs under, and its share of GitHub's limit.
-_SECTIONS = {
-    "summary": (r"summary|descri|what|change|overview|motivation", 8_000),
-    "evidence": (r"test|verif|evidence|valid|\bqa\b", 44_000),
-}
 
 
-def status_comment(state: State, events: Sequence[Event]) -> str:
+def status_comment(state: State, events: Sequence[Event], now: Now | None = None) -> str:
     facts = list(filter(None, map(fact, events)))
     return _body(
         state,
         "status",
         "status",
         icon=_icon(state),
+        now=now or last_known(state),
         stop=state.escalation if state.phase != "closed" else None,
         low=state.accounting.running_low if state.phase in ("planning", "working") else None,
         facts=facts[-MAX_FACTS:],
@@ -89,49 +83,3 @@ def _graph(state: State) -> str:
         for name, task in tasks.items()
     }
     return render("heartbeat/report/layouts/graph.md", tasks=tasks.values(), node=node, label=label)
-
-
-def new_body(state: State, template: str) -> str:
-    """The template's own boxes stay unticked: they are a person's claims."""
-    lines = re.split(r"\r\n?|\n", clip(template, 3000))
-    blocks = MarkdownIt("commonmark").parse("\n".join(lines))
-    headings = {
-        block.map[1] - 1: blocks[n + 1].content
-        for n, block in enumerate(blocks)
-        if block.type == "heading_open" and block.map
-    }
-    before: list[str] = []
-    after: list[str] = []
-    for name, (pattern, _) in reversed(_SECTIONS.items()):
-        line = next(
-            (line for line, title in headings.items() if re.search(pattern, title, re.IGNORECASE)), None
-        )
-        if line is None:
-            (before if name == "summary" else after).append(_section(state, name))
-        else:
-            lines[line] += f"\n\n{_section(state, name)}\n"
-            del headings[line]
-    return "\n\n".join(filter(None, [marker(state.item, "pull"), *before, "\n".join(lines).strip(), *after]))
-
-
-def refreshed_body(state: State, body: str) -> str:
-    """Only our sections change, and the manual criteria that a person ticked stay ticked."""
-    for name in _SECTIONS:
-        if found := re.search(rf"(?s)<!-- gitbeat:{name} -->.*?<!-- /gitbeat:{name} -->", body):
-            section = _section(state, name)
-            for ticked in re.findall(r"(?im)^- \[x\] (.*<br>manual:.*?)\r?$", found[0]):
-                section = section.replace(f"- [ ] {ticked}", f"- [x] {ticked}")
-            body = body.replace(found[0], section)
-    return body
-
-
-def _section(state: State, name: str) -> str:
-    release, review = state.branch.release, state.branch.review
-    assert release
-    values = {
-        "ticks": {(tick.task, tick.criterion): tick for tick in release.ticks},
-        "review": review,
-        "points": review.points if review else [],
-    }
-    text = fit(layout(state, f"pull_{name}", terminal=False, **values), _SECTIONS[name][1])
-    return f"<!-- gitbeat:{name} -->\n{text}\n\n<!-- /gitbeat:{name} -->"

@@ -7,16 +7,17 @@ from functools import partial
 
 from gitbeat.core.errors import GitbeatError, Unreachable
 from gitbeat.core.heartbeat.forge import Forge, Refused, Remark, Thread
+from gitbeat.core.heartbeat.now import Now
 from gitbeat.core.heartbeat.report.compose import (
     gate_comment,
     gate_description,
     note_reply,
     notice_comment,
-    refreshed_body,
     status_comment,
     transfer_comment,
 )
 from gitbeat.core.heartbeat.report.markers import notice_key, own_comments
+from gitbeat.core.heartbeat.report.pull import refreshed_body
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.journal import Journal
 from gitbeat.core.log.shapes import ReviewNote
@@ -66,11 +67,19 @@ class Reporter:
                     self._journal.record("tell", [ev.Told(key=key)])
         return reached
 
-    def _update_status(self, seen: Thread) -> None:
+    def show(self, seen: Thread, now: Now) -> None:
+        """During a long beat."""
+        try:
+            self._update_status(seen, now)
+        except GitbeatError as error:
+            logger.warning("Could not tell the thread of %s: %s", self._journal.item, error)
+            self._status = None
+
+    def _update_status(self, seen: Thread, now: Now | None = None) -> None:
         state = self._journal.state
         if not state.active:
             return
-        body = status_comment(state, self._journal.events)
+        body = status_comment(state, self._journal.events, now)
         if not self._status:
             known = own_comments(seen, state.item, self._forge).get("status") or self._posted(
                 seen.number, "status"
@@ -125,7 +134,7 @@ class Reporter:
         state = self._journal.state
         assert state.branch.pull
         body = self._forge.thread(state.branch.pull.number).remarks[0].body
-        if (fresh := refreshed_body(state, body)) != body:
+        if (fresh := refreshed_body(state, body, self._journal.head)) != body:
             self._forge.edit_pull(state.branch.pull.number, fresh)
 
     def _tell_gate(self) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from gitbeat.core.heartbeat.now import last_known
 from gitbeat.core.log.events import Escalated
 from gitbeat.core.log.facts import CI_IS, check_line, cost, dollars, fact, finding_line
 from gitbeat.core.log.shapes import REFUSED
@@ -153,4 +154,4 @@ def layout(state: State, name: str, *, terminal: bool = False, **values: object)
 
 def standing(state: State) -> str:
     """The terminal's form of the status comment."""
-    return layout(state, "terminal", terminal=True)
+    return layout(state, "terminal", terminal=True, now=last_known(state))

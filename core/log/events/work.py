@@ -93,6 +93,7 @@ class Reviewed(Event):
     head: str
     summary: str = ""
     points: list[Point] = []
+    answers: dict[str, str] = Field({}, description="For the pull request template's headings.")
     problem: str | None = None
     repair: bool = Field(False, description="Its blocking points became a repair package.")
 

@@ -49,6 +49,8 @@ def fold(events: Iterable[ev.Event]) -> State:
 
 def apply(state: State, event: ev.Event) -> None:
     state.seq, state.at = event.seq, event.at
+    if isinstance(event, ev.Beat) or (isinstance(event, ev.Claimed) and not state.accounting.claim):
+        state.since = event.at
     if event.source:
         state.conversation.sources.add(event.source)
     if isinstance(event, _PROGRESS):

@@ -1,0 +1,47 @@
+"""What the finished branch has shown of each criterion, as the pull request lists it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from gitbeat.core.log.state import State
+from gitbeat.core.log.task import Task
+from gitbeat.core.plan.model import Criterion
+
+
+@dataclass(frozen=True)
+class Line:
+    task: Task
+    criterion: Criterion
+    # The first four are the release gate's ticks. `judged` is a model's opinion, and `passed` a repair's command.
+    standing: Literal["proved", "holds", "unproved", "unknown", "judged", "passed", "waived", "manual"]
+    summary: str
+
+    @property
+    def is_ticked(self) -> bool:
+        return self.standing in ("proved", "holds")
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.standing in ("unproved", "unknown", "waived")
+
+
+def lines(state: State) -> Iterator[Line]:
+    release = state.branch.release
+    ticks = {(tick.task, tick.criterion): tick for tick in release.ticks} if release else {}
+    for task in state.tasks.values():
+        if not (task.commit and task.verdict) or (task.fix and task.fix.notes):  # comments get replies
+            continue
+        results = {result.criterion: result for result in reversed(task.verdict.checks)}
+        for criterion in task.package.criteria:
+            result, tick = results.get(criterion.id), ticks.get((task.id, criterion.id))
+            if result and result.outcome == "waived":
+                yield Line(task, criterion, "waived", result.summary)
+            elif result and tick:
+                yield Line(task, criterion, tick.proof, tick.summary)
+            elif result:
+                yield Line(
+                    task, criterion, "judged" if result.check == "judged" else "passed", result.summary
+                )
+            elif criterion.kind == "manual":
+                yield Line(task, criterion, "manual", criterion.verify or "")

@@ -1,0 +1,55 @@
+"""The pull request's description: what changed and why, the proof, and what needs a look. The rest is folded."""
+
+import re
+
+from gitbeat.core.heartbeat.report import proof
+from gitbeat.core.heartbeat.report.markers import marker
+from gitbeat.core.heartbeat.report.pull_template import fill
+from gitbeat.core.heartbeat.report.wording import layout
+from gitbeat.core.log.state import State
+from gitbeat.core.markdown import fit
+
+# Each section's share of GitHub's limit, in bytes. The template has the rest.
+_SHARES = {"summary": 6_000, "evidence": 36_000}
+MAX_LINES, MAX_PACKAGES = 15, 12  # shown one by one
+
+
+def new_body(state: State, template: str, record: str | None) -> str:
+    """`record` is the log's commit, which holds whatever a large plan's description leaves out."""
+    sections = {name: _section(state, name, record) for name in _SHARES}
+    return f"{marker(state.item, 'pull')}\n\n{fill(template, sections, state)}"
+
+
+def refreshed_body(state: State, body: str, record: str | None) -> str:
+    """Only our sections change, and the manual criteria that a person ticked stay ticked."""
+    for name in _SHARES:
+        if found := re.search(rf"(?s)<!-- gitbeat:{name} -->.*?<!-- /gitbeat:{name} -->", body):
+            section = _section(state, name, record)
+            for ticked in re.findall(r"(?im)^- \[x\] (.*<br>manual:.*?)\r?$", found[0]):
+                section = section.replace(f"- [ ] {ticked}", f"- [x] {ticked}")
+            body = body.replace(found[0], section)
+    return body
+
+
+def _section(state: State, name: str, record: str | None) -> str:
+    review, lines = state.branch.review, list(proof.lines(state))
+    tasks = [task for task in state.tasks.values() if task.commit]
+    # What is not ticked is what a person must see.
+    shown = (
+        lines if len(lines) <= MAX_LINES else [each for each in lines if not each.is_ticked][: 2 * MAX_LINES]
+    )
+    text = layout(
+        state,
+        f"pull_{name}",
+        review=review,
+        points=review.points if review else [],
+        lines=lines,
+        shown=shown,
+        tasks=tasks,
+        is_large=len(tasks) > MAX_PACKAGES,
+        files=list(
+            dict.fromkeys(path for task in tasks if task.debrief for path in task.debrief.change_surface)
+        ),
+        record=record,
+    )
+    return f"<!-- gitbeat:{name} -->\n{fit(text, _SHARES[name])}\n\n<!-- /gitbeat:{name} -->"
