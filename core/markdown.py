@@ -1,6 +1,6 @@
 """Puts text from people, models and programs into Markdown so that it stays text.
 
-It pings no one, closes no issue, loads no image, opens no HTML and cannot leave its container.
+It pings no one, closes no issue, loads no image, hides no link, opens no HTML and cannot leave its container.
 """
 
 import re
@@ -8,13 +8,18 @@ import re
 COMMENT_LIMIT = 65_536
 
 _CLOSING = re.compile(
-    r"(?i)\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?)([\s:*_]+)"
+    r"(?i)(?<![a-z0-9])(close[sd]?|fix(?:e[sd])?|resolve[sd]?)([\s:*_>]+)"
     r"(?:([\w.-]+/[\w.-]+)?#|GH-|https?://\S+/(?:issues|pull)/)(\d+)"
 )
-_MENTION = re.compile(r"(?<![A-Za-z0-9])@(?=[A-Za-z0-9])")
-# An escape, a code span, or one of the characters that could start markup.
-_INLINE = re.compile(r"\\[!-/:-@\[-`{-~]|(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)|[`<&]|!(?=\[)")
-_ESCAPES = {"`": "\\`", "<": "&lt;", "&": "&amp;", "!": "\\!"}
+_MENTION = re.compile(r"(?<![A-Za-z0-9])@(?=[_*]*[A-Za-z0-9])")
+_SPAN = re.compile(r"(?<!`)(`{1,9})(?!`).+?(?<!`)\1(?!`)")
+# A link runs to the next space, and would take with it the backtick that opens a span.
+_LINK = re.compile(r"(?i)://|www\.")
+_TABLE_RULE = re.compile(r"(?m)^(?=[ >|:-]*$)(?=.*-).*[|:]")
+_ESCAPES = str.maketrans({"<": "&lt;", "&": "&amp;"} | {each: f"&#{ord(each)};" for each in "`[\\~"})
+_OPENS_A_BLOCK = re.compile(r"^(\d*)([>/|:=_]|[#*+-]+(?= |$)|(?<=\d)[.)](?= |$))")
+# GitHub draws these, or offers to commit them.
+_NOT_CODE = ("mermaid", "geojson", "topojson", "stl", "math", "suggestion")
 
 
 def inert(text: str) -> str:
@@ -24,25 +29,30 @@ def inert(text: str) -> str:
 
 
 def inline(text: str) -> str:
-    """One line, with its code spans kept."""
-    return _escaped(" ".join(text.split()))
+    """One line, with its code spans kept. It is no heading, list or command, even where it starts a line."""
+    return _OPENS_A_BLOCK.sub(r"\1\\\2", _escaped(" ".join(text.split())))
 
 
 def quote(text: str) -> str:
-    """Several lines as a block quote, with their code blocks kept."""
+    """Several lines as a block quote. Its code blocks are written anew, so that no two parsers can differ."""
     from markdown_it import MarkdownIt
 
-    lines = text.strip().expandtabs(4).splitlines()
-    blocks = MarkdownIt("commonmark", {"html": False}).parse("\n".join(lines))
-    fenced = {n for block in blocks if block.type == "fence" and block.map for n in range(*block.map)}
-    return "\n".join(f"> {line if n in fenced else _escaped(line)}".rstrip() for n, line in enumerate(lines))
+    lines, parts, done = text.strip().expandtabs(4).splitlines(), [], 0
+    for block in MarkdownIt("commonmark", {"html": False}).parse("\n".join(lines)):
+        if block.type == "fence" and block.map:
+            language = re.sub(r"(?s)[^a-z].*", "", block.info.strip().lower())
+            parts += [_escaped("\n".join(lines[done : block.map[0]]))] if done < block.map[0] else []
+            parts.append(fence(block.content, "" if language in _NOT_CODE else language))
+            done = block.map[1]
+    parts.append(_escaped("\n".join(lines[done:])))
+    return "\n".join(f"> {line}".rstrip() for line in "\n".join(parts).splitlines())
 
 
 def code(text: str) -> str:
     line = " ".join(text.split())
     ticks = "`" * (_longest_ticks(line) + 1)
     pad = " " if "`" in line else ""
-    return f"{ticks}{pad}{line}{pad}{ticks}"
+    return f"{ticks}{pad}{line}{pad}{ticks}" if line else ""
 
 
 def fence(text: str, language: str = "") -> str:
@@ -66,17 +76,14 @@ def fit(body: str, limit: int = COMMENT_LIMIT) -> str:
     return kept + "\n\n*Cut to fit GitHub's limit. `gitbeat log` has the rest.*"
 
 
-def _escaped(line: str) -> str:
-    pieces, done = [], 0
-    for match in _INLINE.finditer(line):
-        if match[1]:
-            pieces += [_plain(line[done : match.start()]), match[0]]
-            done = match.end()
-    return "".join([*pieces, _plain(line[done:])])
-
-
-def _plain(text: str) -> str:
-    return inert(_INLINE.sub(lambda m: _ESCAPES.get(m[0], m[0]), text))
+def _escaped(text: str) -> str:
+    written, done, has_table = "", 0, bool(_TABLE_RULE.search(text))
+    for span in _SPAN.finditer(text):
+        if not (has_table and "|" in span[0]):  # a table's cell ends at a bar, even within a span
+            written += inert(text[done : span.start()]).translate(_ESCAPES)
+            written += " " * bool(_LINK.search(re.split(r"[ \n]", written[-2000:])[-1])) + span[0]
+            done = span.end()
+    return written + inert(text[done:]).translate(_ESCAPES)
 
 
 def _longest_ticks(text: str) -> int:

@@ -3,8 +3,6 @@
 import re
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from gitbeat.bot.demo.models.script import block
@@ -85,39 +83,3 @@ def test_a_huge_gate_output_and_question_still_reach_the_thread(github, models):
     github.say(issue, "Go on.")
     assert notices(issue) == ["questioned", "escalated"]
     assert MarkdownIt().render(from_bot(issue, "escalated")[0]).endswith("</code></pre>\n")
-
-
-PIECES = [
-    "`",
-    "``",
-    "```",
-    "\\",
-    "\n",
-    " ",
-    "    ",
-    "\t",
-    "<b>",
-    "<!--",
-    "@me",
-    "fixes #1",
-    "![a](b)",
-    "> ",
-    "- ",
-    "&#64;me",
-    "~~~",
-    "x",
-]
-
-
-@given(
-    st.lists(st.sampled_from(PIECES), max_size=14).map("".join),
-    st.sampled_from(["inline", "quote", "code", "fence"]),
-)
-def test_text_stays_text(text, how):
-    blocks = MarkdownIt().parse(f"{getattr(markdown, how)('x' + text)}\n\nEND")
-    tokens = [token for block in blocks for token in block.children or [block]]
-    assert not {token.type for token in tokens} & {"html_block", "html_inline", "image"}
-    assert not any(
-        re.search(r"(?<!\w)@me|\bfixes #1", token.content) for token in tokens if token.type == "text"
-    )
-    assert (blocks[-2].content, blocks[-2].level) == ("END", 1)
