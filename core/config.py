@@ -1,13 +1,12 @@
 """The repository's settings, `.gitbeat/config.yaml`."""
 
-import re
 from typing import Literal
 
 from pydantic import Field, field_validator
 
 from gitbeat.core import yamlfile
 from gitbeat.core.authored import Authored, parse
-from gitbeat.core.paths import Glob, Globs, RepoPath
+from gitbeat.core.paths import NOT_IN_A_BRANCH, Glob, Globs, RepoPath
 
 CONFIG_PATH = ".gitbeat/config.yaml"
 
@@ -109,7 +108,7 @@ class Config(Authored):
             raise ValueError(
                 "`branch` needs `{item}`, so that each item has its own. Type: branch: bot/{item}"
             )
-        if re.search(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|//|@\{|^[-/.]|/\.|[/.]$|\.lock(/|$)", pattern):
+        if NOT_IN_A_BRANCH.search(pattern):
             raise ValueError(f"git does not accept `{pattern}` as a branch name. Type: branch: bot/{{item}}")
         return pattern
 

@@ -19,7 +19,7 @@ from gitbeat.core.heartbeat.commands.verbs import Verb
 from gitbeat.core.heartbeat.loop import wake
 from gitbeat.core.heartbeat.wakes.items import wake_thread
 from gitbeat.core.log.events import Opened
-from gitbeat.core.log.ref import is_item_name
+from gitbeat.core.log.values import is_item_name
 from gitbeat.core.plan.source import read_plan
 
 name_option = click.option(

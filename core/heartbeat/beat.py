@@ -22,6 +22,7 @@ from gitbeat.core.heartbeat.heads import branch_ref
 from gitbeat.core.heartbeat.now import Now
 from gitbeat.core.heartbeat.observe.branch import outdated_workflows
 from gitbeat.core.heartbeat.observe.observer import Observer
+from gitbeat.core.heartbeat.own_branch import require_own_branch
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.journal import CannotPush, Journal, LostRace
@@ -101,6 +102,8 @@ class Beat:
     def _outcome(self) -> Outcome:
         perform = _performer(self._action)
         try:
+            if self._action not in ("close", *_ASIDES):
+                require_own_branch(self._runner, self._journal, self._observer.heads, self._observer.threads)
             context = self._context()
 
             def act() -> Outcome:

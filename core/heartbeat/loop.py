@@ -11,6 +11,7 @@ from gitbeat.core.heartbeat.claim import Claim
 from gitbeat.core.heartbeat.commands.handler import Command
 from gitbeat.core.heartbeat.decide import PAID, decide
 from gitbeat.core.heartbeat.now import Now
+from gitbeat.core.heartbeat.observe.doubts import foreign_verdicts, unchecked
 from gitbeat.core.heartbeat.observe.observer import Observer
 from gitbeat.core.heartbeat.report.tell import Reporter, has_untold
 from gitbeat.core.heartbeat.runner import Runner
@@ -102,13 +103,15 @@ class _Wake:
     def _beat_until_idle(self) -> None:
         observed = True
         while self._beats_left and not self._runner.shutdown.is_set():
+            if not self._claim.held_by_another and (doubts := list(foreign_verdicts(self._journal))):
+                self._journal.record("observe", doubts)
             if not (observed or decide(self._journal.state).action):
                 # CI that waits for approval, or that does not exist, sends no delivery. A sweep tries again.
                 with contextlib.suppress(Unreachable):
                     self._observer.observe_ci()
             if not (row := decide(self._journal.state)).action:
                 return
-            if not observed and row.action in PAID | OUTWARD:
+            if not observed and (row.action in PAID | OUTWARD or unchecked(self._journal)):
                 self._observer.observe()
                 observed = True
             elif not self._claim.take():

@@ -15,6 +15,14 @@ _CAUSES = {
     "conflict": "the base does not merge cleanly",
 }
 _ENDINGS = {"merged": "the work was merged", "deleted": "the issue was deleted"}
+_DOUBTS = {
+    "gate": "another runner's verdict is not taken on trust, so the gate runs again",
+    "release": "another runner's verdict is not taken on trust, so the release gate runs again",
+    "pull_gate": "another runner's verdict is not taken on trust, so the pull request is gated again",
+    "plan": "the log lets the plan run unapproved, which the repository's policy does not",
+    "approval": "the log holds an approval that no writer's comment bears out, so it is asked for again",
+    "waiver": "the log holds a waiver that no writer's comment bears out, so it does not count",
+}
 CI_IS = {
     "passed": "passed",
     "failed": "failed",
@@ -144,6 +152,8 @@ def _fact(event: ev.Event) -> str | None:
             return f"pull request #{event.number} opened"
         case ev.Escalated():
             return f"stopped for a person: {event.reason}"
+        case ev.Doubted():
+            return _DOUBTS[event.what]
         case ev.Closed():
             return "the work item is closed"
     return _of_the_branch(event, who)

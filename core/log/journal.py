@@ -14,6 +14,7 @@ from gitbeat.core.log.ops import require_debriefs
 from gitbeat.core.log.ref import events_file, log_ref, read_events, write_commit
 from gitbeat.core.log.secrets import Redactor
 from gitbeat.core.log.summary import summary
+from gitbeat.core.log.witness import Witness
 from gitbeat.core.workspace.store import Move, PushRefused, Store
 
 BACKOFF_SECONDS = (1.0, 2.0, 4.0)
@@ -40,6 +41,7 @@ class Journal:
     ) -> None:
         self.item = item
         self.ref = log_ref(item)
+        self.witness = Witness(store.root, item)
         self._store = store
         self._redact = redact
         self._heard = heard
@@ -48,7 +50,7 @@ class Journal:
             (store.path / f"{self.ref}.lock").unlink(missing_ok=True)  # left by a runner that was killed
         self._head = store.resolve(self.ref) if durable else None
         self._remote: str | None = ""  # not yet seen, which differs from absent
-        self.events = read_events(store, self._head) if self._head else []
+        self.events = read_events(store, self._head, item) if self._head else []
         self.state = fold(self.events)
         self._pushed = 0  # how many events the remote has
 
@@ -65,7 +67,9 @@ class Journal:
         if remote == self._remote:
             return
         ours, our_head = self.events, self._head
-        theirs = ours if remote == our_head else read_events(self._store, remote) if remote else []
+        theirs = ours if remote == our_head else read_events(self._store, remote, self.item) if remote else []
+        if theirs is not ours:
+            fold(theirs)  # before anything of ours is given up for it
         self._remote, self._pushed = remote, len(theirs)
         if remote and our_head and self._store.is_ancestor(remote, our_head):
             return
@@ -178,10 +182,12 @@ class Journal:
     def _stamped(self, events: Sequence[ev.Event]) -> list[ev.Event]:
         require_debriefs(self.state, events)
         now = datetime.now(UTC)
-        return [
+        stamped = [
             type(event).model_validate(self._redact.within(event.model_dump(exclude_none=True) | {"at": now}))
             for event in events
         ]
+        self.witness.add(stamped)
+        return stamped
 
     def _encoded(self, files: Mapping[str, str] | None) -> dict[str, bytes]:
         return {

@@ -1,26 +1,31 @@
 """How a log is laid out in git: `refs/gitbeat/log/<item>`, one commit for each beat."""
 
 import json
-import re
 import time
 from collections.abc import Mapping, Sequence
 
 from pydantic import ValidationError
 
 from gitbeat.core.errors import GitbeatError, UsageError
-from gitbeat.core.log.events import FORMAT, TYPES, Event
+from gitbeat.core.log.events import FORMAT, TYPES, Event, Opened
+from gitbeat.core.log.values import is_item_name
+from gitbeat.core.markdown import code
 from gitbeat.core.workspace.repository import Repository
 from gitbeat.core.workspace.store import EMAIL, NAME
 
 LOGS = "refs/gitbeat/log/"
+MAX_MEGABYTES = 64  # of events
 
 
 class UnreadableLog(GitbeatError):
     pass
 
 
-def is_item_name(name: str) -> bool:
-    return bool(re.fullmatch(r"\w[\w.-]{0,99}", name)) and not re.search(r"\.\.|\.$|\.lock$", name)
+def bad_log(problem: str) -> UnreadableLog:
+    return UnreadableLog(
+        f"This item's log cannot be used, and was left as it is. {problem}. "
+        f"Point its ref under `{LOGS}` at a commit from before it was changed."
+    )
 
 
 def log_ref(item: str) -> str:
@@ -38,25 +43,41 @@ def events_file(events: Sequence[Event]) -> dict[str, bytes]:
     return {f"events/{first // 100:04}/{first:06}.jsonl": lines.encode()}
 
 
-def read_events(repository: Repository, commit: str) -> list[Event]:
-    files = repository.read_many(commit, repository.files(commit, "events"))
-    events = []
-    for path, content in files.items():
+def read_events(repository: Repository, commit: str, item: str | None = None) -> list[Event]:
+    """Raises UnreadableLog for anything that gitbeat would not have written, as the log of `item` if that is given."""
+    listing = repository.git.attempt("ls-tree", "-r", "-z", "--long", "--full-tree", commit, "--", "events")
+    entries = [entry.partition("\t") for entry in listing.text.split("\0")[:-1]]
+    sizes = {path: about.split()[-1] for about, _, path in entries}
+    if not sizes or not all(map(str.isdigit, sizes.values())):
+        raise bad_log(f"{commit[:7]} holds no events")
+    if sum(map(int, sizes.values())) > MAX_MEGABYTES << 20:
+        raise bad_log(f"Its events are over {MAX_MEGABYTES} MB")
+    events: list[Event] = []
+    for content in repository.read_many(commit, list(sizes)).values():
         for line in content.splitlines():
-            try:
-                header = json.loads(line)
-                if (version := header["v"]) > FORMAT:
-                    raise UnreadableLog(
-                        f"This item's log has format {version}, and this gitbeat reads up to {FORMAT}. "
-                        "Upgrade gitbeat. The log was left as it is."
-                    )
-                events.append(TYPES[header["type"]].model_validate_json(line))
-            except (ValidationError, ValueError, LookupError, TypeError):
-                raise UnreadableLog(
-                    f"{path} in the log's commit {commit[:7]} is not a gitbeat event. "
-                    "Point the log's ref at a commit from before it was changed."
-                ) from None
+            events.append(event := _event(line, number := len(events) + 1))
+            if event.seq != number or isinstance(event, Opened) != (number == 1):
+                raise bad_log(f"Event {number}, `{event.type}`, is out of order")
+            if isinstance(event, Opened) and item not in (None, event.item):
+                raise bad_log(f"It is that of `{event.item}`")
     return events
+
+
+def _event(line: bytes, number: int) -> Event:
+    try:
+        header = json.loads(line)
+        if (version := header["v"]) > FORMAT:
+            newer = f"has format {version}, and this gitbeat reads up to {FORMAT}"
+        elif (kind := header["type"]) not in TYPES:
+            newer = f"holds an event that this gitbeat does not know, {code(kind[:40])}"
+        else:
+            return TYPES[kind].model_validate_json(line)
+    except ValidationError as error:
+        field = ".".join(map(str, error.errors()[0]["loc"]))
+        raise bad_log(f"Event {number} has a wrong {code(field[:80] or 'form')}") from None
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise bad_log(f"Line {number} is not a gitbeat event") from None
+    raise UnreadableLog(f"This item's log {newer}. Upgrade gitbeat. The log was left as it is.")
 
 
 def write_commit(

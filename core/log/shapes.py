@@ -4,6 +4,8 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from gitbeat.core.log.values import FilePath, ObjectId
+
 
 class Shape(BaseModel):
     # Unknown keys are ignored, so a later release can add one without a new format version.
@@ -36,7 +38,7 @@ class ReviewNote(Shape):
 
     id: int
     author: str
-    path: str
+    path: FilePath
     line: int | None = None
     first_line: int | None = None
     hunk: str = ""
@@ -155,8 +157,8 @@ class CheckResult(Shape):
 class Verdict(Shape):
     """What the gate found in `tree`, compared with the commit `base`."""
 
-    base: str
-    tree: str
+    base: ObjectId
+    tree: ObjectId
     checks: list[CheckResult]
 
     @property

@@ -63,7 +63,7 @@ class Planning:
     hold: bool = False  # a person asked to see the plan first
     approval_requested: bool = False
     shown: ev.ApprovalRequested | None = None  # the first of this wait: replies count through its revisions
-    approved: str | None = None
+    approval: ev.Approved | None = None
     vouched: bool = False  # a person wrote or approved the plan, or the one that it amends
     before: list[WorkPackage] = field(default_factory=list)  # what the last revision replaced
     repair: ev.Amended | None = None  # a repair's amendment that waits for approval
@@ -73,11 +73,15 @@ class Planning:
         return self.planned.plan if self.planned else None
 
     @property
+    def is_approved(self) -> bool:
+        return bool(self.planned and self.approval and self.approval.plan_hash == self.planned.plan_hash)
+
+    @property
     def approval_reason(self) -> str | None:
         """Why the plan, or a repair, may not run yet."""
         if self.repair:
             return self.repair.needs_approval
-        if not self.planned or self.approved == self.planned.plan_hash:
+        if not self.planned or self.is_approved:
             return None
         return self.planned.needs_approval or ("you asked to see the plan first" if self.hold else None)
 

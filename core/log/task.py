@@ -41,6 +41,9 @@ class Task:
     resubmitted: bool = False  # the open attempt is one that an amendment allowed
     amendments: int = 0
     answered: int = 0  # the last attempt that an amendment answered
+    # For a repair: the amendment that waited, and the approval that let it go on.
+    amended: ev.Amended | None = None
+    approval: ev.Approved | None = None
     replanned: bool = False
     taken_over: bool = False
     rescue: str | None = None

@@ -16,6 +16,16 @@ def perform(context: Context) -> Outcome:
     report, executor = task.result.report, task.result.actor.name
     if not (candidate(context, task.packet, task.result) and store.has(tree)):
         return Outcome([ev.Discarded(task=task.id, reason=ELSEWHERE)])
+    # No gate looks at the commits below, so they must be the branch's or the base's.
+    if not state.branch.head and not store.is_ancestor(base, context.base_head()):
+        return Outcome(
+            [ev.Discarded(task=task.id, reason="the base does not hold the commit that it began on")]
+        )
+    if task.fix and task.fix.merge and not store.is_ancestor(task.fix.merge, context.base_head()):
+        reason = (
+            f"{task.id} merges {task.fix.merge[:7]}, which the base does not hold. Merge the base by hand."
+        )
+        return Outcome([ev.Escalated(cause="push", reason=reason)])
     message = render("heartbeat/actions/commit.md", item=state.item, package=task.package, executor=executor)
     commit = context.commit(tree, [base, task.fix.merge] if task.fix and task.fix.merge else [base], message)
     events: list[ev.Event] = [ev.Committed(task=task.id, commit=commit, tree=tree, executor=executor)]

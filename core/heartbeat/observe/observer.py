@@ -14,6 +14,8 @@ from gitbeat.core.heartbeat.observe.background import Gathering
 from gitbeat.core.heartbeat.observe.branch import base_moves, branch_moves, retargeting, ungated_head
 from gitbeat.core.heartbeat.observe.ci import ci_results
 from gitbeat.core.heartbeat.observe.listen import Listener, Meaning
+from gitbeat.core.heartbeat.observe.doubts import Leave, leave_key, unfounded
+from gitbeat.core.heartbeat.report.compose import terminal_comment
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.fold import fold
@@ -44,6 +46,8 @@ class Observer:
         self.threads = [self._read(forge, number) for number in numbers if number] if forge else []
         self._record("observe", _endings(self._state, self.threads))
         if not self._state.ended:
+            if forge and (doubts := list(unfounded(self._runner, self._journal, self.heads, self.threads))):
+                self._journal.record("observe", doubts)
             self._record("observe", retargeting(self._state, store, self.heads, self.threads))
             self._record("observe", branch_moves(self._state, store, self.heads))
         remarks = [(listener, remark) for listener in self._listeners() for remark in listener.thread.remarks]
@@ -71,7 +75,16 @@ class Observer:
             listener = listeners[-1] if command.verb == "fix" else listeners[0]
             command = self._with_background(listener, None, command)
         if events := self._events_for(command):
+            self._put_on_record(events)
             self._journal.publish(command.verb, self._opened(command.title) + events)
+
+    def _put_on_record(self, events: Sequence[ev.Event]) -> None:
+        forge, number = self._runner.forge, self._state.pull_number or self._state.thread
+        for leave in (each for each in events if isinstance(each, Leave)):
+            if forge and number:
+                forge.post(
+                    number, self._runner.redact(terminal_comment(self._state, leave, leave_key(leave)))
+                )
 
     @property
     def _state(self) -> State:

@@ -52,6 +52,10 @@ def transfer_comment(state: State, key: str) -> str:
     return _body(state, key, "transferred", event=state.ended)
 
 
+def terminal_comment(state: State, given: Event, key: str) -> str:
+    return _body(state, key, "from_terminal", event=given)
+
+
 def gate_comment(state: State, gated: PullGated) -> str:
     waivers = [fact(each) for each in state.conversation.waivers if each.head == gated.head]
     return fit(f"{marker(state.item, 'gate')}\n{markdown(gated.head, gated.verdict, gated.problem, waivers)}")

@@ -1,20 +1,25 @@
 """Finds work items: a thread's latest, and all that are open. A run after an item has ended starts `issue-12-2`."""
 
+import contextlib
+import hashlib
 import logging
 import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from gitbeat.core.errors import GitbeatError
 from gitbeat.core.heartbeat.commands.handler import Command
 from gitbeat.core.heartbeat.forge import Missing, Thread
 from gitbeat.core.heartbeat.loop import WakeResult, wake
-from gitbeat.core.heartbeat.report.markers import read_marker
+from gitbeat.core.heartbeat.report.markers import marker, own_comments, read_marker
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log.events import Opened
 from gitbeat.core.log.fold import fold
 from gitbeat.core.log.held import fetch_logs
-from gitbeat.core.log.ref import LOGS, UnreadableLog, is_item_name, read_events
+from gitbeat.core.log.ref import LOGS, UnreadableLog, read_events
 from gitbeat.core.log.state import State
+from gitbeat.core.log.values import is_item_name
+from gitbeat.core.templates import render
 from gitbeat.core.workspace.store import Store
 
 logger = logging.getLogger(__name__)
@@ -68,6 +73,27 @@ def find_item(runner: Runner, number: int) -> ThreadItem:
 
 
 def wake_item(runner: Runner, found: ThreadItem, command: Command | None = None) -> WakeResult:
+    try:
+        return _wake_latest(runner, found, command)
+    except UnreadableLog as error:
+        _tell_once(runner, found.opening, str(error))
+        raise
+
+
+def _tell_once(runner: Runner, opening: Opened, problem: str) -> None:
+    """The log cannot record that it was told, so the comment's marker does."""
+    forge, key = runner.forge, f"unreadable-{hashlib.sha256(problem.encode()).hexdigest()[:10]}"
+    with contextlib.suppress(GitbeatError):
+        if (
+            forge
+            and opening.thread
+            and key not in own_comments(forge.thread(opening.thread), opening.item, forge)
+        ):
+            body = render("heartbeat/report/layouts/unreadable.md", problem=problem)
+            forge.post(opening.thread, f"{marker(opening.item, key)}\n{body}")
+
+
+def _wake_latest(runner: Runner, found: ThreadItem, command: Command | None) -> WakeResult:
     if command and command.opens_item and (state := _state_of(runner, found.opening.item)).ended:
         found = found.successor(state)
     while (result := wake(runner, found.opening, command)).next_item_wanted and not result.busy:
@@ -103,7 +129,7 @@ def _latest(runner: Runner, stem: str, number: int, **opening: object) -> Thread
 
 def _state_of(runner: Runner, item: str) -> State:
     head = runner.store.fetch(LOGS + item).get(LOGS + item)
-    return fold(read_events(runner.store, head) if head else [])
+    return fold(read_events(runner.store, head, item) if head else [])
 
 
 def open_items(store: Store) -> list[State]:

@@ -13,7 +13,8 @@ from gitbeat.core.heartbeat.observe.listen import HORIZON
 from gitbeat.core.heartbeat.report.markers import marker, read_marker
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.heartbeat.wakes.items import open_items
-from gitbeat.core.log.ref import LOGS, is_item_name
+from gitbeat.core.log.ref import LOGS
+from gitbeat.core.log.values import is_item_name
 from gitbeat.core.markdown import inert
 from gitbeat.core.plan.guard import concerns, plan_folders
 from gitbeat.core.plan.source import PLANS, load_plan, plan_path

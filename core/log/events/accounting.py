@@ -1,12 +1,12 @@
 """Ops, claims and spend."""
 
-from datetime import datetime
 from typing import Literal
 
-from pydantic import Field
+from pydantic import AwareDatetime, Field
 
 from gitbeat.core.log.events.base import Event
 from gitbeat.core.log.shapes import Debrief, Holder
+from gitbeat.core.log.values import Amount, Count, Name
 
 OpOutcome = Literal["done", "failed", "abandoned"]
 
@@ -16,14 +16,14 @@ class OpStarted(Event):
     op: str
     mode_of_work: Literal["query", "advisory", "task_execution", "mission_step"]
     intent: str
-    task: str | None = None
+    task: Name | None = None
 
 
 class OpFinished(Event):
     type: Literal["op_finished"] = "op_finished"
     op: str
     outcome: OpOutcome
-    task: str | None = None
+    task: Name | None = None
     closed_by: Literal["orchestrator", "doctor_sweep"] = "orchestrator"
     evidence_ref: str | None = None
     debrief: Debrief | None = None
@@ -35,7 +35,7 @@ class Claimed(Event):
     type: Literal["claimed"] = "claimed"
     token: str
     holder: Holder
-    expires: datetime
+    expires: AwareDatetime
 
 
 class Released(Event):
@@ -45,7 +45,7 @@ class Released(Event):
 class Beat(Event):
     type: Literal["beat"] = "beat"
     action: str
-    seconds: float
+    seconds: Amount
 
 
 class Spent(Event):
@@ -54,15 +54,15 @@ class Spent(Event):
     type: Literal["spent"] = "spent"
     role: str
     model: str
-    task: str | None = None
-    usd: float | None = Field(
+    task: Name | None = None
+    usd: Amount | None = Field(
         None, description="Absent where the cost is unknown, as for a `command:` agent."
     )
     priced: bool = Field(True, description="False where the model was charged at the rate for unknown ones.")
-    calls: int = 0
-    input_tokens: int = 0
-    cached_tokens: int = 0
-    output_tokens: int = 0
+    calls: Count = 0
+    input_tokens: Count = 0
+    cached_tokens: Count = 0
+    output_tokens: Count = 0
 
 
 class Told(Event):

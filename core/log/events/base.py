@@ -3,9 +3,10 @@
 from datetime import UTC, datetime
 from typing import Literal
 
-from pydantic import Field
+from pydantic import AwareDatetime, Field
 
 from gitbeat.core.log.shapes import ORCHESTRATOR, Actor, Shape
+from gitbeat.core.log.values import Count, Number
 
 # Raise it for anything that an older runner would misread: it then leaves the log alone.
 FORMAT = 2
@@ -15,9 +16,9 @@ FixCause = Literal["release", "asked", "review", "ci", "conflict", "planner_revi
 
 class Event(Shape):
     v: int = FORMAT
-    seq: int = 0  # set, with `at`, when the event is appended
-    at: datetime = datetime.fromtimestamp(0, UTC)
+    seq: Count = 0  # set, with `at`, when the event is appended
+    at: AwareDatetime = datetime.fromtimestamp(0, UTC)
     type: str
     actor: Actor = ORCHESTRATOR
     source: str | None = Field(None, description="The comment or other outside thing that this answers.")
-    where: int | None = Field(None, description="The thread that the source is on.")
+    where: Number | None = Field(None, description="The thread that the source is on.")

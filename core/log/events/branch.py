@@ -6,6 +6,7 @@ from pydantic import Field
 
 from gitbeat.core.log.events.base import Event, FixCause
 from gitbeat.core.log.shapes import Background, Shape, Verdict
+from gitbeat.core.log.values import Count, FilePath, Name, Number, ObjectId, RefName
 
 # "absent" is a repository that has no CI.
 CiState = Literal["passed", "failed", "running", "waiting", "not_started", "unknown", "absent"]
@@ -15,23 +16,25 @@ class Pushed(Event):
     """A person moved the work branch forwards."""
 
     type: Literal["pushed"] = "pushed"
-    commit: str
-    start: str = Field(description="Where the branch now leaves its base.")
-    commits: int
+    commit: ObjectId
+    start: ObjectId = Field(description="Where the branch now leaves its base.")
+    commits: Count
 
 
 class Rewound(Event):
     """A person rewrote or deleted the work branch."""
 
     type: Literal["rewound"] = "rewound"
-    commit: str | None = None
-    start: str | None = None
-    kept: dict[str, str] = Field({}, description="The packages that it still holds, each with its commit.")
+    commit: ObjectId | None = None
+    start: ObjectId | None = None
+    kept: dict[Name, ObjectId] = Field(
+        {}, description="The packages that it still holds, each with its commit."
+    )
 
 
 class PushGated(Event):
     type: Literal["push_gated"] = "push_gated"
-    head: str
+    head: ObjectId
     verdict: Verdict
 
 
@@ -39,32 +42,32 @@ class GateRequested(Event):
     """By `/beat gate`, or by `gate_pulls` for a new head."""
 
     type: Literal["gate_requested"] = "gate_requested"
-    pull: int
-    head: str
-    base: str = Field(description="The head of the branch that the pull request goes into.")
+    pull: Number
+    head: ObjectId
+    base: ObjectId = Field(description="The head of the branch that the pull request goes into.")
 
 
 class PullGated(Event):
     type: Literal["pull_gated"] = "pull_gated"
-    pull: int
-    head: str
+    pull: Number
+    head: ObjectId
     verdict: Verdict | None = None
     problem: str = Field("", description="Why there is no verdict.")
 
 
 class Retargeted(Event):
     type: Literal["retargeted"] = "retargeted"
-    base: str
-    start: str | None = None
+    base: RefName
+    start: ObjectId | None = None
 
 
 class BaseMoved(Event):
     """Recorded only when it matters."""
 
     type: Literal["base_moved"] = "base_moved"
-    commit: str
-    conflicts: list[str] = []
-    drift: list[str] = Field(
+    commit: ObjectId
+    conflicts: list[FilePath] = []
+    drift: list[FilePath] = Field(
         [], description="Changed paths that a package still to do owns or, before any push, workflows."
     )
 
@@ -75,8 +78,8 @@ class SyncRequested(Event):
 
 class Synced(Event):
     type: Literal["synced"] = "synced"
-    merged: str
-    commit: str | None = Field(None, description="Absent where the branch already held it.")
+    merged: ObjectId
+    commit: ObjectId | None = Field(None, description="Absent where the branch already held it.")
     before_any_commit: bool = Field(False, description="There is no branch yet, so it will start from there.")
     verdict: Verdict | None = None
 
@@ -86,15 +89,15 @@ class FixRequested(Event, Background):
     cause: FixCause
     text: str = ""
     output: str = ""
-    paths: list[str] = []
-    merge: str | None = None
+    paths: list[FilePath] = []
+    merge: ObjectId | None = None
 
 
 class Declined(Event):
     """The executor found nothing to change for a review's comments."""
 
     type: Literal["declined"] = "declined"
-    task: str
+    task: Name
 
 
 class CiLine(Shape):
@@ -108,7 +111,7 @@ class CiSeen(Event):
     """How CI stands on the pull request's head. Recorded when it changes."""
 
     type: Literal["ci_seen"] = "ci_seen"
-    head: str
+    head: ObjectId
     state: CiState
     checks: list[CiLine] = Field([], description="Those that have not passed, the gravest first.")
     more: int = Field(0, description="How many of those are left out.")
@@ -120,7 +123,7 @@ class CiChecked(Event):
     """What was done about CI's failures. Only logs of version 1 hold `passed`."""
 
     type: Literal["ci_checked"] = "ci_checked"
-    head: str
+    head: ObjectId
     outcome: Literal["passed", "rerun", "base_red", "unmendable", "failed"]
     checks: dict[str, str] = Field({}, description="The name of each that failed, by its id.")
     excused: dict[str, str] = Field({}, description="By name, why a failure gets no repair.")

@@ -5,14 +5,15 @@ from typing import Literal
 from pydantic import Field
 
 from gitbeat.core.log.events.base import Event
+from gitbeat.core.log.values import Amount, Count, Name, Number, RefName
 
 
 class Opened(Event):
     type: Literal["opened"] = "opened"
-    item: str
+    item: Name
     title: str
-    thread: int | None = Field(None, description="The issue or pull request, for an item on GitHub.")
-    plan_folder: str | None = Field(None, description="For a tracking issue, the plan that it runs.")
+    thread: Number | None = Field(None, description="The issue or pull request, for an item on GitHub.")
+    plan_folder: Name | None = Field(None, description="For a tracking issue, the plan that it runs.")
     handled: list[str] = Field([], description="Sources that the thread's earlier items answered.")
 
 
@@ -20,16 +21,16 @@ class Located(Event):
     """Where the work goes. Settled at the first request, so that later settings move nothing."""
 
     type: Literal["located"] = "located"
-    base: str
-    branch: str
+    base: RefName
+    branch: RefName
     adopted: bool = Field(False, description="The branch is that of a person's own pull request.")
 
 
 class Budgeted(Event):
     type: Literal["budgeted"] = "budgeted"
-    usd: float
-    beats: int
-    hours: float
+    usd: Amount
+    beats: Count
+    hours: Amount
 
 
 class Escalated(Event):
@@ -40,6 +41,16 @@ class Escalated(Event):
     reason: str
     detail: str = ""
     check: str | None = Field(None, description="The check that a waiver would get past.")
+
+
+class Doubted(Event):
+    """An entry that another runner, or anyone who can push, wrote and that nothing bears out. It counts no more."""
+
+    type: Literal["doubted"] = "doubted"
+    what: Literal["gate", "release", "pull_gate", "plan", "approval", "waiver"]
+    of: Count = Field(0, description="The waiver's `seq`.")
+    task: Name | None = Field(None, description="For a package's verdict, or a repair's approval.")
+    reason: str = Field("", description="For a plan: why it waits after all.")
 
 
 class Closed(Event):

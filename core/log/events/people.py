@@ -6,6 +6,7 @@ from pydantic import Field
 
 from gitbeat.core.log.events.base import Event
 from gitbeat.core.log.shapes import Background
+from gitbeat.core.log.values import Name, ObjectId
 
 
 class Requested(Event, Background):
@@ -42,8 +43,8 @@ class Waived(Event):
     type: Literal["waived"] = "waived"
     check: str
     reason: str
-    task: str | None = Field(None, description="Absent for lint and test, and for what people push.")
-    head: str | None = Field(None, description="For `/beat gate`: the one commit that it holds for.")
+    task: Name | None = Field(None, description="Absent for lint and test, and for what people push.")
+    head: ObjectId | None = Field(None, description="For `/beat gate`: the one commit that it holds for.")
 
 
 class Paused(Event):
@@ -59,8 +60,8 @@ class Asked(Event, Background):
     op: str
     mode: Literal["query", "advisory"]
     # On a person's pull request: what it asks about.
-    pull_base: str | None = None
-    pull_head: str | None = None
+    pull_base: ObjectId | None = None
+    pull_head: ObjectId | None = None
     from_fork: bool = False
     text: str = ""
     plain: bool = Field(

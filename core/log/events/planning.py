@@ -6,6 +6,7 @@ from pydantic import Field
 
 from gitbeat.core.log.events.base import Event, FixCause
 from gitbeat.core.log.shapes import ReviewNote
+from gitbeat.core.log.values import Count, FilePath, Name, ObjectId
 from gitbeat.core.plan.model import Plan, WorkPackage
 from gitbeat.core.plan.outline import Elaboration, Outline
 
@@ -14,8 +15,8 @@ class Planned(Event):
     type: Literal["planned"] = "planned"
     plan: Plan
     plan_hash: str
-    plan_base_commit: str
-    seen: int = Field(description="The last event that its author could have read.")
+    plan_base_commit: ObjectId
+    seen: Count = Field(description="The last event that its author could have read.")
     merged: bool = Field(False, description="Put together from an outline's assignments.")
     amends: bool = Field(False, description="The planner changed it because of an attempt, unasked.")
     raised: dict[str, str] = Field({}, description="The packages that path rules make L2, and why.")
@@ -35,14 +36,14 @@ class PlanKept(Event):
 class Outlined(Event):
     type: Literal["outlined"] = "outlined"
     outline: Outline
-    seen: int
+    seen: Count
 
 
 class Elaborated(Event):
     """One leaf's result or, where it failed, a stub."""
 
     type: Literal["elaborated"] = "elaborated"
-    assignment: str
+    assignment: Name
     status: Literal["elaborated", "elaboration_failed"]
     result: Elaboration | None = None
     reason: str = ""
@@ -57,8 +58,8 @@ class PhaseCompleted(Event):
 
 class PlanCommitted(Event):
     type: Literal["plan_committed"] = "plan_committed"
-    commit: str
-    parent: str
+    commit: ObjectId
+    parent: ObjectId
     plan_hash: str
 
 
@@ -72,8 +73,8 @@ class Noted(Event):
 class Questioned(Event):
     type: Literal["questioned"] = "questioned"
     question: str
-    seen: int
-    task: str | None = Field(None, description="The package whose attempt raised it.")
+    seen: Count
+    task: Name | None = Field(None, description="The package whose attempt raised it.")
 
 
 class Answered(Event):
@@ -86,8 +87,8 @@ class Answered(Event):
 
 class Rebound(Event):
     type: Literal["rebound"] = "rebound"
-    task: str
-    paths: dict[str, str] = {}
+    task: Name
+    paths: dict[FilePath, FilePath] = {}
     guidance: str = ""
     start_clean: bool = False
 
@@ -96,9 +97,9 @@ class Amended(Event):
     """The planner's answer to an attempt that was blocked or left its scope. A plan comes before it, as `planned`."""
 
     type: Literal["amended"] = "amended"
-    task: str
+    task: Name
     how: Literal["guidance", "plan", "repair", "none"]
-    seen: int
+    seen: Count
     into: list[str] = Field([], description="The packages that it changed or added.")
     package: WorkPackage | None = Field(
         None, description="A repair's new form, since no plan holds a repair."
@@ -115,7 +116,7 @@ class Learned(Event):
 
 class Replanned(Event):
     type: Literal["replanned"] = "replanned"
-    task: str
+    task: Name
     how: Literal["approach", "takeover", "split", "none"]
     into: list[str] = Field([], description="The packages that a split changed or added.")
 
@@ -124,10 +125,10 @@ class FixAdded(Event):
     type: Literal["fix_added"] = "fix_added"
     package: WorkPackage
     cause: FixCause
-    base: str
-    requests: int = Field(0, description="How many of the waiting requests it takes.")
+    base: ObjectId
+    requests: Count = Field(0, description="How many of the waiting requests it takes.")
     notes: list[ReviewNote] = []
-    merge: str | None = Field(None, description="The base's commit that it merges in.")
+    merge: ObjectId | None = Field(None, description="The base's commit that it merges in.")
 
 
 class ApprovalRequested(Event):

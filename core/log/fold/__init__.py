@@ -6,9 +6,11 @@ from gitbeat.core.log import events as ev
 from gitbeat.core.log.fold.accounting import apply_accounting
 from gitbeat.core.log.fold.branch import apply_branch
 from gitbeat.core.log.fold.conversation import apply_conversation
+from gitbeat.core.log.fold.doubts import apply_doubts
 from gitbeat.core.log.fold.planning import apply_planning
 from gitbeat.core.log.fold.repairs import apply_repairs
 from gitbeat.core.log.fold.tasks import apply_tasks
+from gitbeat.core.log.ref import bad_log
 from gitbeat.core.log.state import State
 
 # A claim that died after one of these did not die for nothing.
@@ -43,7 +45,10 @@ _NOTICES = (
 def fold(events: Iterable[ev.Event]) -> State:
     state = State()
     for event in events:
-        apply(state, event)
+        try:
+            apply(state, event)
+        except (LookupError, ValueError, AssertionError) as error:
+            raise bad_log(f"Event {event.seq}, `{event.type}`, does not fit those before it") from error
     return state
 
 
@@ -59,6 +64,7 @@ def apply(state: State, event: ev.Event) -> None:
         state.conversation.notices.append(event)
     for part in (_apply_item, apply_conversation, apply_planning, apply_tasks, apply_branch, apply_repairs):
         part(state, event)
+    apply_doubts(state, event)
     apply_accounting(state.accounting, event)
 
 

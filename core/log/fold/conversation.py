@@ -20,7 +20,7 @@ def apply_conversation(state: State, event: ev.Event) -> None:
             conversation.request = conversation.request or event
             state.pause_after_commit = event.mode == "next"
             if event.mode == "plan":
-                planning.hold, planning.approved = True, None
+                planning.hold, planning.approval = True, None
             if event.text:
                 _heard(state, event)
             go_on(state)
@@ -33,9 +33,11 @@ def apply_conversation(state: State, event: ev.Event) -> None:
         case ev.Relayed():
             _heard(state, event)
         case ev.Approved() if planning.repair and event.plan_hash == planning.proposal:
+            repair = state.tasks[planning.repair.task]
+            repair.amended, repair.approval = planning.repair, event
             planning.drop_repair()
         case ev.Approved() if planning.planned and event.plan_hash == planning.planned.plan_hash:
-            planning.approved, planning.approval_requested, planning.shown = event.plan_hash, False, None
+            planning.approval, planning.approval_requested, planning.shown = event, False, None
             # A reply that the planner has yet to read may bring a revision, which this does not cover.
             planning.hold, planning.vouched = conversation.has_message, True
         case ev.Retried():

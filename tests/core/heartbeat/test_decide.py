@@ -182,7 +182,7 @@ class World:
         ]
 
     def implement_task(self, state, task):
-        assert state.planning.approved == state.planning.planned.plan_hash or not (
+        assert state.planning.is_approved or not (
             state.planning.planned.needs_approval or state.planning.hold
         )
         return [
