@@ -1,10 +1,11 @@
 """Attribution by structure: only a role's own words are an assistant turn, and all else is labelled."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 
 from gitbeat.core.agents.conversation import Turn
+from gitbeat.core.text import one_line
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,10 @@ class Entry:
 def defuse(text: str) -> str:
     """Quoted text cannot pose as a sentinel block."""
     return text.replace("<<<", "<< <")
+
+
+def note_entries(notes: Mapping[str, str]) -> list[Entry]:
+    return [Entry(f"repository's notes ({one_line(path)})", text) for path, text in notes.items()]
 
 
 def as_turns(entries: Iterable[Entry]) -> list[Turn]:

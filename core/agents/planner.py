@@ -3,26 +3,29 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from posixpath import basename
 from typing import TypeVar
 
 from pydantic import BaseModel, Field
 
 from gitbeat.core.agents.blocks import BadBlock
-from gitbeat.core.agents.entries import Entry, as_turns
+from gitbeat.core.agents.entries import Entry, as_turns, note_entries
 from gitbeat.core.agents.loop import Agent, user_view
 from gitbeat.core.agents.rebind import LESSON, START_CLEAN
 from gitbeat.core.agents.tools import Run
 from gitbeat.core.agents.view import planner_entries
 from gitbeat.core.authored import Authored, dotted
 from gitbeat.core.config import Config
+from gitbeat.core.languages import language_of
 from gitbeat.core.log.events import Asked, Event
 from gitbeat.core.log.task import BLOCKED, Task
 from gitbeat.core.plan.model import Plan
 from gitbeat.core.plan.outline import Outline
 from gitbeat.core.plan.validate import Objection, structure
 from gitbeat.core.templates import render
-from gitbeat.core.text import clip, one_line
+from gitbeat.core.text import clip
 
+MANY_NAMESAKES = 10
 MAX_LISTED_FILES = 150
 MAX_DIFF_CHARS = 60_000
 
@@ -122,9 +125,7 @@ class Planner:
             f"agents/prompts/{prompt}.md",
             config=self.config,
             files=_listing(self.files),
-            notes=[
-                Entry(f"repository's notes ({one_line(path)})", text) for path, text in self.notes.items()
-            ],
+            notes=note_entries(self.notes),
             commit=self.agent.toolbox.commit,
             **values,
         )
@@ -148,6 +149,15 @@ def refuse(plan: Plan, objections: Objections) -> None:
 
 def _listing(files: Sequence[str]) -> str:
     """Every file of a small repository. Of a large one, the folders as deep as fits."""
+    # Such as one catalogue for each language.
+    namesakes = Counter((path.count("/"), basename(path)) for path in files if not language_of(path))
+    many = [key for key, number in namesakes.most_common(5) if number >= MANY_NAMESAKES]
+    patterns = []
+    for key in many:
+        paths = [path.split("/") for path in files if (path.count("/"), basename(path)) == key]
+        pattern = "/".join(parts[0] if len(set(parts)) == 1 else "*" for parts in zip(*paths, strict=True))
+        patterns.append(f"{pattern} ({len(paths)} files)")
+    files = [path for path in files if (path.count("/"), basename(path)) not in many]
     for depth in (99, 3, 2, 1):
         groups = Counter(
             "/".join(path.split("/")[:depth]) + "/" * (path.count("/") >= depth) for path in files
@@ -155,4 +165,4 @@ def _listing(files: Sequence[str]) -> str:
         if len(groups) <= MAX_LISTED_FILES:
             break
     names = [f"{name} ({size} files)" if name.endswith("/") else name for name, size in groups.items()]
-    return ", ".join(" ".join(name.split()) for name in names[:MAX_LISTED_FILES])
+    return ", ".join(" ".join(name.split()) for name in [*names[:MAX_LISTED_FILES], *patterns])

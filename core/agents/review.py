@@ -1,10 +1,10 @@
 """The review: the planner's model reads the finished branch for what running it cannot show."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from pydantic import BaseModel, Field
 
-from gitbeat.core.agents.entries import Entry
+from gitbeat.core.agents.entries import Entry, note_entries
 from gitbeat.core.agents.judge import MAX_DIFF_CHARS
 from gitbeat.core.agents.loop import Agent, user_view
 from gitbeat.core.agents.view import request_text
@@ -41,6 +41,8 @@ def review(
     diff: str,
     template: str,
     headings: Sequence[str],
+    notes: Mapping[str, str],
+    risks: Sequence[str],
 ) -> Review:
     task = render(
         "agents/prompts/review_task.md",
@@ -51,6 +53,8 @@ def review(
         earlier=[Entry("earlier point", each.text) for each in earlier],
         template=Entry("pull request template", template),
         headings=headings,
+        notes=note_entries(notes),
+        risks=[Entry("executor's open risk", clip(each, 500)) for each in risks[:10]],
     )
     return agent.run(
         user_view(render("agents/prompts/review.md"), task),

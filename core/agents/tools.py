@@ -21,7 +21,6 @@ from gitbeat.core.workspace.shell import Shell
 
 MAX_RESULT_CHARS = 12_000
 MAX_FILE_BYTES = 5_000_000
-PAGE_LINES = 300
 MAX_MATCHES = 30  # in one file
 _ROOM = MAX_RESULT_CHARS - 300  # the rest is for notes
 
@@ -31,7 +30,7 @@ class ToolError(Exception):
 
 
 class Read(BaseModel):
-    """Read a file, with line numbers, or list a folder."""
+    """Read a file, with line numbers, up to 12,000 characters at a time. Or list a folder."""
 
     path: str
     line: int = Field(1, description="First line")
@@ -105,7 +104,7 @@ class Toolbox:
             raise ToolError(f"{given.path} has only {len(lines)} lines.")
         if 0 < given.end < first:
             raise ToolError(f"`end` is the number of the last line, so it must be {first} or more.")
-        wanted = lines[first - 1 : given.end if given.end > 0 else first - 1 + PAGE_LINES]
+        wanted = lines[first - 1 : given.end if given.end > 0 else None][: _ROOM // 3]
         shown = _fitting(
             [f"{at}\t{shortened(line, _ROOM - 20)}" for at, line in enumerate(wanted, first)], _ROOM
         )

@@ -30,7 +30,8 @@ def _tick(gate: GateInput, task: str, criterion: Criterion, line: str) -> Tick:
         )
     gate.named += head.passed
     proving = prove(suite, None)
-    if criterion.holds_already and proving.proof == "unproved" and not head.ran_no_test:
+    # Its command may also run another criterion's tests, whose proof is not its own.
+    if criterion.holds_already and proving.proof in ("unproved", "proved") and not head.ran_no_test:
         return Tick(
             task=task,
             criterion=criterion.id,

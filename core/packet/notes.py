@@ -32,6 +32,7 @@ def repository_notes(repository: Repository, commit: str, scope: Scope | None = 
             target = posixpath.normpath(posixpath.join(folder, text))
             linked = repository.read(commit, target) if modes.get(target, "").startswith("100") else None
             text = (linked or b"").decode("utf-8-sig", errors="replace")
+        text = re.sub(r"(?m)^<!--.*-->\s*", "", text) if path == OPS_PATH else text  # for its editors
         text = clip("\n".join(text.splitlines()).strip(), MAX_CHARS_EACH)
         if text and text not in notes.values() and posixpath.join(folder, GUIDES[0]) not in notes:
             notes[path] = text if sum(map(len, notes.values())) + len(text) <= MAX_CHARS else TOO_LONG

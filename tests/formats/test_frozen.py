@@ -10,7 +10,7 @@ import pytest
 from gitbeat.bot.settings import load_settings
 from gitbeat.core.config import load_config
 from gitbeat.core.heartbeat.decide import decide
-from gitbeat.core.heartbeat.report.compose import new_body
+from gitbeat.core.heartbeat.report.pull import new_body
 from gitbeat.core.log.events import any_event
 from gitbeat.core.log.fold import fold
 from gitbeat.core.log.summary import summary
@@ -60,8 +60,9 @@ def test_a_finished_item_of_version_1_has_no_new_work_and_no_tick_that_it_did_no
     opened = next(at for at, event in enumerate(events) if event.type == "pull_opened")
     state = fold(events[: opened + 1])
     assert decide(state).action is None
-    assert "- [ ] **AC-01**" in (body := new_body(state, ""))
+    assert "- [ ] WP01 **AC-01**" in (body := new_body(state, "", None))
     assert "[x]" not in body
+    assert "Nothing needs" not in body
 
 
 def test_a_config():

@@ -7,9 +7,11 @@ from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.heartbeat.actions.rulings import committed
 from gitbeat.core.heartbeat.report.pull_template import questions, read_template
 from gitbeat.core.log import events as ev
-from gitbeat.core.paths import is_repo_path
+from gitbeat.core.packet.notes import repository_notes
+from gitbeat.core.paths import Scope, is_repo_path
 from gitbeat.core.templates import render
 from gitbeat.core.text import one_line
+from gitbeat.core.workspace.repository import touched
 
 
 def perform(context: Context) -> Outcome:
@@ -32,6 +34,8 @@ def perform(context: Context) -> Outcome:
             diff,
             template,
             questions(template),
+            repository_notes(context.store, start, Scope(touched(context.store.changes(start, head)))),
+            [risk for task in state.tasks.values() if task.debrief for risk in task.debrief.follow_ups],
         )
     except (ModelError, BudgetSpent) as error:
         problem = one_line(str(error), 300) or "the budget is spent"

@@ -12,6 +12,7 @@ GAP = "…"
 MAX_LINE = 200
 MAX_HITS = 40
 MAX_BLOCK = 40
+MAX_IMPORT_LINES = 15
 
 _SETTINGS = {"script", "test", "dependencies", "require", "module", "edition", "strict", "paths", "features"}
 
@@ -68,8 +69,8 @@ def _runs(source: Source, lines: list[str], pick: Pick, words: set[str]) -> Iter
 
     for whole in pick.named:
         yield [*with_heads(whole[0]), *whole]
-    if pick.role is not Role.OWNED:
-        yield sorted(holding & imports)[:3]
+    # Whoever adds to a file must know what it has imported.
+    yield sorted(imports)[:MAX_IMPORT_LINES] if pick.role is Role.OWNED else sorted(holding & imports)[:3]
     if pick.role in (Role.CALLER, Role.ENTRY_POINT) and holding:
         for index in [index for index in uses if index in holding][:MAX_HITS]:
             yield [*with_heads(index), index + 1, max(index - 1, 0)]

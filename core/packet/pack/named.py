@@ -34,6 +34,10 @@ def mentions(package: WorkPackage) -> Mentions:
         found.members.update(pairwise(names))
         if before or after or names[1:] or _UNLIKE_PROSE.search(chain):
             found.code.update(names)
+    # The rest of the prompt names helpers and fixtures too, but among much prose.
+    for name in re.findall(rf"`({_NAME})`", f"{package.prompt.context}\n{package.prompt.test_strategy}"):
+        found.words.add(name)
+        found.code.add(name)
     return found
 
 

@@ -50,12 +50,9 @@ def call(clone, tmp_path):
 
 def test_read_numbers_the_lines_of_a_range(call):
     assert call("read", path="long.txt", line=9, end=10) == "9\tline 9\n10\tline 10\n[Lines 9-10 of 1000.]"
-    assert call("read", path="long.txt").endswith(
-        "300\tline 300\n[Lines 1-300 of 1000. Go on with line=301.]"
-    )
     assert call("read", path="long.txt", line=1000, end=2000) == "1000\tline 1000"
     assert "must be 9 or more" in call("read", path="long.txt", line=9, end=2)
-    *lines, note = call("read", path="long.txt", end=1000).split("\n")
+    *lines, note = call("read", path="long.txt").split("\n")
     assert lines == [f"{at}\tline {at}" for at in range(1, len(lines) + 1)]
     assert note.endswith(f"line={len(lines) + 1}.]")
     assert "Leave out the line numbers" in call("edit", path="long.txt", old="9\tline 9", new="")

@@ -108,7 +108,7 @@ def test_the_pull_request_shows_waivers_debriefs_and_a_missing_test_command(gith
         "maintainer waived `lint`: it pins the typo",
         "no tests were run",
         "> Decision: Kept it short.",
-        "> Follow-up: Other languages.",
+        "The executor sees a risk: “Other languages.”",
     ]
     assert [text for text in expected if text not in body] == []
 

@@ -34,8 +34,8 @@ def test_the_description_follows_the_template_and_the_commit_style(github, model
         "## What and why",
         "Closes #1.",
         "## Testing",
-        "passed the release gate",
         "- [ ] **AC-02**",
+        "passed the release gate",
         "- [ ] I read the guide",
     ]
     assert sorted(order, key=pull.body.index) == order

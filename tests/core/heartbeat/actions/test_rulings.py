@@ -53,6 +53,9 @@ def test_what_the_planner_allows_lands_and_the_pull_request_shows_its_reason(git
     guarded = {"id": "AC-02", "statement": "Zero stays.", "verify": "tests.test_calc.Calc.test_zero"}
     package = calc_package(ADD)
     package["prompt"]["acceptance"] += [guarded | {"holds_already": True}, guarded | {"id": "AC-03"}]
+    package["prompt"]["acceptance"].append(
+        {"id": "AC-04", "statement": "It shares.", "verify": ADD, "holds_already": True}
+    )
     remark = {"path": "calc.py", "line": 6, "text": "neg is now a misnomer, @everyone."}
     models.script(PLANNER, plans(package), rules(True, reason="neg is to keep the sign."))
     models.script_reviews(reviews(remark))
@@ -72,6 +75,7 @@ def test_what_the_planner_allows_lands_and_the_pull_request_shows_its_reason(git
         "[x] **AC-02**",
         "held already",
         "[ ] **AC-03**",
+        "**AC-04** It shares. *(held already)*",
     ]
     assert [text for text in shown if text not in body] == []
     assert "@everyone" not in body
@@ -97,13 +101,20 @@ def test_a_planners_glob_waits_for_approval(calc, models):
 
 
 @pytest.mark.parametrize(
-    "more", [{"changes_tests": [NEG]}, {"prompt": {"test_strategy": "test_neg may go."}}]
+    ("more", "said"),
+    [
+        ({"changes_tests": [NEG]}, "It waits because the amendment"),
+        (
+            {"prompt": {"test_strategy": "test_neg may go."}},
+            "Stopped, and needs a person",
+        ),  # prose declares nothing
+    ],
 )
-def test_a_replan_that_lets_a_test_go_waits_for_a_person(calc, models, more):
+def test_a_replan_that_lets_a_test_go_waits_for_a_person(calc, models, more, said):
     calc.executor(writing(REWRITTEN))
     models.script(PLANNER, plans(calc_package(ADD)), rules(False), plans(calc_package(ADD, **more)))
 
-    assert "It waits because the amendment" in calc.clone.gitbeat("run", "Fix add", "--name", "job", code=3)
+    assert said in calc.clone.gitbeat("run", "Fix add", "--name", "job", code=3)
     assert not calc.clone.has_branch()
 
 
