@@ -47,7 +47,7 @@ def test_a_job_is_counted_as_its_log_has_it(github, models, added, caplog):
 
 
 def test_failures_and_unknown_costs(added, caplog):
-    verdict = Verdict(base="a", tree="b", checks=[CheckResult(check="scope", outcome="failed")])
+    verdict = Verdict(base="a" * 40, tree="b" * 40, checks=[CheckResult(check="scope", outcome="failed")])
     measured = Measured("acme/shop#1")
     measured.recorded(ev.Gated(task="WP01", attempt=1, verdict=verdict))
     measured.recorded(ev.Spent(role="executor", model="command:agent"))

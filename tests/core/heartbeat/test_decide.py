@@ -16,6 +16,7 @@ from gitbeat.core.plan.model import Plan, WorkPackage
 from gitbeat.core.plan.outline import Elaboration, Outline
 from tests.support.project import package, plan
 
+BASE = "b" * 40
 BEATS = 40
 # Past the budget, only free beats remain: at most these for each package, and the end.
 FREE_BEATS = 3 * 3 + 4
@@ -69,14 +70,14 @@ class World:
 
     def push(self):
         self.head, self.ungated = next(self.ids), True
-        self.add(ev.Pushed(commit=self.head, start="base", commits=1))
+        self.add(ev.Pushed(commit=self.head, start=BASE, commits=1))
 
     def rewind(self):
         if self.head:
             self.head = next(self.ids) if self.roll(2) else None
             self.ungated = bool(self.head)
             kept = {name: self.head for name in sorted(self.state.done) if self.head and self.roll(2)}
-            self.add(ev.Rewound(commit=self.head, start=self.head and "base", kept=kept))
+            self.add(ev.Rewound(commit=self.head, start=self.head and BASE, kept=kept))
 
     def ci(self):
         """CI is only looked at on the bot's own finished head."""
@@ -158,7 +159,7 @@ class World:
             ev.Planned(
                 plan=made,
                 plan_hash=made.hash(),
-                plan_base_commit="base",
+                plan_base_commit=BASE,
                 seen=seen,
                 needs_approval=reason,
                 needs_review=not self.roll(2),
@@ -171,13 +172,16 @@ class World:
     def sync(self, state, task):
         assert self.ungated
         self.ungated = False
-        return [ev.PushGated(head=self.head, verdict=self.verdict("base", self.head, set()))]
+        return [ev.PushGated(head=self.head, verdict=self.verdict(BASE, self.head, set()))]
 
     def generate_task(self, state, task):
         assert not (state.planning.draft or self.ungated)
         return [
             ev.PacketGenerated(
-                task=task.id, attempt=task.attempts + 1, base=state.branch.head or "base", file="f"
+                task=task.id,
+                attempt=task.attempts + 1,
+                base=state.branch.head or BASE,
+                file="tasks/TASK_001.md",
             )
         ]
 
@@ -203,7 +207,7 @@ class World:
         ]
 
     def commit(self, state, task):
-        assert (self.head or "base", task.result.tree) in self.passed and not self.ungated
+        assert (self.head or BASE, task.result.tree) in self.passed and not self.ungated
         self.head = next(self.ids)
         return [ev.Committed(task=task.id, commit=self.head, tree=task.result.tree, executor="m")]
 
@@ -218,12 +222,12 @@ class World:
     def verify_release(self, state, task):
         return [
             ev.ReleaseGated(
-                head=state.branch.head, verdict=self.verdict("base", state.branch.head, self.released)
+                head=state.branch.head, verdict=self.verdict(BASE, state.branch.head, self.released)
             )
         ]
 
     def open_pr(self, state, task):
-        assert ("base", state.branch.head) in self.released
+        assert (BASE, state.branch.head) in self.released
         assert all(each.commit for each in state.tasks.values())
         return [ev.PullOpened(number=2, url="")]
 
@@ -236,7 +240,7 @@ class World:
         cause = waiting[0].cause if waiting else "release"
         self.unasked += cause not in UNCOUNTED
         assert self.unasked <= MAX_UNASKED_FIXES
-        return [ev.FixAdded(package=fix, cause=cause, base=self.head or "base", requests=len(waiting[:1]))]
+        return [ev.FixAdded(package=fix, cause=cause, base=self.head or BASE, requests=len(waiting[:1]))]
 
     def answer(self, state, task):
         return [ev.Answered(op=state.conversation.asks[0].op, text="")]
@@ -289,7 +293,7 @@ def test_decide_comes_to_rest_and_lands_nothing_ungated(luck, moves):
         assert len(world.taken) <= max(BEATS, before) + FREE_BEATS
     assert world.state.phase in ("done", "closed") or world.state.waiting
     if world.state.phase == "done":
-        assert ("base", world.head) in world.released and not world.ungated
+        assert (BASE, world.head) in world.released and not world.ungated
     assert world.taken.count("close") <= 1
     assert world.taken.count("open_pr") <= 1
     assert fold(world.events) == world.state
