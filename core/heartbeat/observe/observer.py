@@ -13,8 +13,8 @@ from gitbeat.core.heartbeat.heads import Heads
 from gitbeat.core.heartbeat.observe.background import Gathering
 from gitbeat.core.heartbeat.observe.branch import base_moves, branch_moves, retargeting, ungated_head
 from gitbeat.core.heartbeat.observe.ci import ci_results
-from gitbeat.core.heartbeat.observe.listen import Listener, Meaning
 from gitbeat.core.heartbeat.observe.doubts import Leave, leave_key, unfounded
+from gitbeat.core.heartbeat.observe.listen import Listener, Meaning
 from gitbeat.core.heartbeat.report.compose import terminal_comment
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log import events as ev
