@@ -25,7 +25,7 @@ def apply_conversation(state: State, event: ev.Event) -> None:
                 _heard(state, event)
             go_on(state)
         case ev.Replied(on_plan=True):
-            planning.hold, planning.approved = True, None  # a plain comment starts no work
+            planning.hold, planning.approval = True, None  # a plain comment starts no work
             _heard(state, event, may_keep_plan=conversation.may_keep_plan or not conversation.has_message)
         case ev.Replied():
             _heard(state, event)

@@ -23,7 +23,8 @@ def apply_planning(state: State, event: ev.Event) -> None:
             _replace_tasks(state, event)
         case ev.PlanKept():
             conversation.last_heard = max(conversation.last_heard, event.seen)
-            planning.hold &= planning.approved != event.plan_hash or conversation.has_message
+            is_approved = planning.approval and planning.approval.plan_hash == event.plan_hash
+            planning.hold &= not is_approved or conversation.has_message
         case ev.Outlined():
             _start_draft(state, event)
         case ev.Elaborated() if planning.draft:
