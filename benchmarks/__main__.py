@@ -1,10 +1,10 @@
-"""`python -m benchmarks [jobs] [startup] [server] [gate]`. Each figure is a ratio or a count within this run."""
+"""`python -m benchmarks [jobs] [startup] [server] [gate] [idle]`. Each figure is a ratio or a count within this run."""
 
 import importlib
 import sys
 
 print("| What | Measured | At most | |\n|---|---|---|---|")
-for name in sys.argv[1:] or ("jobs", "startup", "server", "gate"):
+for name in sys.argv[1:] or ("jobs", "startup", "server", "gate", "idle"):
     for what, figure, target in importlib.import_module(f"benchmarks.{name}").measure():
         verdict = "|" if target is None else f"{target} | {'met' if figure <= target else '**missed**'}"
         print(f"| {what} | {figure:.3g} | {verdict} |", flush=True)

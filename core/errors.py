@@ -15,3 +15,7 @@ class Cancelled(Exception):
 
 class Unreachable(GitbeatError):
     """GitHub or the remote did not answer. Nothing is wrong with the item, and a later wake goes on."""
+
+
+class Revoked(Unreachable):
+    """GitHub does not take the bot's token or key. Trying again does not help."""

@@ -11,7 +11,9 @@ import requests
 from github import Auth, Github, GithubException
 
 from gitbeat.bot.github.credential import Credential
-from gitbeat.core.errors import Unreachable
+from gitbeat.bot.github.transport import TooMuch, Transport
+from gitbeat.core import clock
+from gitbeat.core.errors import GitbeatError, Revoked, Unreachable
 from gitbeat.core.heartbeat.forge import Refused
 
 RETRY_SECONDS = (0.2, 0.6, 2.0)
@@ -58,7 +60,11 @@ class Api:
             seconds_between_requests=None,
             seconds_between_writes=None,
         )
+        self._transport = Transport()
         requester: Any = self.github.requester
+        # PyGithub's own hook for this holds for the whole process, and turns off the reuse of connections.
+        connect = requester._Requester__connectionClass
+        requester._Requester__connectionClass = partial(_connection, connect, self._transport)
         requester.requestJson = partial(_whole_reply, partial(_redirected, url, requester.requestJson))
 
     def json(self, what: str, method: str, path: str, body: Mapping[str, object] | None = None) -> Any:
@@ -68,22 +74,33 @@ class Api:
 
     def call(self, what: str, request: Callable[[], T], *, needs: str, repeatable: bool = True) -> T:
         """`what` completes "GitHub refused to …", and `needs` names the permission that it takes."""
-        if (wait := _limited_until.get(self._key, 0) - time.time()) > 0:
+        if (wait := _limited_until.get(self._key, 0) - time.monotonic()) > 0:
             raise Unreachable(f"GitHub's rate limit holds for another {wait:.0f} seconds.")
         for pause in (*RETRY_SECONDS, None):
             limit = None
+            self._transport.begin_read()
             try:
                 return self._authenticated(request)
             except GithubException as error:
                 limit = _rate_limit_wait(error)
                 cause = f"{error.status} {_message(error)}"
+                if error.status == 401:
+                    raise Revoked(
+                        f"GitHub refused to {what}: {cause}. {self._auth.credential.advice}"
+                    ) from None
                 if limit is None and error.status < 500:
-                    fix = f" {self._auth.credential.advice}" if error.status == 401 else _fix(error, needs)
-                    raise Refused(f"GitHub refused to {what}: {cause}.{fix}", error.status) from None
+                    raise Refused(
+                        f"GitHub refused to {what}: {cause}.{_fix(error, needs)}", error.status
+                    ) from None
+            except TooMuch as excess:
+                raise GitbeatError(
+                    f"GitHub's answer to a request to {what} {excess}, so it was not read. "
+                    "Check GITHUB_API_URL and any proxy or, if a thread is that long, go on in a new issue."
+                ) from None
             except (requests.RequestException, json.JSONDecodeError) as error:
                 cause = type(error).__name__
             if limit and limit > MAX_RATE_LIMIT_WAIT:
-                _limited_until[self._key] = time.time() + limit
+                _limited_until[self._key] = time.monotonic() + limit
             # A request that met a rate limit was not carried out, so even a POST may go again.
             if pause is None or (not repeatable if limit is None else limit > MAX_RATE_LIMIT_WAIT):
                 break
@@ -98,6 +115,12 @@ class Api:
                 raise
         # What met a 401 was not carried out, so even a POST may go again.
         return request()
+
+
+def _connection(connect: Callable[..., Any], transport: Transport, *args: Any, **options: Any) -> Any:
+    connection = connect(*args, **options)
+    connection.session.mount(f"{connection.protocol}://", transport)
+    return connection
 
 
 def _redirected(
@@ -131,7 +154,7 @@ def _rate_limit_wait(error: GithubException) -> float | None:
     if headers.get("retry-after", "").isdigit():
         return int(headers["retry-after"])
     if headers.get("x-ratelimit-remaining") == "0" and headers.get("x-ratelimit-reset", "").isdigit():
-        return max(int(headers["x-ratelimit-reset"]) - time.time(), 0) + 1
+        return max(int(headers["x-ratelimit-reset"]) - clock.now().timestamp(), 0) + 1
     return 60 if error.status == 429 or "rate limit" in _message(error).lower() else None
 
 

@@ -17,6 +17,7 @@ from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from gitbeat.bot.github.api import Api
 from gitbeat.bot.github.credential import Credential
+from gitbeat.core import clock
 from gitbeat.core.errors import GitbeatError, Unreachable
 from gitbeat.core.heartbeat.forge import Refused
 
@@ -33,12 +34,16 @@ class Grant:
     expires: float
     permissions: Mapping[str, str]
 
+    @property
+    def seconds_left(self) -> float:
+        return self.expires - clock.now().timestamp()
+
 
 class App(Credential):
     """As a credential it is the App itself, which can only ask about installations and for their tokens."""
 
     scheme = "Bearer"
-    advice = "Check that GITBEAT_APP_ID and GITBEAT_APP_KEY are of one App, and this machine's clock."
+    advice = "Check that GITBEAT_APP_ID and GITBEAT_APP_KEY are of one App."
 
     def __init__(self, url: str, app_id: str, pem: str) -> None:
         super().__init__()
@@ -57,18 +62,21 @@ class App(Credential):
 
     def token(self) -> str:
         # GitHub allows ten minutes. Both ends leave room for a clock that is off.
-        now = int(time.time())
+        now = int(clock.now().timestamp())
         return jwt.encode({"iat": now - 60, "exp": now + 300, "iss": self.id}, self._key, "RS256")
+
+    def discard(self, token: str) -> bool:
+        return True  # the refusal has told GitHub's time, which the next one is signed with
 
     def grant(self, repo: str) -> Grant:
         with self._locks.setdefault(repo.lower(), threading.Lock()):
             held = self._grants.get(repo.lower())
-            if held and held.expires - time.time() > RENEW_SECONDS:
+            if held and held.seconds_left > RENEW_SECONDS:
                 return held
             try:
                 self._grants[repo.lower()] = self._new_grant(repo)
             except Unreachable:
-                if not held or held.expires - time.time() < 60:
+                if not held or held.seconds_left < 60:
                     raise
             return self._grants[repo.lower()]
 

@@ -8,6 +8,7 @@ from urllib.parse import urljoin
 import requests
 
 from gitbeat.bot.github.credential import Credential
+from gitbeat.bot.github.transport import MEGABYTE, TooMuch, read_whole
 from gitbeat.core.errors import GitbeatError
 
 SECONDS = 20
@@ -50,9 +51,13 @@ class GitHubAttachments:
             try:
                 return self._download(url, limit, deadline)
             except Denied:
-                if not (signed := self._signed(url)):
+                if not (signed := self._signed(url, limit, deadline)):
                     raise
                 return self._download(signed, limit, deadline)
+        except TooMuch:
+            raise GitbeatError(f"over {limit / 10**6:g} MB") from None
+        except requests.Timeout:
+            raise GitbeatError(f"it took over {SECONDS} seconds") from None
         except (requests.RequestException, ValueError):
             raise GitbeatError("the download failed") from None
 
@@ -60,28 +65,40 @@ class GitHubAttachments:
         for _ in range(MAX_REDIRECTS + 1):
             if not self.holds(url):
                 raise Denied("it leads away from GitHub's attachments")
-            with self._request("GET", url) as response:
-                if not response.is_redirect:
-                    return _body(response, limit, deadline)
-                url = urljoin(url, response.headers["location"])
+            response = self._request("GET", url, limit, deadline)
+            if not response.is_redirect:
+                return _body(response, limit)
+            url = urljoin(url, response.headers["location"])
         raise GitbeatError("it redirects too often")
 
-    def _signed(self, url: str) -> str | None:
+    def _signed(self, url: str, limit: int, deadline: float) -> str | None:
         """In a private repository, an App's token opens no attachment. Rendered Markdown has an address that does."""
         asked = {"text": f"![]({url})", "mode": "gfm", "context": self._repo}
-        with self._request("POST", f"{self._api}/markdown", asked) as response:
-            found = re.search(r'<img [^>]*?\bsrc="([^"]+)"', response.text) if response.ok else None
+        response = self._request("POST", f"{self._api}/markdown", limit, deadline, asked)
+        found = re.search(r'<img [^>]*?\bsrc="([^"]+)"', response.text) if response.ok else None
         return signed if found and (signed := html.unescape(found[1])) != url else None
 
-    def _request(self, method: str, url: str, body: dict[str, str] | None = None) -> requests.Response:
+    def _request(
+        self, method: str, url: str, limit: int, deadline: float, body: dict[str, str] | None = None
+    ) -> requests.Response:
         def authorize(request: requests.PreparedRequest) -> requests.PreparedRequest:
             if url.startswith((f"{self._server}/", f"{self._api}/")) and (token := self._credential.token()):
                 request.headers["Authorization"] = f"{self._credential.scheme} {token}"
             return request
 
-        return _Session().request(
-            method, url, json=body, auth=authorize, allow_redirects=False, stream=True, timeout=SECONDS / 2
-        )
+        def send() -> requests.Response:
+            return _Session().request(
+                method,
+                url,
+                json=body,
+                auth=authorize,
+                allow_redirects=False,
+                stream=True,
+                timeout=SECONDS / 2,
+            )
+
+        # A redirect has a body too.
+        return read_whole(send, max(limit, MEGABYTE), deadline - time.monotonic())
 
 
 class _Session(requests.Session):
@@ -89,15 +106,10 @@ class _Session(requests.Session):
         """Otherwise a redirect's body is read whole, even where it is not followed."""
 
 
-def _body(response: requests.Response, limit: int, deadline: float) -> bytes:
+def _body(response: requests.Response, limit: int) -> bytes:
     if response.status_code != 200:
         failure = Denied if response.status_code in (401, 403, 404) else GitbeatError
         raise failure(f"GitHub answered {response.status_code}")
-    content = bytearray()
-    for chunk in response.iter_content(16_384):
-        content += chunk
-        if len(content) > limit:
-            raise GitbeatError(f"over {limit / 10**6:g} MB")
-        if time.monotonic() > deadline:
-            raise GitbeatError(f"it took over {SECONDS} seconds")
-    return bytes(content)
+    if len(response.content) > limit:
+        raise TooMuch
+    return response.content

@@ -8,12 +8,12 @@ from pathlib import PurePosixPath
 from typing import Any, TypeVar
 from urllib.parse import quote
 
-import requests
 from github.Repository import Repository
 from github.WorkflowRun import WorkflowRun
 
 from gitbeat.bot.github.api import Api
 from gitbeat.bot.github.threads import listed
+from gitbeat.bot.github.transport import download_tail
 from gitbeat.bot.github.workflows import Workflow, started_by_a_pull
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.heartbeat.forge import CheckState, CiCheck, Refused
@@ -140,12 +140,7 @@ class Checks:
 
     def _download(self, check: CiCheck) -> str:
         url = self._repo.get_workflow_job(int(check.id)).logs_url()
-        # The address is signed, and is on another host that must not get our token.
-        with requests.get(url, stream=True, timeout=30) as response:
-            response.raise_for_status()
-            tail = b""
-            for chunk in response.iter_content(MAX_LOG_BYTES):
-                tail = (tail + chunk)[-MAX_LOG_BYTES:]
+        tail = download_tail(url, MAX_LOG_BYTES)
         return re.sub(r"(?m)^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ?", "", tail.decode(errors="replace"))
 
     def _read(self, what: str, permission: str, read: Callable[[], T]) -> T | None:

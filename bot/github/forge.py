@@ -15,6 +15,7 @@ from gitbeat.bot.github import threads
 from gitbeat.bot.github.api import Api
 from gitbeat.bot.github.checks import Checks
 from gitbeat.core.heartbeat.forge import Missing, Pull, Refused, Remark, Thread
+from gitbeat.core.recent import Recent
 from gitbeat.core.workspace.repository import Author
 
 REPOSITORY_SECONDS = 300
@@ -24,6 +25,8 @@ logger = logging.getLogger(__name__)
 
 # Every push asks, and it hardly ever changes.
 _repositories: dict[str, tuple[float, dict[str, str]]] = {}
+# Those who could not write when they made their latest remark. They are asked about again at their next.
+_strangers: Recent[bool] = Recent(20_000)
 
 
 class GitHubForge(Checks):
@@ -31,6 +34,7 @@ class GitHubForge(Checks):
         super().__init__(api, api.github.get_repo(repo))
         self._name = repo
         self._writers = {threads.GHOST: False}
+        self._latest: dict[str, tuple[datetime, int]] = {}  # each author's, on the threads that were read
         self._threads: dict[int, tuple[object, Thread]] = {}
 
     def default_branch(self) -> str:
@@ -134,20 +138,28 @@ class GitHubForge(Checks):
         return threads.as_of(found["data"]["repository"]["issue"], moment)
 
     def can_write(self, login: str) -> bool:
-        # Never `author_association`: it names a relationship, and a maintainer can arrive as CONTRIBUTOR.
         if login not in self._writers:
-            try:
-                permission = self._api.call(
-                    f"tell {login}'s permission",
-                    lambda: self._repo.get_collaborator_permission(login),
-                    needs="Metadata: read",
-                )
-            except Refused as refusal:
-                if refusal.status != 404:
-                    raise
-                permission = "none"
-            self._writers[login] = permission in ("admin", "write")
+            key = (self._api.github.requester.base_url, self._name, login, self._latest.get(login))
+            if _strangers.get(key):
+                return False
+            self._writers[login] = self._permission(login) in ("admin", "write")
+            if login in self._latest and not self._writers[login]:
+                _strangers.put(key, True)
         return self._writers[login]
+
+    def _permission(self, login: str) -> str:
+        # Never `author_association`: it names a relationship, and a maintainer can arrive as CONTRIBUTOR.
+        # Nor the list of collaborators, which can leave out a team's members.
+        try:
+            return self._api.call(
+                f"tell {login}'s permission",
+                lambda: self._repo.get_collaborator_permission(login),
+                needs="Metadata: read",
+            )
+        except Refused as refusal:
+            if refusal.status != 404:
+                raise
+            return "none"
 
     def react(self, remark: Remark) -> None:
         if remark.kind == "review":
@@ -287,6 +299,9 @@ class GitHubForge(Checks):
             later += threads.reviews(pull) if pull else threads.labellings(issue)
             thread = threads.as_thread(number, issue, later, pull)
             self._threads[number] = (version, thread)
+            for each in thread.remarks:
+                mark = (each.updated, each.id)
+                self._latest[each.author] = max(mark, self._latest.get(each.author, mark))
         return self._threads[number][1]
 
 

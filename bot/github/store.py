@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from gitbeat.bot.github.credential import Credential
+from gitbeat.core.errors import Revoked
 from gitbeat.core.workspace.git import Output
 from gitbeat.core.workspace.signing import Signer
 from gitbeat.core.workspace.store import Remote, Store
@@ -47,14 +48,12 @@ class GitHubStore(Store):
         output = super()._transport(command, options, refspecs)
         if output.code and _UNAUTHENTICATED.search(output.stderr) and self._credential.discard(token):
             output = super()._transport(command, options, refspecs)
-        # A refused push gets `push_advice`.
-        if output.code and command == "fetch" and (advice := self._advice(output.stderr)):
-            return replace(output, stderr=f"{output.stderr}\n{advice}")
+        if not output.code or command != "fetch":
+            return output  # a refused push gets `push_advice`
+        advice = self._credential.advice
+        if _UNAUTHENTICATED.search(output.stderr):
+            raise Revoked(f"GitHub refused the bot's token for {self.remote.url}. {advice}")
+        if _HIDDEN.search(output.stderr):
+            cause = "The repository's name is wrong, or the bot may not read its contents."
+            return replace(output, stderr=f"{output.stderr}\n{cause} {advice}")
         return output
-
-    def _advice(self, refusal: str) -> str | None:
-        if _UNAUTHENTICATED.search(refusal):
-            return f"GitHub refused the bot's token. {self._credential.advice}"
-        if _HIDDEN.search(refusal):
-            return f"The repository's name is wrong, or the bot may not read its contents. {self._credential.advice}"
-        return None

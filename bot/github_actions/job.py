@@ -1,5 +1,6 @@
 """Carries out an event's wake, and every wake that it leads to."""
 
+import math
 import threading
 import time
 import traceback
@@ -29,7 +30,7 @@ class Job:
         self._settings = settings
         self._trigger = trigger
         github_token(settings)  # says so if there is no way in
-        self._sweeper = Sweeper()
+        self._sweeper = Sweeper(roll_call=math.inf)  # or every job would read every thread
         self._shutdown = threading.Event()
         self._nudge = threading.Event()
 

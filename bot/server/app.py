@@ -22,7 +22,12 @@ _OUTCOMES = {202: "queued", 200: "ignored", 400: "malformed", 401: "bad_signatur
 logger = logging.getLogger(__name__)
 
 
-def create_app(secret: str, serves: Callable[[str], bool], enqueue: Callable[[Wake], None]) -> Flask:
+def create_app(
+    secret: str,
+    serves: Callable[[str], bool],
+    enqueue: Callable[[Wake], None],
+    problems: Callable[[], list[str]] = list,
+) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_DELIVERY_BYTES
     # A series that starts at zero lets an alert see its first increase.
@@ -38,7 +43,7 @@ def create_app(secret: str, serves: Callable[[str], bool], enqueue: Callable[[Wa
 
     @app.get("/healthz")
     def healthz() -> ResponseReturnValue:
-        return {"status": "ok"}
+        return ({"status": "failing", "problems": found}, 503) if (found := problems()) else {"status": "ok"}
 
     @app.get("/metrics")
     def metrics() -> ResponseReturnValue:

@@ -15,12 +15,13 @@ import psycopg
 from dbos import DBOS, SetEnqueueOptions, SetWorkflowID
 
 from gitbeat.bot.github.router import Wake
+from gitbeat.bot.server.crew import WORKERS
 from gitbeat.core.errors import GitbeatError
 
 # DBOS strands the jobs of any other version. A wake means the same in every release, so this never changes.
 VERSION = "wakes-1"
 NAME = "wakes"
-WORKERS = 8
+SPARE = 4  # threads that long work cannot take, for looking and answering
 POLL_SECONDS = 0.1
 PUT_SECONDS = 4  # GitHub waits ten for an answer
 # So that the database notices within a minute a machine that went without closing its connection.
@@ -77,7 +78,10 @@ class WakeQueue:
         self._run = run
         DBOS.launch()
         self._queue = DBOS.register_queue(
-            NAME, worker_concurrency=WORKERS, partition_concurrency=1, polling_interval_sec=POLL_SECONDS
+            NAME,
+            worker_concurrency=WORKERS + SPARE,
+            partition_concurrency=1,
+            polling_interval_sec=POLL_SECONDS,
         )
         self._started.set()
 

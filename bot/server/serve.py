@@ -59,7 +59,7 @@ def _run(settings: Settings, host: str, port: int, poll: float | None) -> None:
         else secrets.token_hex()
     )
     worker = Worker(settings)
-    app = create_app(secret, settings.serves, worker.put)
+    app = create_app(secret, settings.serves, worker.put, worker.problems)
     add_dashboard(app, settings)
     try:
         server = create_server(

@@ -8,11 +8,14 @@ from dataclasses import replace
 
 from gitbeat.bot.dispatch import dispatch
 from gitbeat.bot.github.router import Wake
+from gitbeat.bot.server.access import PROBLEM, Access
+from gitbeat.bot.server.crew import Crew, CrewFor
 from gitbeat.bot.server.metrics import Measured, waking
 from gitbeat.bot.server.queue import WakeQueue
 from gitbeat.bot.settings import Settings
 from gitbeat.bot.wiring import github_runner, known_repos
-from gitbeat.core.errors import GitbeatError, Unreachable
+from gitbeat.core import clock
+from gitbeat.core.errors import GitbeatError, Revoked, Unreachable
 from gitbeat.core.heartbeat.wakes.sweep import Sweeper
 
 STOP_SECONDS = 20
@@ -32,6 +35,8 @@ class Worker:
         self._changed = threading.Condition()
         self._sweepers: dict[str, Sweeper] = defaultdict(Sweeper)
         self._again: set[Wake] = set()
+        self._crew = Crew()
+        self._access = Access(self._ask_github)
 
     def start(self, sweep_seconds: float) -> None:
         self._queue.start()
@@ -48,6 +53,10 @@ class Worker:
         for nudge, key in list(self._running.items()):
             if key == wake.key:
                 nudge.set()
+
+    def problems(self) -> list[str]:
+        """For `/healthz`, which anyone may read."""
+        return [PROBLEM] if self._access.refused_on else []
 
     def stop(self) -> None:
         """End the running actions, and wait while their wakes push and release their claims."""
@@ -67,22 +76,33 @@ class Worker:
                 return
 
     def _sweep(self) -> None:
-        for repo in known_repos(self._settings):
+        for repo in () if self._access.refused_on else known_repos(self._settings):
             self.put(Wake(repo))
         self._queue.prune()
 
     def _retry(self) -> None:
-        for wake in list(self._again):
-            self.put(wake)
+        self._access.try_again()
+        for wake in () if self._access.refused_on else list(self._again):
             self._again.discard(wake)
+            self._follow_with([wake])
+
+    def _ask_github(self, repo: str) -> None:
+        forge = github_runner(self._settings, repo).forge
+        assert forge
+        forge.issues_since(clock.now())
 
     def _handle(self, wake: Wake) -> None:
         nudge = threading.Event()
         with self._changed:
             self._running[nudge] = wake.key
         try:
-            if not self._shutdown.is_set():
+            if self._access.refused_on:
+                self._again.add(wake)
+            elif not self._shutdown.is_set():
                 self._carry_out(wake, nudge)
+        except Revoked as error:
+            self._access.refused(wake.repo, error)
+            self._again.add(wake)
         except (Unreachable, OSError) as error:
             logger.warning("%s: %s It will be tried again.", wake.key, error)
             self._again.add(wake)
@@ -91,21 +111,32 @@ class Worker:
         except Exception:
             logger.exception("%s: the wake failed", wake.key)
         finally:
+            self._crew.release(wake)
             with self._changed:
                 del self._running[nudge]
                 self._changed.notify_all()
         if self._shutdown.is_set():
             # Never returning leaves the wake in the queue, for another server or the next start.
             threading.Event().wait()
+        self._follow_with(self._crew.call_next())
 
     def _carry_out(self, wake: Wake, nudge: threading.Event) -> None:
         with waking():
             runner = github_runner(self._settings, wake.repo)
-            runner = replace(runner, progress=Measured(wake.key), nudge=nudge, shutdown=self._shutdown)
+            runner = replace(
+                runner,
+                workers=CrewFor(self._crew, wake),
+                progress=Measured(wake.key),
+                nudge=nudge,
+                shutdown=self._shutdown,
+            )
             done = dispatch(runner, wake, self._sweepers[wake.repo.lower()])
         if done.result and done.result.untold:
             self._again.add(wake)
-        for following in done.next:
+        self._follow_with(done.next)
+
+    def _follow_with(self, wakes: list[Wake]) -> None:
+        for following in wakes:
             try:
                 self.put(following)
             except Exception:

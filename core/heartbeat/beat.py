@@ -6,9 +6,9 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from datetime import UTC, datetime
 from importlib import import_module
 
+from gitbeat.core import clock
 from gitbeat.core.agents.meter import BudgetSpent, Meter
 from gitbeat.core.background import in_background
 from gitbeat.core.errors import Cancelled, GitbeatError, Unreachable
@@ -23,6 +23,7 @@ from gitbeat.core.heartbeat.now import Now
 from gitbeat.core.heartbeat.observe.branch import outdated_workflows
 from gitbeat.core.heartbeat.observe.observer import Observer
 from gitbeat.core.heartbeat.own_branch import require_own_branch
+from gitbeat.core.heartbeat.report.tell import has_untold
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.journal import CannotPush, Journal, LostRace
@@ -72,6 +73,7 @@ class Beat:
         observer: Observer,
         claim: Claim,
         show: Callable[[Now], None],
+        tell: Callable[[], object],
     ) -> None:
         assert row.action
         self._row, self._action = row, row.action
@@ -82,6 +84,7 @@ class Beat:
         self._show = show
         self._now: Now | None = None
         self._shown = time.monotonic()
+        self._tell = tell
         self._state = state = journal.state
         ceiling = math.inf if runner.max_usd is None else runner.max_usd
         budget, spent = state.accounting.budget, state.accounting.spent
@@ -183,7 +186,7 @@ class Beat:
         return (self._runner.forge and self._runner.forge.account()) or Author(NAME, EMAIL)
 
     def _doing(self, what: str) -> None:
-        self._now = Now(what, datetime.now(UTC))
+        self._now = Now(what, clock.now())
         self._runner.progress.doing(what)
 
     def _go_on(self) -> bool:
@@ -194,6 +197,8 @@ class Beat:
             self._journal.record(self._action, spent)
         try:
             self._observer.observe()
+            if has_untold(self._journal.state):  # such as the answer to `/beat status`
+                self._tell()
         except Unreachable as error:
             logger.warning("Could not observe %s: %s", self._state.item, error)
         try:

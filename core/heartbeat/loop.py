@@ -5,8 +5,8 @@ import math
 import time
 from dataclasses import dataclass
 
-from gitbeat.core.errors import GitbeatError, Unreachable
-from gitbeat.core.heartbeat.beat import Beat
+from gitbeat.core.errors import GitbeatError, Revoked, Unreachable
+from gitbeat.core.heartbeat.beat import LONG, Beat
 from gitbeat.core.heartbeat.claim import Claim
 from gitbeat.core.heartbeat.commands.handler import Command
 from gitbeat.core.heartbeat.decide import PAID, decide
@@ -81,6 +81,8 @@ class _Wake:
             try:
                 self._work()
                 return self._rest()
+            except Revoked:
+                raise
             except Unreachable:
                 if self._outages == len(RETRY_SECONDS) or self._runner.shutdown.wait(
                     RETRY_SECONDS[self._outages]
@@ -114,12 +116,14 @@ class _Wake:
             if not observed and (row.action in PAID | OUTWARD or unchecked(self._journal)):
                 self._observer.observe()
                 observed = True
-            elif not self._claim.take():
+            elif (row.action in LONG and not self._runner.workers.take()) or not self._claim.take():
                 return
             elif row is decide(self._journal.state):  # taking over a dead claim can change the answer
                 if row.action not in UNANNOUNCED or has_untold(self._journal.state):
                     self._tell()
-                Beat(row, self._runner, self._journal, self._observer, self._claim, self._show).run()
+                Beat(
+                    row, self._runner, self._journal, self._observer, self._claim, self._show, self._tell
+                ).run()
                 self._beats_left -= 1
                 observed, self._outages = False, 0
 

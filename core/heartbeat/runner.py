@@ -30,6 +30,17 @@ class Progress:
         """An event was appended."""
 
 
+class Workers:
+    """Limits how many items are worked on at once. This one has no limit."""
+
+    def has_room(self) -> bool:
+        return True
+
+    def take(self) -> bool:
+        """One for the rest of this wake. Without one, the wake answers what it can, and ends."""
+        return True
+
+
 @dataclass(frozen=True)
 class Runner:
     store: Store
@@ -47,6 +58,7 @@ class Runner:
     attachments: Attachments | None = None
     max_usd: float | None = None
     parallel: int = 4  # packages implemented side by side
+    workers: Workers = field(default_factory=Workers)
     progress: Progress = field(default_factory=Progress)
     # Set `nudge` to have a long action look at the thread now. Set `shutdown`, then `nudge`, to end it.
     nudge: threading.Event = field(default_factory=threading.Event)

@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from datetime import UTC, datetime
 
 import yaml
 
+from gitbeat.core import clock
 from gitbeat.core.errors import GitbeatError, Unreachable
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.facts import fact
@@ -181,7 +181,7 @@ class Journal:
 
     def _stamped(self, events: Sequence[ev.Event]) -> list[ev.Event]:
         require_debriefs(self.state, events)
-        now = datetime.now(UTC)
+        now = clock.now()
         stamped = [
             type(event).model_validate(self._redact.within(event.model_dump(exclude_none=True) | {"at": now}))
             for event in events

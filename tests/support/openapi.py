@@ -44,7 +44,7 @@ def check_traffic(hub):
     problems = [
         f"{exchange.method} {exchange.path} ({exchange.status}): {problem}"
         for exchange in list(hub.traffic)
-        if not exchange.injected
+        if not exchange.injected and exchange.status != 304  # which has no body
         for problem in _exchange_problems(exchange)
     ]
     problems += [problem for delivery in list(hub.deliveries) for problem in _delivery_problems(delivery)]

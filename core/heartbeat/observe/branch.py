@@ -88,6 +88,13 @@ def base_moves(state: State, store: Store, heads: Heads, threads: Sequence[Threa
     outdated = outdated_workflows(state, store, heads, branch.start) if branch.start else []
     if base and outdated and not branch.wants_merge:
         return [ev.BaseMoved(commit=base, drift=outdated[:100])]
+    # GitHub starts no workflow while it sees a conflict, even one that git here does not.
+    return move_to_merge(state, store, base, anyway=in_conflict(threads))
+
+
+def move_to_merge(state: State, store: Store, base: str | None, *, anyway: bool) -> list[ev.Event]:
+    """Git alone tells this, so it costs no request."""
+    branch = state.branch
     if not (base and branch.head and branch.start) or base == branch.start or branch.adopted:
         return []
     pending = [task for task in state.tasks.values() if not task.commit]
@@ -98,8 +105,7 @@ def base_moves(state: State, store: Store, heads: Heads, threads: Sequence[Threa
     owned = Scope(path for task in pending for path in task.package.owned_files)
     drift = [path for path in touched(store.changes(branch.start, base)) if path in owned]
     moved = ev.BaseMoved(commit=base, conflicts=conflicts[:100], drift=drift[:100])
-    # GitHub starts no workflow while it sees a conflict, even one that git here does not.
-    return [moved] if conflicts or drift or in_conflict(threads) else []
+    return [moved] if conflicts or drift or anyway else []
 
 
 def in_conflict(threads: Sequence[Thread]) -> bool:

@@ -4,10 +4,11 @@ import logging
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from functools import cached_property
 from typing import Literal
 
+from gitbeat.core import clock
 from gitbeat.core.heartbeat.commands.parse import split
 from gitbeat.core.heartbeat.commands.prose import NAME, is_assent, is_question, mentions, starts_with_mention
 from gitbeat.core.heartbeat.forge import Forge, Remark, Thread
@@ -179,7 +180,7 @@ class Listener:
         return bool(state.branch.pull and state.branch.pull.number == self.thread.number and not state.ended)
 
     def _is_new(self, remark: Remark, state: State) -> bool:
-        return remark.source not in state.conversation.sources and remark.at >= datetime.now(UTC) - HORIZON
+        return remark.source not in state.conversation.sources and remark.at >= clock.now() - HORIZON
 
     def _is_unanswered(self, remark: Remark, state: State) -> bool:
         by_a_person = not (remark.by_app or is_marked(remark.body))

@@ -3,17 +3,16 @@
 from collections.abc import Callable
 
 from gitbeat.core.heartbeat.forge import Remark, Thread
+from gitbeat.core.recent import Recent
 
 MAX_REMEMBERED = 100_000
 
-_answers: dict[int, bool] = {}
+_answers: Recent[bool] = Recent(MAX_REMEMBERED)
 
 
 def recall(question: str, thread: Thread, remark: Remark, ask: Callable[[], bool]) -> bool:
     """Asks once in the life of a process. Nothing that decides on a command may come from here."""
     key = hash((question, thread.url, remark))
     if (answer := _answers.get(key)) is None:
-        if len(_answers) >= MAX_REMEMBERED:
-            _answers.clear()
-        answer = _answers[key] = ask()
+        _answers.put(key, answer := ask())
     return answer

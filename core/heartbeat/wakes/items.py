@@ -5,7 +5,6 @@ import hashlib
 import logging
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.heartbeat.commands.handler import Command
@@ -23,6 +22,9 @@ from gitbeat.core.templates import render
 from gitbeat.core.workspace.store import Store
 
 logger = logging.getLogger(__name__)
+
+# Each store's open items by their logs' heads, as last listed, so that only a log that moved is read again.
+_listed: dict[str, dict[str, State]] = {}
 
 
 @dataclass(frozen=True)
@@ -137,15 +139,14 @@ def open_items(store: Store) -> list[State]:
     heads = fetch_logs(store).values()
     # Most logs are closed, and STATE.yaml says so without their events being read.
     summaries = store.blobs([f"{head}:STATE.yaml" for head in heads])
-    states = [
-        _state_at(store, name.partition(":")[0])
-        for name, text in summaries.items()
-        if b"\nphase: closed\n" not in text
-    ]
-    return [state for state in states if state.thread]
+    known = _listed.get(store.id, {})
+    open_heads = (
+        name.partition(":")[0] for name, text in summaries.items() if b"\nphase: closed\n" not in text
+    )
+    _listed[store.id] = states = {head: known.get(head) or _state_at(store, head) for head in open_heads}
+    return [state for state in states.values() if state.thread]
 
 
-@lru_cache(maxsize=256)
 def _state_at(store: Store, head: str) -> State:
     try:
         return fold(read_events(store, head))

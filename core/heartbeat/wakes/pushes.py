@@ -1,19 +1,21 @@
 """What a push sets off: the status `gitbeat/plans`, `autorun` plans, and the items that it concerns."""
 
 import threading
-from collections.abc import Iterator
-from datetime import UTC, datetime
+from collections.abc import Iterator, Mapping, Sequence
 
+from gitbeat.core import clock
 from gitbeat.core.config import CONFIG_PATH
 from gitbeat.core.gate import derived
 from gitbeat.core.gate.input import GateInput
 from gitbeat.core.gate.run import run_gate
 from gitbeat.core.heartbeat.heads import branch_ref, config_at
+from gitbeat.core.heartbeat.observe.branch import move_to_merge
 from gitbeat.core.heartbeat.observe.listen import HORIZON
 from gitbeat.core.heartbeat.report.markers import marker, read_marker
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.heartbeat.wakes.items import open_items
 from gitbeat.core.log.ref import LOGS
+from gitbeat.core.log.state import State
 from gitbeat.core.log.values import is_item_name
 from gitbeat.core.markdown import inert
 from gitbeat.core.plan.guard import concerns, plan_folders
@@ -23,6 +25,7 @@ from gitbeat.core.text import one_line
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.repository import touched
 from gitbeat.core.workspace.shell import Shell
+from gitbeat.core.workspace.store import Store
 from gitbeat.core.workspace.worktree import Worktrees
 from gitbeat.core.yamlfile import Invalid
 
@@ -33,10 +36,19 @@ def after_push(runner: Runner, branch: str, before: str | None) -> set[int]:
     """Returns the threads to wake. `before` is only a hint of how far back the push reaches."""
     default = runner.default_branch()
     heads = runner.store.fetch(branch_ref(branch), branch_ref(default))
+    return concerned_by_push(runner, branch, before, heads, open_items(runner.store))
+
+
+def concerned_by_push(
+    runner: Runner, branch: str, before: str | None, heads: Mapping[str, str], items: Sequence[State]
+) -> set[int]:
+    """`heads` are by ref, and were fetched for this branch and the default one."""
+    store, default = runner.store, runner.default_branch()
     head, default_head = heads.get(branch_ref(branch)), heads.get(branch_ref(default))
-    items = open_items(runner.store)
-    started = [state for state in items if state.branch.head and not state.branch.adopted]
-    threads = {state.thread for state in started if state.branch.base == branch}
+    based = [state for state in items if state.branch.base == branch]
+    started = [state for state in based if state.branch.head and not state.branch.adopted]
+    all_of_them = started and not (head and _same_config(store, before, head))
+    threads = {state.thread for state in started if all_of_them or _minds_the_move(state, store, head)}
     threads |= {state.thread for state in items if state.branch.name == branch and state.branch.head != head}
     if head and default_head:
         threads.add(_pull_to_gate(runner, branch, default_head) if branch != default else None)
@@ -45,6 +57,20 @@ def after_push(runner: Runner, branch: str, before: str | None) -> set[int]:
             _report_on_plans(runner, head, before, default_head)
             threads |= set(_track_new_plans(runner, head) if branch == default else ())
     return {number for number in threads if number}
+
+
+def _same_config(store: Store, before: str | None, head: str) -> bool:
+    return not (before and store.has(before)) or store.read(before, CONFIG_PATH) == store.read(
+        head, CONFIG_PATH
+    )
+
+
+def _minds_the_move(state: State, store: Store, base: str | None) -> bool:
+    head = state.branch.head
+    if not (base and head and store.has(head)) or store.is_ancestor(head, base):
+        return True
+    # Workflows that have not started may be held back by a conflict that only GitHub sees.
+    return bool(move_to_merge(state, store, base, anyway=bool(state.ci and state.ci.state == "not_started")))
 
 
 def _pull_to_gate(runner: Runner, branch: str, default_head: str) -> int | None:
@@ -87,7 +113,7 @@ def _report_on_plans(runner: Runner, head: str, before: str | None, default_head
 
 
 def _track_new_plans(runner: Runner, head: str) -> Iterator[int]:
-    store, forge, since = runner.store, runner.forge, datetime.now(UTC) - HORIZON
+    store, forge, since = runner.store, runner.forge, clock.now() - HORIZON
     assert forge
     names = [folder.removeprefix(f"{PLANS}/") for folder in plan_folders(store.files(head, PLANS))]
     sources = store.read_many(head, [plan_path(name) for name in names])

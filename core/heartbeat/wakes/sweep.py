@@ -1,49 +1,77 @@
 """Finds what no delivery told of: missed commands, moved branches, CI results and expired claims."""
 
+import math
+import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
+from gitbeat.core import clock
+from gitbeat.core.heartbeat.beat import LONG
 from gitbeat.core.heartbeat.commands.parse import split
 from gitbeat.core.heartbeat.decide import decide
+from gitbeat.core.heartbeat.forge import CiCheck, Forge
 from gitbeat.core.heartbeat.heads import branch_ref
 from gitbeat.core.heartbeat.observe.listen import HORIZON, names_the_bot
 from gitbeat.core.heartbeat.report.markers import is_marked
 from gitbeat.core.heartbeat.report.tell import has_untold
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.heartbeat.wakes.items import open_items
-from gitbeat.core.heartbeat.wakes.pushes import after_push
+from gitbeat.core.heartbeat.wakes.pushes import concerned_by_push
 from gitbeat.core.log.ops import orphans
 from gitbeat.core.log.state import State
 
-CLOCK_SKEW = timedelta(minutes=1)
+OVERLAP = timedelta(minutes=1)  # GitHub's lists can lag
 CI_PATIENCE = timedelta(hours=6)
+ROLL_CALL_SECONDS = 24 * 3600
 # A first sweep looks back days, and in Actions every sweep is a first.
 FIRST_SWEEP_PULLS = 10
 
 
 @dataclass
 class Sweeper:
-    """Remembers its last sweep of one repository, so that a quiet one costs three requests."""
+    """Remembers its last sweep of one repository, so that a quiet one repeats a request, which is free."""
 
-    last: datetime | None = None
+    # When every open item is next woken. No list shows an issue that was deleted, or closed long ago.
+    roll_call: float = -math.inf
+    since: datetime | None = None
     heads: dict[str, str | None] = field(default_factory=dict)
+    checks: dict[str, list[CiCheck]] = field(default_factory=dict)  # by commit
 
     def sweep(self, runner: Runner) -> set[int]:
         """Returns the threads to wake."""
-        forge, now = runner.forge, datetime.now(UTC)
-        assert forge
-        since = self.last - CLOCK_SKEW if self.last else now - HORIZON
+        assert runner.forge
+        default = runner.default_branch()  # first, since GitHub's answer sets the clock
         items = open_items(runner.store)
-        threads = {state.thread for state in items if _is_due(state, now)}
+        written_on, since = self._written_on(runner.forge, items)
+        moved, heads = self._moved(runner, default, items)
+        calls_roll = time.monotonic() >= self.roll_call
+        threads = (
+            {state.thread for state in items if calls_roll or _is_due(state, runner)} | written_on | moved
+        )
+        awaited = {state.branch.head: state for state in items if _awaits_ci(state)}
+        checks = {head: runner.forge.checks(head) for head in awaited if head}
+        threads |= {awaited[head].thread for head in checks if checks[head] != self.checks.get(head)}
+        runner.store.git.attempt("-c", "gc.auto=6700", "-c", "gc.autoDetach=false", "gc", "--auto", "--quiet")
+        # Only now, so that a sweep that fails forgets nothing.
+        self.since, self.heads, self.checks = since, heads, checks
+        if calls_roll:
+            self.roll_call = time.monotonic() + ROLL_CALL_SECONDS
+        return {number for number in threads if number}
 
+    def _written_on(self, forge: Forge, items: Sequence[State]) -> tuple[set[int | None], datetime]:
+        """The threads, and where the next sweep starts."""
+        now = clock.now()
+        since = self.since or now - HORIZON
+        if not (updated := forge.issues_since(since)):  # a comment updates its issue too
+            return set(), since
         homes = {number: state.thread for state in items for number in (state.thread, state.pull_number)}
         answered = {source for state in items for source in state.conversation.sources}
-        updated = forge.issues_since(since)
-        threads |= {homes[each.number] for each in updated if each.number in homes}
+        threads = {homes[each.number] for each in updated if each.number in homes}
         # A command in a review's body is in no repository-wide list.
         pulls = [each for each in updated if each.is_pull and each.open and each.number not in homes]
         pulls.sort(key=lambda pull: pull.remarks[0].updated, reverse=True)
-        threads |= {pull.number for pull in (pulls if self.last else pulls[:FIRST_SWEEP_PULLS])}
+        threads |= {pull.number for pull in (pulls if self.since else pulls[:FIRST_SWEEP_PULLS])}
         for remark in [
             *(remark for each in updated if each.open for remark in each.remarks),
             *forge.comments_since(since),
@@ -52,22 +80,34 @@ class Sweeper:
                 continue
             if split(remark.body).commands or (not remark.by_app and names_the_bot(remark.body, forge)):
                 threads.add(homes.get(remark.thread, remark.thread))
+        return threads, now - OVERLAP
 
+    def _moved(
+        self, runner: Runner, default: str, items: Sequence[State]
+    ) -> tuple[set[int], dict[str, str | None]]:
+        """The threads that pushes concern, and each branch's head."""
         branches = [state.branch for state in items]
-        names = {runner.default_branch(), *(name for b in branches for name in (b.base, b.name) if name)}
+        names = {default, *(name for b in branches for name in (b.base, b.name) if name)}
         found = runner.store.fetch(*map(branch_ref, names))
         heads = {name: found.get(branch_ref(name)) for name in names}
         ours = {(branch.name, branch.head) for branch in branches if branch.head_is_ours or not branch.head}
+        threads = set()
         for name, head in heads.items():
             if (name, head) not in ours and (name not in self.heads or head != self.heads[name]):
-                threads |= after_push(runner, name, self.heads.get(name))
-        runner.store.git.attempt("-c", "gc.auto=6700", "-c", "gc.autoDetach=false", "gc", "--auto", "--quiet")
-        self.last, self.heads = now, heads
-        return {number for number in threads if number}
+                threads |= concerned_by_push(runner, name, self.heads.get(name), found, items)
+        return threads, heads
 
 
-def _is_due(state: State, now: datetime) -> bool:
-    if decide(state).action or state.accounting.claim or has_untold(state) or orphans(state):
-        return True
-    # A failure that is not repaired may be rerun by a person, and other checks may still be going.
-    return state.phase == "done" and not state.all_clear and bool(state.at and now - state.at < CI_PATIENCE)
+def _is_due(state: State, runner: Runner) -> bool:
+    action = decide(state).action
+    can_act = action and (action not in LONG or runner.workers.has_room())
+    return bool(can_act or state.accounting.claim or has_untold(state) or orphans(state))
+
+
+def _awaits_ci(state: State) -> bool:
+    """A failure that is not repaired may be rerun by a person, and other checks may still be going."""
+    return (
+        state.phase == "done"
+        and not state.all_clear
+        and bool(state.at and abs(clock.now() - state.at) < CI_PATIENCE)
+    )

@@ -28,6 +28,8 @@ class Clock:
     def time(self):
         return NOW + sum(self.slept)
 
+    monotonic = time
+
     def sleep(self, seconds):
         self.slept.append(seconds)
 
@@ -35,6 +37,8 @@ class Clock:
 @pytest.fixture(autouse=True)
 def clock(monkeypatch):
     monkeypatch.setattr(api, "time", made := Clock())
+    monkeypatch.setattr("gitbeat.core.clock.time", made)
+    monkeypatch.setattr("gitbeat.core.clock._origin", None)
     monkeypatch.setattr(api, "_limited_until", {})
     return made
 

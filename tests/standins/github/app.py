@@ -1,10 +1,11 @@
 """The routes beyond the demo's, and around every request the test's callback, injected failures and the record."""
 
+import hashlib
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import Any
 
-from flask import g, jsonify, request
+from flask import Response, g, jsonify, request
 from werkzeug.exceptions import HTTPException
 
 from gitbeat.bot.demo.github.state import API
@@ -37,6 +38,11 @@ class Exchange:
     response_json: Any = field(repr=False)
     injected: bool = False
 
+    @property
+    def counted(self):
+        """Against the hourly rate limit."""
+        return self.status != 304
+
 
 def extend(app, hub):
     app.register_blueprint(transport.routes)
@@ -66,6 +72,7 @@ def extend(app, hub):
             response = _failure(g.fault)
         if request.path.startswith(f"{API}/"):
             bodies = request.get_json(force=True, silent=True), response.get_json(silent=True)
+            response = _conditional(response)
             hub.traffic.append(
                 Exchange(request.method, request.path, response.status_code, *bodies, injected=bool(g.fault))
             )
@@ -80,6 +87,18 @@ def extend(app, hub):
     @app.errorhandler(HTTPException)
     def fail(error):
         return _answer(Refusal(error.code or 500, error.name))
+
+
+def _conditional(response):
+    """An ETag is of the body and the token, so it says nothing of further pages, and ends with the token."""
+    token = request.headers.get("Authorization", "")
+    if request.method != "GET" or response.status_code != 200 or not token:
+        return response
+    etag = f'W/"{hashlib.sha256(token.encode() + response.get_data()).hexdigest()}"'
+    if request.headers.get("If-None-Match") == etag:
+        response = Response(status=304)
+    response.headers["ETag"] = etag
+    return response
 
 
 def _answer(refusal):
