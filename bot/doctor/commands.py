@@ -41,6 +41,9 @@ _NO_NETWORK = re.compile(
     r"Temporary failure in name resolution|Name or service not known|Could not resolve host|ENOTFOUND|EAI_AGAIN"
     r"|Network is unreachable|ENETUNREACH|dns error|no such host"
 )
+_NOT_SERVED = re.compile(r"ERR_PNPM_FETCH_40\d|\bcode E40[134]\b|No matching distribution found")
+# Installers warn of an unsupported engine, or of a retry, and carry on.
+_WARNING = re.compile(r"(?im)^\W*(?:npm )?warn\b.*")
 _NO_SERVICE = re.compile(r"(?i)connection refused|ECONNREFUSED|could not connect to server")
 
 
@@ -123,7 +126,7 @@ def _failed(gate: GateInput, name: str, run: Run) -> Diagnosis:
 
 def _cause(gate: GateInput, name: str, run: Run) -> tuple[str, str]:
     """And its fix."""
-    output, key = run.output, f"`commands.{name}` in {CONFIG_PATH}"
+    output, key = _WARNING.sub("", run.output), f"`commands.{name}` in {CONFIG_PATH}"
     subject = "Some tests need" if run.passed else "It needs"
     install = "Have `commands.setup` install it, or put it on PATH where gitbeat runs."
     if name == "services" and not _MISSING_PROGRAM.search(output):
@@ -146,6 +149,11 @@ def _cause(gate: GateInput, name: str, run: Run) -> tuple[str, str]:
             )
         fix = "Have `commands.setup` download what it needs, leave those tests out, or set GITBEAT_SANDBOX_NETWORK=on."
         return f"{subject} the network, which only setup has.", fix
+    if name == "setup" and _NOT_SERVED.search(output):
+        return (
+            "The registry lacks or refuses a package.",
+            "Check its name and version. Name the variables of a private registry in GITBEAT_SETUP_ENV.",
+        )
     if name == "test" and _NO_SERVICE.search(output):
         return (
             f"{subject} a service that is not running.",

@@ -33,7 +33,7 @@ _FORMATTERS = {
 }
 _COVERAGE = r"--cov-(?:branch|append)|--no-cov\S*|--(?:no-)?coverage(?:\.\S+)?|--collect-?[cC]overage|-cover"
 _REPORTS = (
-    r"--cov(?:-report|-config|-fail-under|-context)?|--coverage-(?:clover|html|text|xml|php|cobertura)"
+    r"--cov(?:-report|-config|-fail-under|-context)?|--coverage-(?:clover|html|text|xml|php|cobertura|exclude|include)"
     r"|--junit-?xml|--log-junit|--basetemp|--shard|--splits|--html|-cover(?:profile|mode|pkg)"
     r"|--test-coverage-\w+|--maxfail|--outputFile\S*|--coverageReporters"
 )
@@ -111,7 +111,7 @@ def plain_run(step: Step) -> Step:
     """Without coverage, reports for other services, shards or a stop at the first failure."""
     flags = f"{_COVERAGE}|{_OTHER_RUNS}" + "|-x" * (step.program == "pytest")
     # `--cov tests` is one option, so pytest's own reading of it is followed.
-    return step.without(flags, _REPORTS)
+    return step.without(flags, _REPORTS + "|--coverage" * (step.program == "bnt"))
 
 
 def for_the_gate(step: Step) -> Step:

@@ -63,6 +63,11 @@ CASES = {
         None,
         {"lint": "npm run check:lint", "test": "npm run test", "test_one": "mocha -r test/env.js {id}"},
     ),
+    "coverage with a value": (
+        node({"test": "bnt --coverage 100 --coverage-exclude 'test/*'"}),
+        None,
+        {"test": "bnt", "test_one": "bnt {id}"},
+    ),
     "ava": (node(devDependencies={"ava": "6"}), None, {"test": "ava", "test_one": "ava {id}"}),
     "pnpm": (
         node({"test": "vitest", "format": "prettier --check src"}, packageManager="pnpm@9.1.0+sha512.ab"),
