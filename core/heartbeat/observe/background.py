@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from gitbeat.core.heartbeat.commands.parse import split
 from gitbeat.core.heartbeat.forge import Forge, Refused, Remark, Thread
@@ -105,17 +106,20 @@ class Gathering:
             quote = self._as_quote(thread, remark, bounds)
             if len(quote.text) <= room:
                 chosen[remark.source], room = quote, room - len(quote.text)
-        said = self.state.conversation
-        quoted = said.quoted | said.quoted_in_asks if self.is_question else said.quoted
         new = [
             each
             for remark in written
             if (each := chosen.get(remark.source)) and each.text and (each.trusted or not only_writers)
-            if quoted.isdisjoint((remark.source, each.key))
+            if each.key not in self._quoted and (remark.kind == "issue" or remark.source not in self._quoted)
         ]
         self._quotes += new
         if new and (missing := thread.unread + len(written) - len(chosen)):
             self._left_out.append(f"{count(missing, 'older comment')} of #{thread.number}")
+
+    @cached_property
+    def _quoted(self) -> set[str]:
+        said = self.state.conversation
+        return said.quoted | said.quoted_in_asks if self.is_question else said.quoted
 
     def _by_priority(self, written: Sequence[Remark], bounds: Bounds) -> Iterator[Remark]:
         comments = [each for each in written if each.kind != "issue"]
@@ -136,6 +140,8 @@ class Gathering:
             title, text = thread.title, text if remark == command else remark.body
             if command and remark != command and remark.updated >= command.at and not thread.is_pull:
                 title, text = self.forge.issue_as_of(thread.number, command.at)
+            if remark.source in self._quoted:  # it held a command, and comes again only if it was edited
+                text = split(text).before
             text = f"{title}\n\n{text}".strip()
         text = clip(text.replace("\r\n", "\n"), bounds.each)
         about = "" if thread is self.reviews.thread else f"in #{thread.number}"

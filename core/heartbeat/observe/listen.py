@@ -12,12 +12,12 @@ from gitbeat.core import clock
 from gitbeat.core.heartbeat.commands.parse import split
 from gitbeat.core.heartbeat.commands.prose import NAME, is_assent, is_question, mentions, starts_with_mention
 from gitbeat.core.heartbeat.forge import Forge, Remark, Thread
-from gitbeat.core.heartbeat.observe.recall import recall
 from gitbeat.core.heartbeat.observe.reviews import Reviews
 from gitbeat.core.heartbeat.report.markers import is_marked, notice_key, own_comments, read_marker
 from gitbeat.core.log.events import Acknowledged, Event
 from gitbeat.core.log.shapes import ReviewNote
 from gitbeat.core.log.state import State
+from gitbeat.core.recent import Recent
 
 # An older command is history: installing the bot must not start last year's work.
 HORIZON = timedelta(days=3)
@@ -30,6 +30,9 @@ MAX_HEARD = 200
 Meaning = Literal["answer", "relayed", "feedback", "assent", "question", "hint", "enough"]
 
 logger = logging.getLogger(__name__)
+
+# A remark that gets no answer is met again at every wake, and must cost no request. No command is judged by these.
+_recalled: Recent[bool] = Recent(100_000)
 
 
 def names_the_bot(body: str, forge: Forge) -> bool:
@@ -168,7 +171,10 @@ class Listener:
         return run
 
     def _recall(self, question: str, remark: Remark, ask: Callable[[], bool]) -> bool:
-        return recall(question, self.thread, remark, ask)
+        key = hash((question, self.thread.url, remark))
+        if (answer := _recalled.get(key)) is None:
+            _recalled.put(key, answer := ask())
+        return answer
 
     def _goes_with_its_review(self, remark: Remark, state: State) -> bool:
         place = remark.position

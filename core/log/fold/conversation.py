@@ -12,7 +12,7 @@ def apply_conversation(state: State, event: ev.Event) -> None:
     if isinstance(event, Background):
         quoted = conversation.quoted_in_asks if isinstance(event, ev.Asked) else conversation.quoted
         quoted.update(quote.key for quote in event.quotes)
-        if isinstance(event, ev.Replied) and event.source:
+        if event.source and (event.quotes or getattr(event, "text", "")):  # its own words are in the log too
             quoted.add(event.source)
         conversation.read_untrusted |= not all(each.trusted for each in event.voices)
     match event:

@@ -181,3 +181,15 @@ def test_only_images_that_github_would_show_count_and_none_is_charged_as_text():
     text = "![a](one) `![b](no)` <IMG alt=x SRC='two?a&amp;b'>\n\n<!-- <img src=no> -->\n\n    ![c](no)"
     assert list(image_links(text)) == ["one", "two?a&b"]
     assert estimate_tokens({"url": "data:image/png;base64," + "A" * 3_000_000}) < 6000
+
+
+def test_nothing_is_quoted_twice_but_an_issue_that_was_edited(github, models):
+    models.script(PLANNER, plans(), ANSWER, ANSWER)
+    issue = github.issue("FIRST report\n/beat plan BRIEFLY")
+    github.wake(issue)
+    github.say(issue, "SECOND thought")
+    issue.edit("maintainer", "EDITED report\n/beat plan BRIEFLY")
+    issue.comment("maintainer", "/beat ask and now").created_at += timedelta(seconds=2)
+    github.wake(issue)
+    counts = [models.calls[-1].text.count(word) for word in ("FIRST", "BRIEFLY", "SECOND", "EDITED")]
+    assert counts == [1, 1, 1, 1]

@@ -85,7 +85,7 @@ def live_through(github, models, catch_up):
     pull.merge("maintainer")
     catch_up()
     assert (github.state().phase, github.state().ended.how) == ("closed", "merged")
-    assert (notices(issue), notices(pull)) == (["approval_requested", "pull_opened"], ["answered"])
+    assert (notices(issue), notices(pull)) == (["approval_requested", "pull_opened"], ["reply", "answered"])
     assert len(pull.review_comments) == 6
     assert repo.read("main", "farewell.txt").split() == ["bye", "now", "from", "main"]
     assert "Merged" in status(issue)
