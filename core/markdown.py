@@ -16,7 +16,8 @@ _SPAN = re.compile(r"(?<!`)(`{1,9})(?!`).+?(?<!`)\1(?!`)")
 # A link runs to the next space, and would take with it the backtick that opens a span.
 _LINK = re.compile(r"(?i)://|www\.")
 _TABLE_RULE = re.compile(r"(?m)^(?=[ >|:-]*$)(?=.*-).*[|:]")
-_ESCAPES = str.maketrans({"<": "&lt;", "&": "&amp;"} | {each: f"&#{ord(each)};" for each in "`[\\~"})
+# Two underscores are a name's more often than they are bold type.
+_MARKUP = re.compile(r"[<`[\\~]|&(?=#?\w+;)|(?<=_)_|_(?=_)")
 _OPENS_A_BLOCK = re.compile(r"^(\d*)([>/|:=_]|[#*+-]+(?= |$)|(?<=\d)[.)](?= |$))")
 # GitHub draws these, or offers to commit them.
 _NOT_CODE = ("mermaid", "geojson", "topojson", "stl", "math", "suggestion")
@@ -80,10 +81,14 @@ def _escaped(text: str) -> str:
     written, done, has_table = "", 0, bool(_TABLE_RULE.search(text))
     for span in _SPAN.finditer(text):
         if not (has_table and "|" in span[0]):  # a table's cell ends at a bar, even within a span
-            written += inert(text[done : span.start()]).translate(_ESCAPES)
+            written += _plain(text[done : span.start()])
             written += " " * bool(_LINK.search(re.split(r"[ \n]", written[-2000:])[-1])) + span[0]
             done = span.end()
-    return written + inert(text[done:]).translate(_ESCAPES)
+    return written + _plain(text[done:])
+
+
+def _plain(text: str) -> str:
+    return _MARKUP.sub(lambda found: f"&#{ord(found[0])};", inert(text))
 
 
 def _longest_ticks(text: str) -> int:

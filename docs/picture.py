@@ -1,4 +1,4 @@
-"""Writes demo.svg from a real run of `gitbeat demo`: the thread from the approval to the pull request."""
+"""Writes demo.svg from a real run of `gitbeat demo`: the issue, the work after its approval, and the pull request."""
 
 import io
 import os
@@ -26,6 +26,7 @@ if __name__ == "__main__":
         *lines[: find("status ▸")],
         "  …",
         *lines[find("maintainer approved") : find("pull request #2 opened") + 1],
+        *lines[find("pull request #2:") : find("git log ")],
     ]
     console = Console(record=True, width=WIDTH, force_terminal=True, file=io.StringIO())
     console.print(Text.from_ansi("\n".join(shown)))

@@ -1,5 +1,6 @@
 """Draws the stand-in's thread in a terminal."""
 
+import html
 import re
 
 from rich.console import Console
@@ -38,7 +39,7 @@ class Screen:
             facts = re.findall(r"(?m)^- (.*)", comment.body.partition("<details>")[2])
             for line in facts[self._facts :]:
                 style = "red" if " failed " in line else "green" if "committed" in line else "dim"
-                self._console.print(Text(f"  status ▸ {printable(line).replace('`', '')}", style))
+                self._console.print(Text(f"  status ▸ {printable(html.unescape(line)).replace('`', '')}", style))
             self._facts = len(facts)
         for comment in new:
             if _from_bot(comment) and not _is_status(comment):
@@ -50,7 +51,8 @@ class Screen:
         self._panel(
             "the status comment, at the end", re.sub(r"(?s)<details>.*</details>", "", status.body), "magenta"
         )
-        self._panel(f"pull request #{pull.number}: {pull.title}", pull.body or "", "green")
+        folded = re.sub(r"(?s)<details><summary>(.*?)</summary>.*</details>", r"▸ \1", pull.body or "")
+        self._panel(f"pull request #{pull.number}: {pull.title}", folded, "green")
         self._console.print(f"[bold]git log {pull.base}..{pull.head}[/]")
         self._console.print(
             Text(issue.repo.git("log", "--format=%h %s", "--stat", f"{pull.base}..{pull.head}"))

@@ -61,6 +61,7 @@ def test_text_stays_text(text):
     ("text", "shown"),
     [
         (r"C:\new [x] ~a~ <b> &amp;", r"C:\new [x] ~a~ <b> &amp;"),
+        ("__dict__ at http://a.b/?c&d", "__dict__ at http://a.b/?c&d"),
         ("1. first", "1. first"),
         ("see `@cached` and `a[0]`", "see … and …"),
     ],

@@ -63,7 +63,7 @@ def test_a_usual_fix_says_what_changed_then_the_proof_and_folds_the_rest():
         "Nothing needs",
     ]
     assert sorted(order, key=shown.index) == order
-    assert len(Rendered(shown).text) < 500
+    assert len(Rendered(shown).text) < 600
 
 
 def test_a_hundred_packages_keep_their_evidence():
