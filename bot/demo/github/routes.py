@@ -104,6 +104,8 @@ def list_no_statuses(repo: Repo, ref: str) -> list[Json]:
 @graphql.post("/api/graphql")
 def viewer() -> Json:
     account = g.hub.caller()
+    if "viewer" not in _field("query"):
+        return {"errors": [{"type": "NOT_FOUND", "message": "The demo's GitHub keeps no history of edits."}]}
     return {"data": {"viewer": {"login": account.login, "databaseId": account.id}}}
 
 
