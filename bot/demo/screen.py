@@ -39,7 +39,9 @@ class Screen:
             facts = re.findall(r"(?m)^- (.*)", comment.body.partition("<details>")[2])
             for line in facts[self._facts :]:
                 style = "red" if " failed " in line else "green" if "committed" in line else "dim"
-                self._console.print(Text(f"  status ▸ {printable(html.unescape(line)).replace('`', '')}", style))
+                self._console.print(
+                    Text(f"  status ▸ {printable(html.unescape(line)).replace('`', '')}", style)
+                )
             self._facts = len(facts)
         for comment in new:
             if _from_bot(comment) and not _is_status(comment):

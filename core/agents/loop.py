@@ -54,6 +54,7 @@ class Agent:
     redact: Callable[[str], str]
     task: str | None = None
     shown: Shown = field(default_factory=Shown)
+    news: Callable[[], str] = str  # what has become known since the last turn
 
     def run(
         self,
@@ -78,6 +79,8 @@ class Agent:
                 return replace(self, shown=shown).run(view, kinds, accept, repairs)
             if reply.stop == "tools":
                 self._use_tools(conversation, reply, seen)
+                if news := self.news():
+                    conversation.add_text(self.redact(news))
                 if turns_left == 3:
                     conversation.add_text(render("agents/prompts/finish.md"))
             elif reply.stop != "again":

@@ -42,7 +42,7 @@ def review(
     template: str,
     headings: Sequence[str],
     notes: Mapping[str, str],
-    risks: Sequence[str],
+    remarks: Sequence[str],
 ) -> Review:
     task = render(
         "agents/prompts/review_task.md",
@@ -54,7 +54,7 @@ def review(
         template=Entry("pull request template", template),
         headings=headings,
         notes=note_entries(notes),
-        risks=[Entry("executor's open risk", clip(each, 500)) for each in risks[:10]],
+        remarks=[Entry("executor's remark", clip(each, 500)) for each in remarks[:10]],
     )
     return agent.run(
         user_view(render("agents/prompts/review.md"), task),

@@ -54,7 +54,7 @@ class Edit(BaseModel):
 
 
 class Write(BaseModel):
-    """Create or overwrite a file."""
+    """Create or overwrite a file in the repository."""
 
     path: str
     content: str

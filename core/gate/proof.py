@@ -47,7 +47,9 @@ def check(gate: GateInput) -> Iterator[CheckResult]:
         evidence, left = untested(suite, selection, gate.config.untested_seconds)
         if left:
             proving = replace(
-                proving, summary=f"{proving.summary}; there was no time to undo {count(left, 'hunk')}"
+                proving,
+                summary=f"{proving.summary}; whether a test needs it is unknown for {count(left, 'hunk')}, "
+                "since `untested_seconds` ran out",
             )
     yield _result(gate, proving, evidence)
 

@@ -71,7 +71,7 @@ class Prompt(Authored):
     objective: str = Field(min_length=1, description="The result, in one sentence.")
     context: str | None = Field(None, description="What the executor cannot learn from the code.")
     scope_note: Annotated[str | None, ForPeople] = Field(None, description="The scope, in words.")
-    non_goals: list[str] = Field([], description="What to leave alone.")
+    non_goals: list[str] = Field([], description="What to leave alone, each as a noun phrase.")
     steps: Annotated[list[Step], ForPeople] = Field([], description="Steps, where their order matters.")
     acceptance: list[Criterion] = Field([], description="With none, the objective is judged.")
     risks: list[str] = Field([], description="Invariants and failure cases. L2 states them.")

@@ -1,11 +1,50 @@
 """Runs the suite on the base once, before any executor is paid, so that a red one is no surprise."""
 
+from concurrent.futures import wait
+from functools import partial
+from typing import Self
+
+from gitbeat.core.agents.view import planner_entries
+from gitbeat.core.background import in_background
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.gate.commands import Commands
 from gitbeat.core.gate.run import BASE, run_gate
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.log.events import BaseChecked, Event
 from gitbeat.core.log.shapes import CheckResult
+
+
+class Baseline:
+    """Runs setup and the suite beside the planner, whose first request waits for neither."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._is_told = False
+        if not context.state.branch.baseline:
+            context.shell("gate")  # the first worktree, which keeps what is installed
+        self._found = in_background(partial(check_base, context))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, *_: object) -> None:
+        if kind:
+            self._context.cancel.set()
+        self.wait()
+
+    def wait(self) -> None:
+        wait([self._found])
+
+    @property
+    def stop(self) -> BaseException | None:
+        return self._found.exception()
+
+    def news(self) -> str:
+        """For the planner, once it is known and if there is anything to say."""
+        if self._is_told or not self._found.done() or self.stop:
+            return ""
+        self._is_told = True
+        return "\n".join(str(entry) for entry in planner_entries(self._found.result()))
 
 
 def check_base(context: Context) -> list[Event]:

@@ -151,13 +151,10 @@ class Context:
         shell.worktree.reset(commit, tree)
         return self.agent(role, self.runner.planner, Toolbox(shell, tree or commit, READING), task)
 
-    def planner(
-        self, commit: str, task: str | None = None, since: Sequence[Event] = (), *, may_run: bool = False
-    ) -> Planner:
-        """`since` is what this beat has found, and the log does not hold yet."""
+    def planner(self, commit: str, task: str | None = None, *, may_run: bool = False) -> Planner:
         files, agent = self.store.files(commit), self.reader("planner", commit, task)
         if may_run and self.may_run:
             agent = replace(agent, toolbox=PlannersToolbox(agent.toolbox.shell, commit))
         agent = replace(agent, shown=self.images(of_questions=True))
         notes = repository_notes(self.store, commit, self.state.tasks[task].package.owned if task else None)
-        return Planner(agent, [*self.events, *since], self.config, files, notes)
+        return Planner(agent, self.events, self.config, files, notes)

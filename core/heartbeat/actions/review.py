@@ -9,6 +9,7 @@ from gitbeat.core.heartbeat.report.pull_template import questions, read_template
 from gitbeat.core.log import events as ev
 from gitbeat.core.packet.notes import repository_notes
 from gitbeat.core.paths import Scope, is_repo_path
+from gitbeat.core.plan.source import PLANS
 from gitbeat.core.templates import render
 from gitbeat.core.text import one_line
 from gitbeat.core.workspace.repository import touched
@@ -21,9 +22,15 @@ def perform(context: Context) -> Outcome:
         return Outcome([ev.Reviewed(head=head, problem="no planner is configured")])
     last = state.branch.review
     earlier = last.points if last and last.repair else []
-    diff = context.store.patch(start, head).decode(errors="replace")
+    changed = touched(context.store.changes(start, head))
+    plan_files = [
+        path for path in changed if path.startswith(f"{PLANS}/{state.plan_name}/")
+    ]  # it is told the plan
+    work = context.store.restore(context.store.tree_of(head), start, plan_files)
+    diff = context.store.patch(start, work).decode(errors="replace")
     forge = context.runner.forge if not state.pull_number else None
     template = read_template(context.store, context.base_head(), forge) if forge else ""
+    debriefs = [task.debrief for task in state.tasks.values() if task.debrief]
     try:
         found = review(
             context.reader("planner", head),
@@ -34,8 +41,8 @@ def perform(context: Context) -> Outcome:
             diff,
             template,
             questions(template),
-            repository_notes(context.store, start, Scope(touched(context.store.changes(start, head)))),
-            [risk for task in state.tasks.values() if task.debrief for risk in task.debrief.follow_ups],
+            repository_notes(context.store, start, Scope(changed)),
+            [line for each in debriefs for line in (*each.follow_ups, *each.decisions)],
         )
     except (ModelError, BudgetSpent) as error:
         problem = one_line(str(error), 300) or "the budget is spent"

@@ -16,6 +16,9 @@ class Line:
     # The first four are the release gate's ticks. `judged` is a model's opinion, and `passed` a repair's command.
     standing: Literal["proved", "holds", "unproved", "unknown", "judged", "passed", "waived", "manual"]
     summary: str
+    shares: str | None = (
+        None  # an earlier criterion with the same check, so that one proof does not pass for two
+    )
 
     @property
     def is_ticked(self) -> bool:
@@ -38,7 +41,10 @@ def lines(state: State) -> Iterator[Line]:
             if result and result.outcome == "waived":
                 yield Line(task, criterion, "waived", result.summary)
             elif result and tick:
-                yield Line(task, criterion, tick.proof, tick.summary)
+                first = next(each.id for each in task.package.criteria if each.verify == criterion.verify)
+                yield Line(
+                    task, criterion, tick.proof, tick.summary, first if first != criterion.id else None
+                )
             elif result:
                 yield Line(
                     task, criterion, "judged" if result.check == "judged" else "passed", result.summary

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gitbeat.core.packet.pack.selection import Role
 
-_WEIGHT = {Role.OWNED: 8, Role.SIBLING: 4, Role.TEST: 3, Role.CALLER: 2}
+_WEIGHT = {Role.OWNED: 14, Role.SIBLING: 4, Role.TEST: 3, Role.CALLER: 2}
 # Room that is left over is not spent: the executor pays for the pack on every turn.
 _CEILING = {Role.TEST: 3000, Role.CALLER: 1200, Role.ENTRY_POINT: 600, Role.CONFIGURATION: 700}
 _NAMED_SHARE = 0.7

@@ -35,9 +35,10 @@ def mentions(package: WorkPackage) -> Mentions:
         if before or after or names[1:] or _UNLIKE_PROSE.search(chain):
             found.code.update(names)
     # The rest of the prompt names helpers and fixtures too, but among much prose.
-    for name in re.findall(rf"`({_NAME})`", f"{package.prompt.context}\n{package.prompt.test_strategy}"):
-        found.words.add(name)
-        found.code.add(name)
+    for before, chain, after in _CHAIN.findall(f"{package.prompt.context}\n{package.prompt.test_strategy}"):
+        if before or after or _UNLIKE_PROSE.search(chain):
+            found.words.update(names := re.findall(_NAME, chain))
+            found.code.update(names)
     return found
 
 

@@ -1,5 +1,7 @@
 """Budgets, ops, and the commands that steer a run. The models' replies are scripted."""
 
+import time
+
 import pytest
 
 from gitbeat.bot.demo.models.script import block, use
@@ -82,15 +84,36 @@ def test_ask_from_a_terminal(clone, models):
     assert clone.gitbeat("ask", "Where is the typo?").endswith("In greeting.txt.\n")
 
 
-def test_a_red_base_is_told_to_the_planner_and_the_thread_before_an_executor_is_paid(github, models):
+def test_the_base_is_checked_beside_the_planner_and_told_before_an_executor_is_paid(github, models, tmp_path):
+    asked = tmp_path / "asked"
+    github.configure(
+        f"commands: {{setup: 'until [ -e {asked} ]; do sleep 0.1; done', test: sh tests/run.sh}}"
+    )
     github.repo.commit("maintainer", "main", {"greeting.txt": "BROKEN\n"}, "Break it")
     issue = github.issue("/beat run")
     told = []
-    models.script(PLANNER, plans())
+
+    def planner(call):
+        asked.touch()  # setup ends only once the planner has been called
+        if "orchestrator: the suite is red" in call.text:
+            return plans()
+        time.sleep(len(call.turns) / 50)
+        return use("search", pattern=str(len(call.turns)))
+
+    models.always(PLANNER, planner)
     models.script(EXECUTOR, lambda call: told.append(status(issue)) or writes()[0], report())
     assert github.wake(issue).phase == "done"
-    assert "orchestrator: the suite is red" in models.calls[0].text
     assert "⚠️ The suite is red" in told[0]
+
+
+def test_a_plan_is_kept_when_setup_fails_beside_it(github, models):
+    github.configure("commands: {setup: exit 4, test: sh tests/run.sh}")
+    models.script(PLANNER, plans())
+    issue = github.issue("/beat run")
+    assert "`commands.setup` fails before any change" in github.wake(issue).escalation.reason
+    github.configure("commands: {setup: 'true'}")
+    models.script(EXECUTOR, *writes())
+    assert github.say(issue, "/beat retry").phase == "done"
 
 
 def test_the_pull_request_shows_waivers_debriefs_and_a_missing_test_command(github, models):

@@ -56,6 +56,7 @@ def test_what_the_planner_allows_lands_and_the_pull_request_shows_its_reason(git
     package["prompt"]["acceptance"].append(
         {"id": "AC-04", "statement": "It shares.", "verify": ADD, "holds_already": True}
     )
+    package["prompt"]["acceptance"].append({"id": "AC-05", "statement": "Again.", "verify": ADD})
     remark = {"path": "calc.py", "line": 6, "text": "neg is now a misnomer, @everyone."}
     models.script(PLANNER, plans(package), rules(True, reason="neg is to keep the sign."))
     models.script_reviews(reviews(remark))
@@ -75,7 +76,8 @@ def test_what_the_planner_allows_lands_and_the_pull_request_shows_its_reason(git
         "[x] **AC-02**",
         "held already",
         "[ ] **AC-03**",
-        "**AC-04** It shares. *(held already)*",
+        "**AC-04** It shares. *(held already before this change)*",
+        "**AC-05** Again. *(by the same check as AC-01)*",
     ]
     assert [text for text in shown if text not in body] == []
     assert "@everyone" not in body

@@ -55,8 +55,8 @@ def body(template="", **more):
 def test_a_usual_fix_says_what_changed_then_the_proof_and_folds_the_rest():
     shown = body().partition("<details>")[0]
     order = [
-        "> It says hello.",
         "words of the planner",
+        "> It says hello.",
         "Closes #1",
         "- [x] **AC-01**",
         "`test_hello`",
