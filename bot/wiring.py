@@ -78,12 +78,12 @@ def redactor(settings: Settings) -> Redactor:
     return redact
 
 
-def known_repos(settings: Settings) -> list[str]:
-    """Those that GITBEAT_REPOS names, those that a delivery has come from, and the App's."""
+def known_repos(settings: Settings, *, ask: bool = True) -> list[str]:
+    """Those that GITBEAT_REPOS names, those that a delivery has come from and, if GitHub may be asked, the App's."""
     seen = [
         f"{marker.parent.parent.name}/{marker.parent.name}" for marker in _stores(settings).glob("*/*/id")
     ]
-    installed = [repo.lower() for repo in app.repositories()] if (app := _app(settings)) else []
+    installed = [repo.lower() for repo in app.repositories()] if ask and (app := _app(settings)) else []
     named = {*settings.repos, *seen, *installed}
     return sorted(repo for repo in named if REPO_NAME.fullmatch(repo) and settings.serves(repo))
 

@@ -41,7 +41,9 @@ def status(item: str | None, as_json: bool) -> None:
     if as_json:
         return click.echo(json.dumps([_described(state) for state in states], indent=2))
     width = max((len(state.item) for state in states), default=0)
-    rows = [f"{state.item:{width}}  {headline(state):30}  {one_line(state.title, 60)}" for state in states]
+    rows = [
+        f"{state.item:{width}}  {headline(state):30}  {one_line(state.present_title, 60)}" for state in states
+    ]
     return say("\n".join(rows) or 'There are no work items yet. Start one with: gitbeat run "what to do"')
 
 

@@ -3,7 +3,7 @@
 import os
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -16,9 +16,11 @@ def without_credentials() -> dict[str, str]:
 
 
 class ServerProcess:
-    def __init__(self, env: Mapping[str, str], log: Path, *arguments: str, port: int = 0) -> None:
+    def __init__(
+        self, env: Mapping[str, str], log: Path, *arguments: str, port: int = 0, under: Sequence[str] = ()
+    ) -> None:
         self.log = log
-        command = [sys.executable, "-m", "gitbeat.bot.cli", "serve", "--port", str(port), *arguments]
+        command = [*under, sys.executable, "-m", "gitbeat.bot.cli", "serve", "--port", str(port), *arguments]
         with log.open("ab") as errors:
             self.process = subprocess.Popen(
                 command,

@@ -119,7 +119,8 @@ class App(Credential):
             # No longer a Refused, which callers would take for the answer to their own request.
             if refusal.status == 404:
                 raise GitbeatError(
-                    f"The App {self.id} is not installed on {repo}. Install it there, or check GITBEAT_APP_ID."
+                    f"The App {self.id} is not installed on {repo}. "
+                    "Check the repository's name, install the App there, or check GITBEAT_APP_ID."
                 ) from None
             raise GitbeatError(str(refusal)) from None
 

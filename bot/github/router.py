@@ -72,6 +72,8 @@ def _concerns_thread(event: str, payload: object) -> bool:
     if action == "opened":
         body = text_at(payload, "issue.body") or text_at(payload, "pull_request.body")
         return bool(re.search(r"(?i)/beat|(?<!\w)@\w", body)) and not is_marked(body)
+    if action == "edited":
+        return _at(payload, "changes.title") is not None
     if action == "labeled":
         return text_at(payload, "label.name").lower() == LABEL
     return action in ("closed", "reopened", "deleted", "transferred")

@@ -25,6 +25,10 @@ _PUSH_ADVICE = {
 }
 
 
+def finds_no_repository(error: Exception) -> bool:
+    return bool(_HIDDEN.search(str(error)))
+
+
 class GitHubStore(Store):
     def __init__(
         self,

@@ -10,12 +10,13 @@ from waitress.server import create_server
 
 from gitbeat.bot.host.machine import require_sandbox
 from gitbeat.bot.server.app import MAX_DELIVERY_BYTES, create_app
-from gitbeat.bot.server.dashboard import add_dashboard
+from gitbeat.bot.server.dashboard.routes import add_dashboard
 from gitbeat.bot.server.worker import Worker
 from gitbeat.bot.settings import Settings
 from gitbeat.bot.wiring import github_token, known_repos
 from gitbeat.core.agents.conversation import ModelError
 from gitbeat.core.agents.providers.connect import check_model
+from gitbeat.core.background import in_background
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.workspace.locks import locked
 
@@ -60,7 +61,7 @@ def _run(settings: Settings, host: str, port: int, poll: float | None) -> None:
     )
     worker = Worker(settings)
     app = create_app(secret, settings.serves, worker.put, worker.problems)
-    add_dashboard(app, settings)
+    overview = add_dashboard(app, settings)
     try:
         server = create_server(
             app, host=host, port=port, threads=THREADS, max_request_body_size=MAX_DELIVERY_BYTES
@@ -70,6 +71,8 @@ def _run(settings: Settings, host: str, port: int, poll: float | None) -> None:
             f"Cannot listen on {host}:{port}: {error}. Choose another with --host and --port."
         ) from None
     worker.start(poll or SWEEP_SECONDS)
+    if overview:
+        in_background(overview.watch)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     print(f"Listening on http://{host}:{getattr(server, 'effective_port', port)}", flush=True)
     try:

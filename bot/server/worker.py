@@ -2,12 +2,14 @@
 
 import logging
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
 from gitbeat.bot.dispatch import dispatch
 from gitbeat.bot.github.router import Wake
+from gitbeat.bot.pruning import prune_home
 from gitbeat.bot.server.access import PROBLEM, Access
 from gitbeat.bot.server.crew import Crew, CrewFor
 from gitbeat.bot.server.metrics import Measured, waking
@@ -17,10 +19,14 @@ from gitbeat.bot.wiring import github_runner, known_repos
 from gitbeat.core import clock
 from gitbeat.core.errors import GitbeatError, Revoked, Unreachable
 from gitbeat.core.heartbeat.wakes.sweep import Sweeper
+from gitbeat.core.workspace.disk import has_room, require_room
+from gitbeat.core.workspace.git import GitHung
 
 STOP_SECONDS = 20
 RESCUE_SECONDS = 3
 RETRY_SECONDS = 15
+PRUNE_SECONDS = 3600
+FULL = "The disk is full. Work goes on by itself once there is room."
 
 logger = logging.getLogger(__name__)
 
@@ -35,6 +41,8 @@ class Worker:
         self._changed = threading.Condition()
         self._sweepers: dict[str, Sweeper] = defaultdict(Sweeper)
         self._again: set[Wake] = set()
+        self._prune_at = time.monotonic()
+        self._is_full = False
         self._crew = Crew()
         self._access = Access(self._ask_github)
 
@@ -44,11 +52,16 @@ class Worker:
             (self._sweep, sweep_seconds),
             (self._queue.rescue, RESCUE_SECONDS),
             (self._retry, RETRY_SECONDS),
+            (self._prune, PRUNE_SECONDS / 60),
         ):
             threading.Thread(target=self._repeat, args=(chore, seconds), daemon=True).start()
 
     def put(self, wake: Wake) -> None:
-        self._queue.put(wake)
+        try:
+            self._queue.put(wake)
+        except Exception:
+            self._is_full |= not has_room(self._settings.home)
+            raise
         # A thread that is being worked on hears a new comment at once, not after its long action.
         for nudge, key in list(self._running.items()):
             if key == wake.key:
@@ -56,7 +69,8 @@ class Worker:
 
     def problems(self) -> list[str]:
         """For `/healthz`, which anyone may read."""
-        return [PROBLEM] if self._access.refused_on else []
+        found = [PROBLEM] if self._access.refused_on else []
+        return found if has_room(self._settings.home) else [*found, FULL]
 
     def stop(self) -> None:
         """End the running actions, and wait while their wakes push and release their claims."""
@@ -82,9 +96,23 @@ class Worker:
 
     def _retry(self) -> None:
         self._access.try_again()
+        was_full, self._is_full = self._is_full, not has_room(self._settings.home)
+        if was_full and not self._is_full:
+            self._sweep()  # for the deliveries that could not be kept
         for wake in () if self._access.refused_on else list(self._again):
             self._again.discard(wake)
             self._follow_with([wake])
+
+    def _prune(self) -> None:
+        """Hourly, and each minute while the disk is full, since a fetch that failed may be what fills it."""
+        is_full = not has_room(self._settings.home)
+        if is_full or time.monotonic() >= self._prune_at:
+            self._prune_at = time.monotonic() + (0 if is_full else PRUNE_SECONDS)
+            freed, problems = prune_home(self._settings, self._settings.gitbeat_keep_days)
+            if freed:
+                logger.info("Pruning freed %.1f MB.", freed / 1e6)
+            for problem in problems:
+                logger.warning("%s", problem)
 
     def _ask_github(self, repo: str) -> None:
         forge = github_runner(self._settings, repo).forge
@@ -103,7 +131,7 @@ class Worker:
         except Revoked as error:
             self._access.refused(wake.repo, error)
             self._again.add(wake)
-        except (Unreachable, OSError) as error:
+        except (Unreachable, GitHung, OSError) as error:
             logger.warning("%s: %s It will be tried again.", wake.key, error)
             self._again.add(wake)
         except GitbeatError as error:
@@ -121,6 +149,7 @@ class Worker:
         self._follow_with(self._crew.call_next())
 
     def _carry_out(self, wake: Wake, nudge: threading.Event) -> None:
+        require_room(self._settings.home)
         with waking():
             runner = github_runner(self._settings, wake.repo)
             runner = replace(

@@ -1,5 +1,7 @@
 """The logs that a store holds, read without asking its remote."""
 
+import contextlib
+import os
 from datetime import UTC, datetime
 from functools import lru_cache
 
@@ -21,6 +23,15 @@ def fetched_at(store: Store) -> datetime | None:
         return datetime.fromtimestamp((store.root / "fetched").stat().st_mtime, UTC)
     except FileNotFoundError:
         return None
+
+
+def last_moved(store: Store) -> float:
+    """The time of a change to any log, without starting git: it replaces a file in one of these to move a ref."""
+    latest = 0.0
+    for place in (LOGS, FETCHED, "packed-refs", "reftable"):
+        with contextlib.suppress(FileNotFoundError):
+            latest = max(latest, os.stat(f"{store.path}/{place}").st_mtime)  # noqa: PTH116 - for each page
+    return latest
 
 
 def held_logs(store: Store) -> dict[str, str]:

@@ -95,9 +95,9 @@ class Journal:
     ) -> None:
         """Append, and commit locally."""
         key, count = (self._store.id, self.item), len(self.events)
-        events = [*_unwritten.get(key, ()), *self._stamped(events)]
+        events = [*_unwritten.get(key, ()), *events]
         try:
-            self._commit(subject, events, self._encoded(files), self._local)
+            self._commit(subject, self._stamped(events), self._encoded(files), self._local)
         except BaseException:
             self._restart(self._head, self.events[:count])
             _unwritten[key] = [event for event in events if isinstance(event, ev.Spent)]

@@ -188,6 +188,7 @@ class Accounting:
 class State:
     item: str = ""
     title: str = ""
+    present_title: str = ""  # for lists only: a stranger can rename their issue after its plan is approved
     thread: int | None = None
     plan_folder: str | None = None
     seq: int = 0

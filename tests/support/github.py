@@ -74,9 +74,11 @@ class Installed:
     def configure(self, text):
         self.repo.commit("maintainer", self.repo.default_branch, {".gitbeat/config.yaml": text}, "Configure")
 
-    def serve(self, *arguments, port=0, form=False, hook=True, **env):
+    def serve(self, *arguments, port=0, form=False, hook=True, under=(), **env):
         """The real server. On a given port, the hook of an earlier one reaches it."""
-        server = ServerProcess({**os.environ, **env}, self.root / "server.log", *arguments, port=port)
+        server = ServerProcess(
+            {**os.environ, **env}, self.root / "server.log", *arguments, port=port, under=under
+        )
         if hook and not port:
             self.repo.add_hook(f"{server.url}/webhook", SECRET, form=form)
         return server

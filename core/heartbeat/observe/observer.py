@@ -45,6 +45,7 @@ class Observer:
         numbers = [self._state.thread, self._state.branch.pull and self._state.branch.pull.number]
         self.threads = [self._read(forge, number) for number in numbers if number] if forge else []
         self._record("observe", _endings(self._state, self.threads))
+        self._record("observe", self._renaming())
         if not self._state.ended:
             if forge and (doubts := list(unfounded(self._runner, self._journal, self.heads, self.threads))):
                 self._journal.record("observe", doubts)
@@ -98,6 +99,14 @@ class Observer:
             if not self._state.seq or number == self._state.pull_number:
                 raise
             return Thread(number, "", open=False, remarks=[], moved_to="")
+
+    def _renaming(self) -> list[ev.Event]:
+        title = self._runner.redact(one_line(self.threads[0].title)) if self.threads else ""
+        return (
+            [ev.Renamed(title=title)]
+            if self._state.seq and title not in ("", self._state.present_title)
+            else []
+        )
 
     def _listeners(self) -> list[Listener]:
         forge = self._runner.forge

@@ -17,6 +17,13 @@ class Opened(Event):
     handled: list[str] = Field([], description="Sources that the thread's earlier items answered.")
 
 
+class Renamed(Event):
+    """The thread has another title."""
+
+    type: Literal["renamed"] = "renamed"
+    title: str
+
+
 class Located(Event):
     """Where the work goes. Settled at the first request, so that later settings move nothing."""
 

@@ -72,8 +72,10 @@ def _apply_item(state: State, event: ev.Event) -> None:
     match event:
         case ev.Opened():
             state.item, state.title, state.thread = event.item, event.title, event.thread
-            state.plan_folder = event.plan_folder
+            state.plan_folder, state.present_title = event.plan_folder, event.title
             state.conversation.sources.update(event.handled)
+        case ev.Renamed():
+            state.present_title = event.title
         case ev.Escalated():
             state.escalation = event
             if event.cause == "crashes":

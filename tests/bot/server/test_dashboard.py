@@ -2,17 +2,21 @@ import os
 import re
 import subprocess
 import threading
+import time
+from html import unescape
 
 import pytest
 from flask import Flask
 
-from gitbeat.bot.server.dashboard import add_dashboard
+from gitbeat.bot.demo.models.script import block
+from gitbeat.bot.server.dashboard.routes import add_dashboard
+from gitbeat.bot.server.dashboard.spend import Spend
 from gitbeat.bot.settings import load_settings
+from gitbeat.core.log.events import Spent
 from gitbeat.core.log.facts import cost
 from gitbeat.core.log.ref import log_ref, write_commit
 from gitbeat.core.workspace.git import Git
 from gitbeat.core.workspace.repository import Repository
-from gitbeat.core.workspace.store import Store
 from tests.support.github import until
 from tests.support.programs import need
 from tests.support.project import EXECUTOR, PLANNER, plans, writes
@@ -26,20 +30,31 @@ def client(monkeypatch, request):
     if "github" in request.fixturenames:
         request.getfixturevalue("github")
     monkeypatch.setenv("GITBEAT_DASHBOARD_TOKEN", TOKEN)
-    monkeypatch.setattr("gitbeat.bot.server.overview.WAIT_SECONDS", 120)
+    monkeypatch.setattr("gitbeat.bot.server.dashboard.overview.WAIT_SECONDS", 120)
     app = Flask(__name__)
     add_dashboard(app, load_settings())
     return app.test_client()
 
 
-def look(client):
-    answer = client.get("/", auth=("anyone", TOKEN))
-    assert answer.status_code == 200
+def look(client, status=200, **query):
+    answer = client.get("/", auth=("anyone", TOKEN), query_string=query)
+    assert answer.status_code == status
     return answer.text
 
 
 def words(html):
-    return " ".join(re.sub(r"<[^>]*>", "", html.partition("<main>")[2]).split())
+    return unescape(
+        " ".join(re.sub(r"<[^>]*>", "", html.partition("<main>")[2].replace("<td>", " ")).split())
+    )
+
+
+def stuck(github, models):
+    models.script(PLANNER, plans(), block("REBIND", {"guidance": "Mind the vowel."}))
+    github.configure("commands: {test: 'echo \"<i>expected hello\"; ! grep -q hullo greeting.txt'}\n")
+    models.script(EXECUTOR, *writes(word="hullo\nhello") * 5)
+    state = github.wake(github.issue("/beat run", title="Greet in French"))
+    assert state.phase == "escalated"
+    return state
 
 
 def awaiting_approval(github, models):
@@ -78,41 +93,81 @@ def test_the_page_is_read_only_and_may_load_nothing(client):
     assert client.post("/", auth=("", TOKEN)).status_code == 405
 
 
-def test_it_shows_what_each_item_waits_for_its_cost_and_its_beats(github, models, client):
-    github.finished(models)
-    waiting = awaiting_approval(github, models)
+def test_what_needs_a_person_comes_first_and_each_item_has_a_page(github, models, client):
+    issue, pull = github.finished(models)
+    stopped = stuck(github, models)
+    awaiting_approval(github, models)
     write_commit(Repository(Git(github.repo.path)), None, "Junk", {"events/0/1.jsonl": b"{"}, log_ref("junk"))
     html = look(client)
-    text = words(html)
-    assert text.index("Waiting for approval") < text.index("Done: pull request #2")
-    assert "/beat approve goes ahead" in text
-    assert "Review and merge #2." in text
-    assert cost(waiting) in text
-    assert re.search(r"verify [\d.]+ s WP01 attempt 1 passed the gate", text)
-    assert re.search(r"commit [\d.]+ s WP01 committed as", text)
-    assert re.search(r"junk: \S+ in the log&#39;s commit \w+ is not a gitbeat event", text)
-    assert "&lt;script&gt;" in html
-    assert "<script" not in html
+    waiting, rest = words(html).split("Ready to merge (1)")
+    assert re.search(
+        r"Needs a person \(3\) Greet in French.*Stopped, and needs a person · for .*/beat retry a hint"
+        r".*Waiting for approval.*/beat approve goes ahead.*Its log cannot be read",
+        waiting,
+    )
+    assert "Done: pull request #2" in rest
+    assert re.search(
+        r"executor 6 \$[\d.]+ planner \d \$[\d.]+ .*acme/shop 4 \$[\d.]+ under a minute ago", rest
+    )
+
+    page = look(client, repo="acme/shop", item=stopped.item)
+    for part in (
+        "exited with 1 <i>expected hello",
+        "-helo +hullo",
+        "AC-01: It says hello.",
+        "FIX01 attempt 4 failed",
+        cost(stopped),
+    ):
+        assert part in words(page)
+    assert not re.search("<script|<b>|<i>", html + page + look(client, repo="acme/shop", item="issue-4"))
+    assert "is not a gitbeat event" in look(client, repo="acme/shop", item="junk")
+    look(client, 404, repo="acme/shop", item="../issue-1")
+    look(client, 404, repo="acme/other")
+
+    github.repo.set_status(github.repo.head(pull.head), "license/cla", "failure", "Sign the CLA.")
+    github.delivered = len(github.hub.deliveries)
+    issue.edit("maintainer", issue.body, title="A better title")
+    github.deliver()
+    assert re.search(r"Needs a person \(4\).*A better title.*CI failed: pull request #2", words(look(client)))
+    assert "Done" not in look(client)
+    page = look(client, repo="acme/shop", item="issue-1")
+    assert all(f'/acme/shop/{path}"' in page for path in ("issues/1", "tree/gitbeat/issue-1", "pull/2"))
 
 
-def test_it_answers_from_the_disk_while_github_fails_or_hangs(github, models, client, monkeypatch):
-    models.script(PLANNER, plans())
-    issue = github.issue("/beat plan")
-    github.wake(issue)
-    github.say(issue, "/beat stop")
-    github.hub.fail("GET", "info/refs", 503, times=100)
-    with monkeypatch.context() as patch:
-        patch.setattr("gitbeat.bot.server.overview.MAX_CLOSED", 0)
-        assert words(look(client)).endswith("latest 0 of 1 closed items are shown. No work items to show.")
-    assert "This is what the server last saw. issue-1 Spelling Stopped" in words(look(client))
+@pytest.mark.parametrize(
+    ("runs", "shown"),
+    [
+        ([], "nothing"),
+        ([{}, {}], "unknown (2 runs)"),
+        ([{"usd": 0}], "$0.00"),
+        ([{"usd": 1}, {}], "$1.00 and 1 run of unknown cost"),
+        ([{"usd": 1}, {"usd": 2, "priced": False}], "$3.00 ($2.00 of it guessed)"),
+    ],
+)
+def test_an_unknown_price_is_not_zero(runs, shown):
+    assert str(Spend.of(Spent(role="executor", model="m", **run) for run in runs).total) == shown
 
+
+def test_it_tells_a_wrong_name_from_an_outage_and_answers_while_github_hangs(
+    github, models, monkeypatch, request
+):
+    monkeypatch.setenv("GITBEAT_REPOS", "acme/shop,acme/shpo")
+    monkeypatch.setattr("gitbeat.bot.server.dashboard.overview.FRESH_SECONDS", 0)
+    awaiting_approval(github, models)
+    (marker := github.store().root / "fetched").touch()
+    os.utime(marker, (time.time() - 3.5 * 3600,) * 2)
     answered = threading.Event()
-    monkeypatch.setattr("gitbeat.bot.server.overview.WAIT_SECONDS", 0)
-    monkeypatch.setattr(Store, "fetch", lambda *_: answered.wait())
+    github.hub.on_request = lambda method, path, when: "/shop" in path and answered.wait()
+    client = request.getfixturevalue("client")
     try:
-        assert "Reload in a moment. issue-1 Spelling Stopped" in words(look(client))
+        look(client)
+        text = words(look(client))  # with the fetch under way
+        assert "acme/shpo: GitHub has no such repository" in text
+        assert re.search(r"Waiting for approval.*acme/shop 1 \S+ 3 hours ago", text)
+        github.hub.fail("GET", "shop.git/info/refs", 503, times=1000)
     finally:
         answered.set()
+    until(lambda: "acme/shop: GitHub did not answer" in words(look(client)))
 
 
 @pytest.mark.downloads
@@ -120,10 +175,7 @@ def test_in_chromium(github, models, tmp_path):
     chromium = need("chromium")
     github.finished(models)
     awaiting_approval(github, models)
-    models.script(PLANNER, plans())
-    models.script(EXECUTOR, *writes(word="wrong"))
-    github.configure("budget: {beats: 4}\n")
-    assert github.wake(github.issue("/beat run", title="Greet in French")).phase == "escalated"
+    stopped = stuck(github, models)
 
     def browse(url, *options):
         flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-sync"
@@ -138,11 +190,15 @@ def test_in_chromium(github, models, tmp_path):
     with github.serve(hook=False, GITBEAT_DASHBOARD_TOKEN="dummy-token") as server:
         # Headless Chromium has no password prompt. It takes these from the address, and sends a header.
         url = server.url.replace("//", "//anyone:dummy-token@")
-        dom = until(lambda: "slow to answer" not in (dom := browse(url, "--dump-dom")) and dom)
+        dom = until(lambda: "being read" not in (dom := browse(url, "--dump-dom")) and dom)
         assert "<title>gitbeat</title>" in dom
         assert dom.count("<article") == 3
         assert "Stopped, and needs a person" in dom
-        for name, size, scheme in (("light", "1000,1000", 1), ("dark-phone", "390,1400", 0)):
+        page = f"{url}/?repo=acme/shop&item={stopped.item}"
+        for name, address, size, scheme in (
+            ("light", url, "1000,1400", 1),
+            ("dark-phone", page, "390,1800", 0),
+        ):
             options = (f"--window-size={size}", f"--blink-settings=preferredColorScheme={scheme}")
-            browse(url, f"--screenshot={tmp_path / name}.png", *options)
+            browse(address, f"--screenshot={tmp_path / name}.png", *options)
             assert (tmp_path / f"{name}.png").read_bytes().startswith(b"\x89PNG")

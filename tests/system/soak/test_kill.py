@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import random
 import re
 import shutil
 import signal
@@ -9,6 +10,8 @@ import signal
 import pytest
 
 from gitbeat.bot.settings import load_settings
+from tests.support.github import from_bot, until
+from tests.support.programs import need
 from tests.support.steady import assert_done_once, paid_twice, script_steadily
 
 pytestmark = pytest.mark.slow
@@ -69,3 +72,35 @@ def test_a_kill_costs_at_most_one_package(github, models, effect, moment, disk):
     assert_done_once(github, issue)
     assert paid_twice(models) <= (disk == "wiped")
     assert github.state().accounting.claim is None
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("effect", "moment", "disk"), random.Random(0).sample([each.values for each in KILLS], 6)
+)
+def test_the_same_through_the_real_server(github, models, effect, moment, disk):
+    """Nothing is delivered again: the queue or the first sweep must find the work."""
+    script_steadily(models)
+    seen = []
+
+    def kill(method, path, when):
+        if when == moment and is_effect(method, path):
+            seen.append(path)
+            if len(seen) == effect:
+                if when == "before":
+                    github.hub.fail(method, re.escape(path), 500)
+                os.killpg(victim.process.pid, signal.SIGKILL)
+
+    with github.serve(under=[need("setsid")]) as victim:
+        github.hub.on_request = kill
+        issue = github.issue("/beat run")
+        assert victim.process.wait(120) == -signal.SIGKILL
+    github.hub.on_request = None
+    if disk == "wiped":
+        shutil.rmtree(load_settings().home)
+
+    with github.serve(GITBEAT_REPOS=github.repo.full_name):
+        until(lambda: from_bot(issue, "pull_opened"))
+        github.at_rest("done")
+    assert_done_once(github, issue)
+    assert paid_twice(models) <= (disk == "wiped")

@@ -33,7 +33,7 @@ def test_fifty_items_on_two_servers_and_one_killed_for_good(github, models, tmp_
             assert {github.hub.deliver(delivery) for delivery in list(github.hub.deliveries)} == {202}
             until(
                 lambda: (
-                    len(github.repo.pulls) >= 10 and list((tmp_path / "doomed").glob("github/*/*/*/work/*"))
+                    len(github.repo.pulls) >= 10 and list((tmp_path / "doomed").glob("github/*/*/*/turns/*"))
                 ),
                 280,
             )
@@ -88,11 +88,9 @@ def test_wakes_that_wait_are_coalesced(github, models, tmp_path):
         proceed.touch()
         github.at_rest("done")
     assert waiting == (1,)
-    assert not list(load_settings().home.glob("github/*/*/*/work/*"))
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_one_request_in_five_failing_changes_nothing(github, models, seed):
+def fail_one_request_in_five(github, models, seed):
     chance = random.Random(seed)
 
     def flaky_github(method, path, when):
@@ -107,8 +105,24 @@ def test_one_request_in_five_failing_changes_nothing(github, models, seed):
     steps = {"WP01": writes(), "WP02": writes("farewell.txt", "bye")}
     models.always(PLANNER, flaky(plans(package(), second())))
     models.always(EXECUTOR, flaky(lambda call: steps[task_of(call)][len(call.turns) > 1]))
-    issue = github.issue("/beat run")
     github.hub.on_request = flaky_github
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("seed", range(2))
+def test_one_request_in_five_failing_changes_nothing_for_the_real_server(github, models, seed):
+    with github.serve():
+        fail_one_request_in_five(github, models, seed)
+        issue = github.issue("/beat run")
+        until(lambda: from_bot(issue, "pull_opened") and "Done" in from_bot(issue, "status")[0], 240)
+        github.at_rest("done")
+    assert_done_once(github, issue)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_one_request_in_five_failing_changes_nothing(github, models, seed):
+    issue = github.issue("/beat run")
+    fail_one_request_in_five(github, models, seed)
     for _ in range(20):  # as the server tries a failed wake again
         with suppress(Unreachable):
             if not (woken := wake_thread(github.runner(), issue.number)).untold:

@@ -1,0 +1,1 @@
+"""The operator's read-only pages."""
