@@ -69,6 +69,8 @@ def _type_name(annotation: object, indent: str) -> str:
         return _type_name(arguments[0], indent)
     if origin is list:
         return f"[{_type_name(arguments[0], indent)}]"
+    if origin is dict:
+        return f"{{{_type_name(arguments[0], indent)}: {_type_name(arguments[1], indent)}}}"
     if origin is Literal:
         return "|".join(map(json.dumps, arguments))
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):

@@ -209,4 +209,6 @@ def _current(notice: ev.Event, state: State) -> bool:
     if isinstance(notice, ev.ApprovalRequested):
         last = [event for event in state.conversation.notices if isinstance(event, ev.ApprovalRequested)][-1]
         return notice is last and state.planning.approval_requested and state.phase == "awaiting_approval"
+    if isinstance(notice, ev.PlanKept) and not notice.text:
+        return state.phase == "awaiting_approval" and notice.plan_hash == state.planning.proposal
     return state.phase == "paused" if isinstance(notice, ev.Rewound) else True

@@ -64,9 +64,10 @@ def test_an_issue_becomes_a_pull_request_with_outputs_and_a_summary(github, mode
 
 
 @pytest.mark.parametrize(
-    ("event", "reply"), [("schedule", "In French."), ("issue_comment", "/beat run In French.")]
+    ("event", "reply"),
+    [("schedule", "In French."), ("issue_comment", "In French."), ("issue_comment", "/beat run In French.")],
 )
-def test_a_question_is_a_green_job_and_either_reply_answers_it(github, models, event, reply):
+def test_a_question_is_a_green_job_and_any_reply_answers_it(github, models, event, reply):
     models.script(PLANNER, block("QUESTION", {"question": "Which language?"}), plans())
     models.script(EXECUTOR, *writes())
     issue = github.issue("/beat run")
