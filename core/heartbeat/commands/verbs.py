@@ -62,6 +62,7 @@ VERBS = (
     Verb("init", "Write a config and an OPS.md from what the repository holds.", SETUP, module="init"),
     Verb("hooks", "Install, uninstall or run the git hooks.", SETUP, module="hooks"),
     Verb("doctor", "Check the whole set-up, and say how to mend what fails.", SETUP, module="doctor"),
+    Verb("probe", "Try what gitbeat assumes of GitHub, on a scratch repository.", SETUP, module="doctor"),
     Verb("app", "Create the GitHub App.", SETUP, module="app"),
     Verb("serve", "Run the webhook server.", "Running the bot", module="serve"),
     Verb("action", "Handle one event inside GitHub Actions.", "Running the bot", module="action"),
