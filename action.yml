@@ -38,7 +38,7 @@ outputs:
     value: ${{ steps.action.outputs.pull-request }}
   items:
     description: Every item that was woken, as a JSON list.
-    value: ${{ steps.action.outputs.items }}
+    value: ${{ steps.action.outputs.items || steps.look.outputs.items }}
   proof:
     description: For `gate`. One of `proved`, `unproved`, `not_needed` and `unknown`.
     value: ${{ steps.gate.outputs.proof }}
@@ -58,18 +58,27 @@ runs:
         case "$SANDBOX" in bubblewrap | none) ;; *) echo "::error::Set the input sandbox to bubblewrap or none."; exit 2 ;; esac
         case "$COMMAND" in action | check | gate) ;; *) echo "::error::Set the input command to action, check or gate."; exit 2 ;; esac
 
+    - name: See whether the sweep has anything to do
+      id: look
+      if: inputs.command == 'action' && (github.event_name == 'schedule' || github.event_name == 'workflow_dispatch')
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+      run: bash "$GITHUB_ACTION_PATH/bot/github_actions/python.sh" quiet_sweep.py
+
     - name: Set up the sandbox
-      if: inputs.sandbox != 'none'
+      if: inputs.sandbox != 'none' && !steps.look.outputs.quiet
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/bot/github_actions/sandbox.sh"
 
     - name: Install gitbeat
+      if: ${{ !steps.look.outputs.quiet }}
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/bot/github_actions/install.sh" "$GITHUB_ACTION_PATH" "$RUNNER_TEMP/gitbeat-venv"
 
     - name: Handle the event
       id: action
-      if: inputs.command == 'action'
+      if: inputs.command == 'action' && !steps.look.outputs.quiet
       shell: bash
       env:
         GITHUB_TOKEN: ${{ inputs.token }}

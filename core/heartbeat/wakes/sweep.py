@@ -1,4 +1,7 @@
-"""Finds what no delivery told of: missed commands, moved branches, CI results and expired claims."""
+"""Finds what no delivery told of: missed commands, moved branches, CI results and expired claims.
+
+The Action skips a sweep where `bot/github_actions/quiet_sweep.py` sees nothing, so that must look wherever this does.
+"""
 
 import math
 import time
