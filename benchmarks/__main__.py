@@ -7,4 +7,4 @@ print("| What | Measured | At most | |\n|---|---|---|---|")
 for name in sys.argv[1:] or ("jobs", "startup", "server", "gate", "idle"):
     for what, figure, target in importlib.import_module(f"benchmarks.{name}").measure():
         verdict = "|" if target is None else f"{target} | {'met' if figure <= target else '**missed**'}"
-        print(f"| {what} | {figure:.3g} | {verdict} |", flush=True)
+        print(f"| {what} | {float(f'{figure:.3g}'):g} | {verdict} |", flush=True)

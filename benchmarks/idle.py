@@ -12,9 +12,10 @@ from unittest.mock import patch
 from benchmarks.server import timed
 from benchmarks.stage import environment
 from gitbeat.bot.dispatch import dispatch
-from gitbeat.bot.github.app import RENEW_SECONDS
+from gitbeat.bot.github.app import RENEW_SECONDS, shared_app
 from gitbeat.bot.github.manifest import PERMISSIONS
 from gitbeat.bot.github.router import Wake
+from gitbeat.bot.keys import read_key
 from gitbeat.bot.server.serve import SWEEP_SECONDS
 from gitbeat.bot.settings import load_settings
 from gitbeat.bot.wiring import github_runner, known_repos
@@ -91,15 +92,17 @@ def an_hour(hub, sweepers, renew=lambda: None):
             renew()
         sweep_all(sweepers)
     made = [each for each in hub.traffic if not FOR_A_TOKEN.search(each.path)]
+    assert all(each.status in (200, 304) for each in made)
     return len(made), 100 * sum(each.counted for each in made) / HOURLY_LIMIT
 
 
 def as_an_app(hub):
-    """Returns what ends its tokens."""
+    """Returns what renews its tokens."""
     made = hub.apps.create("gitbeat", {name: each.level for name, each in PERMISSIONS.items()})
     made.install(*hub.repos)
     os.environ.update(GITBEAT_APP_ID=str(made.id), GITBEAT_APP_KEY=made.pem)
-    return hub.accounts.expire_tokens
+    app = shared_app(hub.api_url, str(made.id), read_key("The key", load_settings().gitbeat_app_key))
+    return lambda: [app.forget(repo, app.grant(repo).token) for repo in hub.repos]
 
 
 def quiet_sweep(hub, count):
