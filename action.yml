@@ -74,7 +74,7 @@ runs:
     - name: Install gitbeat
       if: ${{ !steps.look.outputs.quiet }}
       shell: bash
-      run: bash "$GITHUB_ACTION_PATH/bot/github_actions/install.sh" "$GITHUB_ACTION_PATH" "$RUNNER_TEMP/gitbeat-venv"
+      run: bash "$GITHUB_ACTION_PATH/bot/github_actions/python.sh" install.py "$RUNNER_TEMP/gitbeat-venv"
 
     - name: Handle the event
       id: action
@@ -84,14 +84,14 @@ runs:
         GITHUB_TOKEN: ${{ inputs.token }}
         GITBEAT_SANDBOX: ${{ inputs.sandbox }}
       # With exec, a cancelled job's signal reaches gitbeat, which releases its claim.
-      run: GITBEAT_HOME="${GITBEAT_HOME:-$RUNNER_TEMP/gitbeat-home}" exec "$RUNNER_TEMP/gitbeat-venv/bin/gitbeat" action
+      run: GITBEAT_HOME="${GITBEAT_HOME:-$RUNNER_TEMP/gitbeat-home}" exec "$RUNNER_TEMP/gitbeat-venv/bin/python" -I -m gitbeat.bot.cli action
 
     - name: Check plans and derived files
       if: inputs.command == 'check'
       shell: bash
       env:
         GITBEAT_SANDBOX: ${{ inputs.sandbox }}
-      run: exec "$RUNNER_TEMP/gitbeat-venv/bin/gitbeat" check
+      run: exec "$RUNNER_TEMP/gitbeat-venv/bin/python" -I -m gitbeat.bot.cli check
 
     - name: Gate the change
       id: gate
@@ -101,4 +101,4 @@ runs:
         GITBEAT_SANDBOX: ${{ inputs.sandbox }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_ACCEPT: ${{ inputs.accept }}
-      run: GITBEAT_HOME="${GITBEAT_HOME:-$RUNNER_TEMP/gitbeat-home}" exec "$RUNNER_TEMP/gitbeat-venv/bin/gitbeat" action --gate
+      run: GITBEAT_HOME="${GITBEAT_HOME:-$RUNNER_TEMP/gitbeat-home}" exec "$RUNNER_TEMP/gitbeat-venv/bin/python" -I -m gitbeat.bot.cli action --gate

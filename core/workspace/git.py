@@ -1,4 +1,4 @@
-"""Runs git. Only its command line is used: GitPython's object layer fails on newer repository formats."""
+"""Runs git, with a deadline."""
 
 import contextlib
 import os
@@ -11,8 +11,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-import git
-
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.workspace.disk import DiskFull
 from gitbeat.core.workspace.locks import locked
@@ -21,6 +19,7 @@ TIMEOUT = 600
 FETCH_TIMEOUTS = 3  # a first fetch brings the whole history
 _DYING_SECONDS = 2
 _MARK = "GITBEAT_GIT_COMMAND"
+_IN_ENGLISH = {"LANGUAGE": "C", "LC_ALL": "C"}  # some of its messages are read
 _NO_ROOM = re.compile(r"(?m)^(?!remote:).*(No space left on device|Disk quota exceeded|Out of diskspace)$")
 
 
@@ -85,19 +84,26 @@ class Git:
 
     def _run(self, args: tuple[str, ...], stdin: bytes, env: dict[str, str]) -> Output:
         mark, seconds = secrets.token_hex(8), self.seconds * (FETCH_TIMEOUTS if args[0] == "fetch" else 1)
-        started = git.Git(self.folder).execute(
-            ["git", *args], as_process=True, istream=subprocess.PIPE, env=env | {_MARK: mark}
-        )
-        assert started.proc is not None
+        env = {**os.environ, **_IN_ENGLISH, **env, _MARK: mark}
+        pipe = subprocess.PIPE
         try:
-            stdout, stderr = started.proc.communicate(stdin, timeout=seconds)
-        except subprocess.TimeoutExpired:
-            _end(started.proc, f"{_MARK}={mark}".encode())
+            started = subprocess.Popen(
+                ["git", *args], cwd=self.folder, env=env, stdin=pipe, stdout=pipe, stderr=pipe
+            )
+        except FileNotFoundError as error:
+            fix = "Install git 2.38 or newer." if error.filename == "git" else f"{self.folder} is gone."
+            raise GitError(f"git could not be started. {fix}") from None
+        try:
+            stdout, stderr = started.communicate(stdin, timeout=seconds)
+        except BaseException as error:
+            _end(started, f"{_MARK}={mark}".encode())
+            if not isinstance(error, subprocess.TimeoutExpired):
+                raise
             raise GitHung(
                 f"git {_name(args)} did not finish in {seconds:g} seconds, and was ended. "
                 "If it needs longer, raise GITBEAT_GIT_TIMEOUT."
             ) from None
-        return Output(started.proc.returncode, stdout, stderr.decode(errors="replace").strip())
+        return Output(started.returncode, stdout, stderr.decode(errors="replace").strip())
 
 
 def _end(process: subprocess.Popen[bytes], mark: bytes) -> None:

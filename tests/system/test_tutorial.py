@@ -1,4 +1,4 @@
-"""The tutorial's shell blocks, as they are written, and its bot. GitHub is the stand-in, and the models are scripted."""
+"""The tutorial's shell blocks, and its bot. GitHub is the stand-in, and the models are scripted."""
 
 import os
 import re
