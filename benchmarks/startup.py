@@ -12,7 +12,6 @@ from benchmarks.stage import BIN, environment, gitbeat
 
 COMMANDS = {
     "bare": [sys.executable, "-c", "import click; from pydantic import BaseModel"],
-    "libraries": [sys.executable, "-c", "import click, git, jinja2, pydantic_settings, yaml"],
     "--help": [BIN / "gitbeat", "--help"],
     "status": [BIN / "gitbeat", "status", "job"],
 }
@@ -32,8 +31,3 @@ def measure():
     bare = median(times["bare"])
     for name in ("--help", "status"):
         yield f"`gitbeat {name}`, against importing click and pydantic", median(times[name]) / bare, 2
-    yield (
-        "Importing only the libraries that `status` uses, against the same",
-        median(times["libraries"]) / bare,
-        None,
-    )

@@ -4,28 +4,36 @@ import re
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from gitbeat.bot import wiring
-from gitbeat.bot.host import machine
-from gitbeat.bot.settings import load_settings
 from gitbeat.core.errors import UsageError
-from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log.events import Event
 from gitbeat.core.log.ref import LOGS, log_ref, read_events
 from gitbeat.core.text import nearest
 from gitbeat.core.workspace.checkout import Checkout
+from gitbeat.core.workspace.git import forget_callers_repository
 from gitbeat.core.workspace.repository import Repository
 from gitbeat.core.workspace.store import Store
+
+# Looking at a local item needs neither the settings nor the wiring, which would double its time.
+if TYPE_CHECKING:
+    from gitbeat.bot.settings import Settings
+    from gitbeat.core.heartbeat.runner import Runner
 
 THREAD_ITEM = re.compile(r"(?:issue|pr)-\d+(?:-\d+)?")
 
 
 class ItemLocator:
     def __init__(self) -> None:
-        machine.forget_callers_repository()
+        forget_callers_repository()
         self.checkout = Checkout.around(Path.cwd())
-        self.settings = load_settings()
+
+    @cached_property
+    def settings(self) -> "Settings":
+        from gitbeat.bot.settings import load_settings
+
+        return load_settings()
 
     @property
     def person(self) -> str:
@@ -73,9 +81,13 @@ class ItemLocator:
         return {ref.removeprefix(LOGS): log for ref, log in sorted(found.items())}
 
     def local_store(self) -> Store:
+        from gitbeat.bot import wiring
+
         return wiring.local_store(self.settings, self.checkout.git_dir, self.checkout.object_format)
 
-    def runner(self, *, on_github: bool) -> Runner:
+    def runner(self, *, on_github: bool) -> "Runner":
+        from gitbeat.bot import wiring
+
         config = self.checkout.config()
         if on_github:
             return replace(wiring.github_runner(self.settings, self._named_repo()), config=config)
@@ -85,9 +97,13 @@ class ItemLocator:
 
     @property
     def _reaches_github(self) -> bool:
+        from gitbeat.bot import wiring
+
         return bool(wiring.has_github(self.settings) and self.repo)
 
     def _github_store(self) -> Store:
+        from gitbeat.bot import wiring
+
         return wiring.github_store(self.settings, self._named_repo())
 
     def _named_repo(self) -> str:

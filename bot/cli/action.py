@@ -16,6 +16,7 @@ from gitbeat.bot.github_actions.trigger import Trigger
 from gitbeat.bot.host import machine
 from gitbeat.bot.settings import load_settings
 from gitbeat.core.errors import GitbeatError, UsageError
+from gitbeat.core.workspace.git import forget_callers_repository
 
 
 @click.command()
@@ -25,7 +26,7 @@ def action(gate: bool) -> None:
 
     Exits with 0 when the work is done or waits for a person.
     """
-    machine.forget_callers_repository()
+    forget_callers_repository()
     try:
         trigger = None if gate else Trigger.from_environment()
         settings = load_settings()

@@ -2,7 +2,7 @@
 
 import click
 
-from gitbeat.bot.host import machine
+from gitbeat.core.workspace.git import forget_callers_repository
 
 
 @click.command()
@@ -13,5 +13,5 @@ def demo(live: bool) -> None:
     """Watch an issue become a pull request. The server is real, and GitHub is a stand-in on this machine."""
     from gitbeat.bot.demo.show import show
 
-    machine.forget_callers_repository()
+    forget_callers_repository()
     show(live=live)

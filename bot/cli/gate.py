@@ -20,6 +20,7 @@ from gitbeat.core.gate.anyone import as_json, checks_of, passes
 from gitbeat.core.log.shapes import REFUSED, Kind
 from gitbeat.core.templates import render
 from gitbeat.core.workspace.checkout import Checkout
+from gitbeat.core.workspace.git import forget_callers_repository
 
 
 @click.command()
@@ -48,7 +49,7 @@ def gate(
     With no COMMIT, it takes the checkout as it stands, uncommitted and untracked files included. It works on a
     copy, and changes nothing in your clone. Exits with 1 when a check fails.
     """
-    machine.forget_callers_repository()
+    forget_callers_repository()
     checkout, settings = Checkout.around(Path.cwd()), load_settings()
     config = checkout.config() if (checkout.root / CONFIG_PATH).exists() else None
     if warning := machine.sandbox_warning(settings):

@@ -2,11 +2,11 @@
 
 import click
 
-from gitbeat.bot.host import machine
 from gitbeat.bot.pruning import prune_home
 from gitbeat.bot.settings import load_settings
 from gitbeat.bot.terminal import say
 from gitbeat.core.errors import GitbeatError
+from gitbeat.core.workspace.git import forget_callers_repository
 
 
 @click.command()
@@ -18,7 +18,7 @@ def prune(days: int) -> None:
 
     It keeps every log, what open items need and what is in use, so it is safe beside a running server.
     """
-    machine.forget_callers_repository()
+    forget_callers_repository()
     settings = load_settings()
     freed, problems = prune_home(settings, days)
     say(

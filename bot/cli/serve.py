@@ -2,9 +2,9 @@
 
 import click
 
-from gitbeat.bot.host import machine
 from gitbeat.bot.settings import load_settings
 from gitbeat.core.errors import GitbeatError
+from gitbeat.core.workspace.git import forget_callers_repository
 
 
 @click.command()
@@ -23,7 +23,7 @@ def serve(host: str, port: int, poll: float | None) -> None:
     from gitbeat.bot.server import logs
     from gitbeat.bot.server.serve import serve
 
-    machine.forget_callers_repository()
+    forget_callers_repository()
     settings = load_settings()
     logs.configure(settings)
     try:

@@ -78,12 +78,6 @@ def passed_secrets(settings: Settings) -> list[str]:
     return [value for name, value in named.items() if _SECRET_NAME.search(name.upper())]
 
 
-def forget_callers_repository() -> None:
-    """Started from a hook or as `git beat`, we inherit variables that would point every git call at that clone."""
-    for name in words("DIR WORK_TREE INDEX_FILE COMMON_DIR OBJECT_DIRECTORY PREFIX CONFIG_PARAMETERS"):
-        os.environ.pop(f"GIT_{name}", None)
-
-
 def holder(disk: str) -> Holder:
     return Holder(machine=_machine(), pid=os.getpid(), disk=disk)
 

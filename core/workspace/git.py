@@ -132,6 +132,20 @@ def _marked(mark: bytes) -> list[int]:
     return found
 
 
+def forget_callers_repository() -> None:
+    """Started from a hook or as `git beat`, we inherit variables that would point every git call at that clone."""
+    for name in (
+        "DIR",
+        "WORK_TREE",
+        "INDEX_FILE",
+        "COMMON_DIR",
+        "OBJECT_DIRECTORY",
+        "PREFIX",
+        "CONFIG_PARAMETERS",
+    ):
+        os.environ.pop(f"GIT_{name}", None)
+
+
 def configured(settings: Mapping[str, str]) -> dict[str, str]:
     """As variables, so that a token is in no URL, argument or file."""
     env = {"GIT_CONFIG_COUNT": str(len(settings))}
