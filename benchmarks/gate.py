@@ -82,7 +82,7 @@ def attempt(clone, number):
 def gate(clone):
     """Its seconds, and the megabytes of its largest process."""
     command = [BIN / "gitbeat", "gate", "fix", "--base", "main", "--json"]
-    env, started = environment(clone.parent, GITBEAT_SANDBOX="none"), time.perf_counter()
+    env, started = environment(clone.parent), time.perf_counter()
     with subprocess.Popen(command, cwd=clone, env=env, stdout=subprocess.PIPE) as running:
         output = running.stdout.read()
         _, status, usage = os.wait4(running.pid, 0)

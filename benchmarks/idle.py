@@ -9,8 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks.server import timed
-from benchmarks.stage import environment
+from benchmarks.stage import environment, timed
 from gitbeat.bot.dispatch import dispatch
 from gitbeat.bot.github.app import RENEW_SECONDS, shared_app
 from gitbeat.bot.github.manifest import PERMISSIONS
@@ -47,7 +46,6 @@ def stand_ins():
             GITHUB_API_URL=hub.api_url,
             GITHUB_SERVER_URL=hub.url,
             GITHUB_TOKEN=hub.token_for(BOT, bot=True),
-            GITBEAT_SANDBOX="none",
             ANTHROPIC_BASE_URL=models.url,
             ANTHROPIC_API_KEY=models.key,
         )

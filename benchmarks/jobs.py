@@ -13,7 +13,7 @@ from statistics import median
 from benchmarks.stage import BIN, environment, gitbeat, repository
 
 EXECUTOR = 'echo "# done" >> "pkg0/mod${GITBEAT_TASK#WP}.py"'
-SETTINGS = {"GITBEAT_EXECUTOR": f"command:{EXECUTOR}", "GITBEAT_SANDBOX": "none"}
+SETTINGS = {"GITBEAT_EXECUTOR": f"command:{EXECUTOR}"}
 
 
 def check(number):
@@ -78,7 +78,7 @@ def measure():
         clones = {name: project(Path(folder, name), *size) for name, size in sizes.items()}
         long, small, wide = (whole_job(clone) for clone in clones.values())
         plain = median(plain_script(clones["wide"], number) for number in range(10))
-    yield "Our own time for a package in 5,000 files, against a plain script", median(wide[2]) / plain, 10
+    yield "Our own time for a package in 5,000 files, against a plain script", median(wide[2]) / plain, 4
     for what, large in (("packages and the log's length", long), ("repository's files", wide)):
         yield f"Ten times the {what}: time", large[0] / small[0], 12
         yield f"Ten times the {what}: memory", large[1] / small[1], 12

@@ -18,8 +18,8 @@ from unittest.mock import patch
 
 import requests
 
-from benchmarks.server import megabytes, timed
-from benchmarks.stage import environment
+from benchmarks.server import megabytes
+from benchmarks.stage import environment, timed
 from gitbeat.bot.demo.server import ServerProcess
 from gitbeat.bot.pruning import prune_home
 from gitbeat.bot.settings import load_settings
@@ -137,7 +137,6 @@ def measure():
             GITHUB_TOKEN=hub.token_for(BOT, bot=True),
             GITBEAT_WEBHOOK_SECRET=SECRET,
             GITBEAT_DASHBOARD_TOKEN=TOKEN,
-            GITBEAT_SANDBOX="none",
             ANTHROPIC_BASE_URL=models.url,
             ANTHROPIC_API_KEY=models.key,
         )

@@ -14,7 +14,7 @@ from statistics import median, quantiles
 
 import requests
 
-from benchmarks.stage import environment
+from benchmarks.stage import environment, timed
 from gitbeat.bot.demo.server import ServerProcess
 from gitbeat.core.workspace.store import Remote, Store
 from tests.standins.github.hub import GitHubStandIn
@@ -43,19 +43,12 @@ def serving():
         )
         env |= {
             "GITBEAT_WEBHOOK_SECRET": SECRET,
-            "GITBEAT_SANDBOX": "none",
             "ANTHROPIC_BASE_URL": models.url,
             "ANTHROPIC_API_KEY": models.key,
         }
         with ServerProcess(env, github.root / "server.log") as server:
             github.repo.add_hook(f"{server.url}/webhook", SECRET)
             yield github, server
-
-
-def timed(work):
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
 
 
 def finish(github, count):

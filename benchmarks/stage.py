@@ -3,11 +3,13 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from gitbeat.bot.demo.server import without_credentials
 
 BIN = Path(sys.executable).parent
+SANDBOX = os.environ.get("GITBEAT_SANDBOX", "none")
 
 
 def environment(root, **more):
@@ -20,10 +22,17 @@ def environment(root, **more):
     }
     return env | {
         "GIT_CONFIG_GLOBAL": os.devnull,
+        "GITBEAT_SANDBOX": SANDBOX,
         "GITBEAT_HOME": str(root / "home"),
         "PATH": f"{BIN}{os.pathsep}{env['PATH']}",
         **more,
     }
+
+
+def timed(work):
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
 
 
 def git(clone, *args):
