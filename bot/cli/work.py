@@ -19,6 +19,7 @@ from gitbeat.core.heartbeat.commands.verbs import Verb
 from gitbeat.core.heartbeat.loop import wake
 from gitbeat.core.heartbeat.wakes.items import wake_thread
 from gitbeat.core.log.events import Opened
+from gitbeat.core.log.ref import log_ref
 from gitbeat.core.log.values import is_item_name
 from gitbeat.core.plan.source import read_plan
 
@@ -153,6 +154,8 @@ def _start(locator: ItemLocator, command: Command, name: str | None, item: str |
         raise UsageError(
             f"Names like {name} belong to GitHub's threads. Use --issue, or choose another name."
         )
+    if name:
+        log_ref(name)  # refuses what cannot be a name
     runner = locator.runner(on_github=False)
     if locator.checkout.git(
         "--no-optional-locks", "status", "--porcelain", "--untracked-files=no", "--", ":!.gitbeat"

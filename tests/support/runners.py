@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from gitbeat.core.languages.runners import collect, instrument
+from gitbeat.core.mount import Mount
 from tests.support.downloads import cached, npm
 from tests.support.programs import need
 
@@ -51,7 +52,7 @@ class Checkout:
     @contextmanager
     def _started(self, line, selection):
         self.records = Path(tempfile.mkdtemp(prefix="the records", dir=self.folder))
-        line, added = instrument(line, self.records, self.root, self.env, selection)
+        line, added = instrument(line, self.records, self.root, self.env, selection, Mount())
         with subprocess.Popen(
             line,
             shell=True,
@@ -73,7 +74,7 @@ class Checkout:
         """The outcomes by id. The rest is kept in `code`, `output` and `recording`."""
         with self._started(line, selection) as process:
             self.output = process.communicate(timeout=200)[0]
-        self.code, self.recording = process.returncode, collect(self.records, self.root)
+        self.code, self.recording = process.returncode, collect(self.records, self.root, Mount())
         print(self.output)
         return self.recording and {result.id: result.outcome for result in self.recording.results}
 
@@ -83,4 +84,4 @@ class Checkout:
             while not (self.root / once).exists():
                 assert process.poll() is None, process.stdout.read()
                 time.sleep(0.05)
-        return collect(self.records, self.root)
+        return collect(self.records, self.root, Mount())

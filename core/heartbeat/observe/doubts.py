@@ -99,8 +99,13 @@ def _was_given(leave: Leave, state: State, forge: Forge, threads: Sequence[Threa
         return False
     if isinstance(leave, ev.Approved):
         # An approval answers the request that stands last above it, and no later one.
-        above = [key for key in ours if key.startswith("approval_requested-") and ours[key].at <= remark.at]
-        last = max(above, key=lambda key: (ours[key].at, ours[key].id), default=None)
+        # Times are in whole seconds, so ids break the tie.
+        above = [
+            (each.at, each.id, key)
+            for key, each in ours.items()
+            if key.startswith("approval_requested-") and (each.at, each.id) < (remark.at, remark.id)
+        ]
+        last = max(above)[2] if above else None
         requests = (each for each in state.conversation.notices if isinstance(each, ev.ApprovalRequested))
         if last not in [notice_key(state, each) for each in requests if each.plan_hash == leave.plan_hash]:
             return False

@@ -25,8 +25,10 @@ def refreshed_body(state: State, body: str, record: str | None) -> str:
     for name in _SHARES:
         if found := re.search(rf"(?s)<!-- gitbeat:{name} -->.*?<!-- /gitbeat:{name} -->", body):
             section = _section(state, name, record)
-            for ticked in re.findall(r"(?im)^- \[x\] (.*<br>manual:.*?)\r?$", found[0]):
-                section = section.replace(f"- [ ] {ticked}", f"- [x] {ticked}")
+            for task, line in re.findall(r"(?im)^- \[x\] (\S+ )?(\*\*.*<br>manual:.*?)\r?$", found[0]):
+                # Lines name their task only once there are several, so one that names none is the first's.
+                named = re.escape(task) or r"(?:\S+ )?"
+                section = re.sub(rf"(?m)^- \[ \](?= {named}{re.escape(line)})", "- [x]", section, count=1)
             body = body.replace(found[0], section)
     return body
 

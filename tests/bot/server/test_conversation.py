@@ -46,10 +46,8 @@ def converse(github, models):
     assert f"WP01 committed as {first[:7]} by the executor ({EXECUTOR})" in status(issue)
     [pull] = repo.pulls
     assert (pull.title, pull.head, pull.base) == ("Fix the spelling", "gitbeat/issue-1", "main")
-    assert (
-        "[x] **AC-01** It says hello.<br>`grep -qx hello greeting.txt`: it fails without the change"
-        in pull.body
-    )
+    assert "- [x] WP01 **AC-01** It says hello." in pull.body
+    assert "AC-01: `grep -qx hello greeting.txt`: it fails without the change" in pull.body
     assert "All checks pass." not in pull.body
     pull.merge("maintainer")
     assert issue.state == "closed"

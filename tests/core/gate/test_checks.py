@@ -23,13 +23,14 @@ def judged_package():
     return package(prompt={"acceptance": []})
 
 
-def test_what_the_formatter_writes_is_committed_except_in_protected_files(job):
+def test_what_the_formatter_writes_is_committed_only_in_the_files_that_changed(job):
     job.configure(
-        commands={"format": "for f in README.md .gitbeat/config.yaml; do echo '# tidy' >> $f; done"}
+        commands={"format": "for f in *.txt README.md .gitbeat/config.yaml; do echo '# tidy' >> $f; done"}
     )
     job.executor(HELLO)
     job.run(package())
-    assert job.landed() == ["README.md", "greeting.txt"]
+    assert job.landed() == ["greeting.txt"]
+    assert job.clone.git("show", "gitbeat/job:greeting.txt") == "hello\n# tidy"
     assert (
         job.clone.git("rev-parse", "gitbeat/job^{tree}")
         == job.clone.events(type="gated")[0]["verdict"]["tree"]
@@ -46,7 +47,7 @@ def test_derived_files_are_what_their_rule_writes(job):
 
 def test_setup_reruns_only_when_a_manifest_changes_and_its_products_stay_out(job, tmp_path):
     runs = tmp_path / "runs"
-    setup = f"pwd >> {runs}; mkdir -p deps; cp requirements.txt deps/list"
+    setup = f"cat requirements.txt >> {runs}; mkdir -p deps; cp requirements.txt deps/list"
     job.configure(
         {"requirements.txt": "one\n"}, commands={"setup": setup, "lint": "cmp requirements.txt deps/list"}
     )
@@ -54,13 +55,8 @@ def test_setup_reruns_only_when_a_manifest_changes_and_its_products_stay_out(job
     needs_two = package("WP02", "requirements.txt", "two", dependencies=["WP01"])
     job.run(package(), needs_two)
     assert job.landed() == ["greeting.txt", "requirements.txt"]
-    # The executor's once. The gate's for the old manifest and the new, and the old again in a spare worktree.
-    assert [path.split("/")[-2] for path in runs.read_text().split()] == [
-        "executor",
-        "gate",
-        "gate",
-        "gate-spare",
-    ]
+    # With no sandbox, each of the two worktrees needs its own for the old manifest. One has the new.
+    assert sorted(runs.read_text().split()) == ["one", "one", "two"]
 
 
 def test_no_check_leans_on_what_an_earlier_one_wrote(job):

@@ -93,6 +93,7 @@ def test_a_release_gate_that_fails_as_the_base_did_pays_for_no_repair(job):
     assert len(job.clone.status()["tasks"]) == 2
 
 
-def test_a_setup_that_fails_on_the_base_stops_before_anything_is_paid(job, models):
+def test_a_setup_that_fails_on_the_base_stops_before_the_executor_is_paid(job, models):
+    models.script(PLANNER, plans())
     job.configure(commands={"setup": "echo no such package; false", "test": "true"})
     assert "no such package" in job.clone.gitbeat("run", "Fix it", code=1)

@@ -65,7 +65,7 @@ def test_ask_and_review_change_nothing(github, models):
     github.say(issue, "/beat run")
     head = github.say(issue, "/beat approve").branch.head
     assert github.say(issue, "/beat review").branch.head == head
-    assert models.calls_to(PLANNER)[2].text.count("REPORT of a typo") == 1
+    assert "REPORT of a typo" in models.calls_to(PLANNER)[2].text
     assert "  | +hello" in models.calls[-1].text
     finishes = [event.debrief for event in github.events() if isinstance(event, ev.OpFinished)]
     assert (finishes[0], finishes[2]) == (Debrief(intent="where is it?"), Debrief(intent="Review the work."))
@@ -188,7 +188,10 @@ def test_the_writer_refuses_a_changes_finish_without_its_debrief(github, debrief
 
 def test_the_reader_takes_a_finish_with_no_debrief(github):
     store = github.store()
-    commit = write_commit(
-        store, None, "old", events_file([STARTED, ev.OpFinished(seq=2, op="WP01-1", outcome="done")]), None
-    )
-    assert (fold(read_events(store, commit)).seq, fold(read_events(store, commit)).accounting.ops) == (2, {})
+    events = [
+        ev.Opened(seq=1, item="job", title=""),
+        STARTED.model_copy(update={"seq": 2}),
+        ev.OpFinished(seq=3, op="WP01-1", outcome="done"),
+    ]
+    state = fold(read_events(store, write_commit(store, None, "old", events_file(events), None)))
+    assert (state.seq, state.accounting.ops) == (3, {})

@@ -66,7 +66,7 @@ def test_definitions_and_suppressions(path, text, name):
 def test_the_gate_refuses_a_deleted_or_skipped_test(job, path, test, edit):
     job.configure({f"tests/{path}": FRAMES[path] % test, "calc.txt": ""}, commands={"test": "true"})
     fix = "echo fixed > calc.txt"
-    job.executor(f"{fix}; sed -i '{edit}' tests/{path}", fix)
+    job.executor(f"{fix}; sed -i '{edit}' tests/{path}", "git checkout HEAD tests")
     job.run(calc_package("grep fixed calc.txt", owned_files=["calc.txt", "tests"]))
 
     refusal = job.checks(0)[-1]

@@ -24,7 +24,7 @@ DELETE_A_TEST = "ruby -ni -e 'print unless /test_neg/' test/*.rb"
 def test_a_deleted_test_is_refused_and_the_fix_lands(job):
     need("ruby")
     job.configure(FILES, commands={"test": "ruby -Ilib test/calc_test.rb"})
-    job.executor(f"{FIX}; {ADD_A_TEST}; {DELETE_A_TEST}", f"{FIX}; {ADD_A_TEST}")
+    job.executor(f"{FIX}; {ADD_A_TEST}; {DELETE_A_TEST}", f"git checkout HEAD test; {ADD_A_TEST}")
     job.run(calc_package("ruby -Ilib test/calc_test.rb -n test_add", owned_files=["lib", "test"]))
 
     refusal = job.checks(0)[-1]

@@ -49,7 +49,8 @@ def test_the_description_follows_the_template_and_the_commit_style(github, model
     models.script(PLANNER, approves_all)
     github.say(pull, "/beat fix add an exclamation mark")
     assert all(
-        text in pull.body for text in ("FIX01", "- [x] **AC-02**", "- [x] I read the guide", "MY OWN note")
+        text in pull.body
+        for text in ("FIX01", "- [x] WP01 **AC-02**", "- [x] I read the guide", "MY OWN note")
     )
 
 

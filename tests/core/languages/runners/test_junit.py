@@ -5,6 +5,7 @@ import pytest
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.languages.runners import junit
 from gitbeat.core.languages.runners.junit import read_junit
+from gitbeat.core.mount import Mount
 from tests.support.runner_projects import PYTEST
 
 REPORT = """<testsuites><testsuite name="all"><testsuite name="shop.CartTest">
@@ -20,7 +21,7 @@ def test_pytests_report_says_what_its_reporter_says(tmp_path):
     checkout.write(PYTEST.broken)
     checkout.run("pytest --junitxml report.xml")
 
-    assert read_junit([checkout.root / "report.xml"], checkout.root) == checkout.recording
+    assert read_junit([checkout.root / "report.xml"], checkout.root, Mount()) == checkout.recording
 
 
 def test_a_java_class_is_traced_to_its_file(tmp_path):
@@ -29,7 +30,7 @@ def test_a_java_class_is_traced_to_its_file(tmp_path):
     (tmp_path / path).touch()
     (tmp_path / "report.xml").write_text(REPORT)
 
-    assert read_junit([tmp_path / "report.xml"], tmp_path).results == [
+    assert read_junit([tmp_path / "report.xml"], tmp_path, Mount()).results == [
         (path, ("CartTest", "adds"), "", "passed"),
         (path, ("CartTest", "Empty", "totals"), "[2]", "failed"),
         ("", ("Unknown", "waits"), "", "skipped"),
@@ -53,18 +54,18 @@ def test_a_bad_report_is_refused_by_name(make, reason, tmp_path):
     make(tmp_path / "report.xml")
 
     with pytest.raises(GitbeatError, match=f"report.xml .*{reason}"):
-        read_junit([tmp_path / "report.xml"], tmp_path)
+        read_junit([tmp_path / "report.xml"], tmp_path, Mount())
 
 
 def test_no_report_names_the_setting(tmp_path):
     with pytest.raises(GitbeatError, match=r"commands\.test_report"):
-        read_junit([], tmp_path)
+        read_junit([], tmp_path, Mount())
 
 
 def test_the_limit_is_on_all_reports_together(tmp_path, monkeypatch):
     monkeypatch.setattr(junit, "MAX_BYTES", len(REPORT) + 1)
     (report := tmp_path / "report.xml").write_text(REPORT)
 
-    assert read_junit([report], tmp_path).finished
+    assert read_junit([report], tmp_path, Mount()).finished
     with pytest.raises(GitbeatError, match="reports are over"):
-        read_junit([report, report], tmp_path)
+        read_junit([report, report], tmp_path, Mount())
