@@ -106,7 +106,10 @@ class _Wake:
         observed = True
         while self._beats_left and not self._runner.shutdown.is_set():
             if not self._claim.held_by_another and (doubts := list(foreign_verdicts(self._journal))):
+                due = decide(self._journal.state)
                 self._journal.record("observe", doubts)
+                # A gate that is run again is part of the beat that was due, or single steps on new disks never end.
+                self._beats_left += decide(self._journal.state) is not due
             if not (observed or decide(self._journal.state).action):
                 # CI that waits for approval, or that does not exist, sends no delivery. A sweep tries again.
                 with contextlib.suppress(Unreachable):

@@ -148,7 +148,7 @@ def test_a_claim_is_renewed_and_losing_it_aborts_the_action(github, models, monk
         )
         if len(claims) > 1 and github.state().tasks and path.endswith("/issues/1"):
             github.hub.on_request = None
-            append(github, claim("thief", 10))
+            append(github, claim("thief", 0.13))  # within two terms, or it would not be believed
 
     github.hub.on_request = steal_after_a_renewal
     woken = wake_thread(runner, issue.number)
@@ -159,9 +159,12 @@ def test_a_claim_is_renewed_and_losing_it_aborts_the_action(github, models, monk
 def test_a_newer_log_is_left_alone(github):
     newer = {"events/0000/000001.jsonl": b'{"v": 99, "seq": 1, "type": "from_the_future"}\n'}
     head = write_commit(Repository(Git(github.repo.path)), None, "newer", newer, LOG)
+    issue = github.issue("/beat run")
     with pytest.raises(UnreadableLog, match="Upgrade gitbeat"):
-        github.wake(github.issue("/beat run"))
-    assert (github.repo.head(LOG), github.writes()) == (head, [])
+        github.wake(issue)
+    assert github.repo.head(LOG) == head
+    [told] = from_bot(issue)
+    assert "Upgrade gitbeat" in told
 
 
 def test_secrets_are_redacted_before_they_are_committed(github, models):
