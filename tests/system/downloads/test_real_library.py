@@ -143,7 +143,8 @@ def test_a_released_bug_is_fixed_once_the_librarys_own_test_has_refused_a_wrong_
     for criterion in PACKAGE["prompt"]["acceptance"]:
         [evidence] = [line for line in pull.body.splitlines() if f"**{criterion['id']}**" in line]
         assert "[x]" in evidence
-        assert criterion["verify"] in evidence
+        [proof] = [line for line in pull.body.splitlines() if line.startswith(f"- {criterion['id']}: ")]
+        assert criterion["verify"] in proof
     assert "every test passes" not in pull.body
 
     after = suite_of(github.repo, BRANCH, tmp_path / "after")

@@ -32,6 +32,7 @@ WAKING = {
     "issue_comment created": 5,
     "issues deleted": 1,
     "issues reopened": 1,
+    "issues transferred": 1,
     "pull_request closed": 2,
     "pull_request opened": 4,
     "pull_request reopened": 2,
@@ -41,6 +42,7 @@ WAKING = {
     "push refs/heads/master": 2,
     "status success": 4,
     "workflow_run completed": 3,
+    "workflow_run requested": 2,
 }
 
 

@@ -17,8 +17,10 @@ from tests.support.steady import assert_done_once, script_steadily
 
 pytestmark = pytest.mark.slow
 
-# And git's own drafts, which the next pruning removes.
-MEANT_TO_BE_EMPTY = re.compile(r"/locks/|\.lock$|/fetched$|/sight-|/trees|/objects/.*/tmp_|-wal$|-shm$")
+# And git's own drafts and crash reports, which the next pruning removes.
+MEANT_TO_BE_EMPTY = re.compile(
+    r"/locks/|\.lock$|/fetched$|/sight-|/trees|/objects/.*/tmp_|/fast_import_crash_|-wal$|-shm$"
+)
 
 
 @pytest.mark.parametrize("moment", [pytest.param("at rest", marks=pytest.mark.long), "in a model's call"])
