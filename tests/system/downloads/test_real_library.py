@@ -53,7 +53,7 @@ PACKAGE = {
 
 
 def attempts(buggy, fixed):
-    """The edits of a wrong attempt, and those of the real fix.
+    """The edits of a wrong attempt, and those that turn it into the real fix.
 
     The fix widens one rule and adds another after the rule for "man". The wrong attempt adds it before,
     as if the first rule won. In this library the last one does.
@@ -67,7 +67,7 @@ def attempts(buggy, fixed):
     man, human = old[added[1] - 1], new[added[3]]
     return (
         [widen, use("edit", path=MODULE, old=man, new=human + man)],
-        [widen, use("edit", path=MODULE, old=man, new=man + human)],
+        [use("edit", path=MODULE, old=human + man, new=man + human)],
     )
 
 
