@@ -31,6 +31,9 @@ class Crew:
                 self._line.setdefault(wake.key, wake)
             return wake.key in self._working
 
+    def is_in_line(self, wake: Wake) -> bool:
+        return wake.key in self._line
+
     def release(self, wake: Wake) -> None:
         with self._lock:
             self._working.discard(wake.key)
@@ -46,8 +49,8 @@ class CrewFor(Workers):
         self._crew = crew
         self._wake = wake
 
-    def has_room(self) -> bool:
-        return self._crew.room > 0
+    def is_in_line(self, thread: int | None) -> bool:
+        return self._crew.is_in_line(Wake(self._wake.repo, thread))
 
     def take(self) -> bool:
         return self._crew.take(self._wake)

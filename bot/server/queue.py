@@ -95,8 +95,8 @@ class WakeQueue:
         finally:
             insert.cancel()
 
-    def rescue(self) -> None:
-        """Requeue the wakes that nobody is running. DBOS would leave each one blocking its thread for ever."""
+    def rescue(self) -> bool:
+        """Requeues any wakes that nobody is running. DBOS would leave each one blocking its thread for ever."""
         if self._presence:
             self._presence.hold()
         unattended = {
@@ -105,11 +105,12 @@ class WakeQueue:
             if self._is_unattended(job.workflow_id, job.executor_id or "")
         }
         # Twice in a row, since a wake that has just been taken is not running yet.
-        for job in unattended & self._suspects:
+        for job in (lost := unattended & self._suspects):
             status = DBOS.get_workflow_status(job)
             if status and status.status == "PENDING":
                 DBOS.resume_workflow(job, queue_name=NAME, queue_partition_key=status.queue_partition_key)
         self._suspects = unattended - self._suspects
+        return bool(lost)
 
     def prune(self) -> None:
         done = DBOS.list_workflows(

@@ -50,7 +50,7 @@ class Worker:
         self._queue.start()
         for chore, seconds in (
             (self._sweep, sweep_seconds),
-            (self._queue.rescue, RESCUE_SECONDS),
+            (self._rescue, RESCUE_SECONDS),
             (self._retry, RETRY_SECONDS),
             (self._prune, PRUNE_SECONDS / 60),
         ):
@@ -93,6 +93,10 @@ class Worker:
         for repo in () if self._access.refused_on else known_repos(self._settings):
             self.put(Wake(repo))
         self._queue.prune()
+
+    def _rescue(self) -> None:
+        if self._queue.rescue():
+            self._sweep()  # for the work that waited in line on a server that has died
 
     def _retry(self) -> None:
         self._access.try_again()

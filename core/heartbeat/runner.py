@@ -33,8 +33,9 @@ class Progress:
 class Workers:
     """Limits how many items are worked on at once. This one has no limit."""
 
-    def has_room(self) -> bool:
-        return True
+    def is_in_line(self, thread: int | None) -> bool:
+        """Whether its work already waits for one."""
+        return False
 
     def take(self) -> bool:
         """One for the rest of this wake. Without one, the wake answers what it can, and ends."""

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from gitbeat.core import clock
-from gitbeat.core.heartbeat.beat import LONG
 from gitbeat.core.heartbeat.commands.parse import split
 from gitbeat.core.heartbeat.decide import decide
 from gitbeat.core.heartbeat.forge import CiCheck, Forge
@@ -102,8 +101,7 @@ class Sweeper:
 
 
 def _is_due(state: State, runner: Runner) -> bool:
-    action = decide(state).action
-    can_act = action and (action not in LONG or runner.workers.has_room())
+    can_act = decide(state).action and not runner.workers.is_in_line(state.thread)
     return bool(can_act or state.accounting.claim or has_untold(state) or orphans(state))
 
 

@@ -102,9 +102,10 @@ def test_what_needs_a_person_comes_first_and_each_item_has_a_page(github, models
     waiting, rest = words(html).split("Ready to merge (1)")
     assert re.search(
         r"Needs a person \(3\) Greet in French.*Stopped, and needs a person · for .*/beat retry a hint"
-        r".*Waiting for approval.*/beat approve goes ahead.*Its log cannot be read",
+        r".*Waiting for approval.*/beat approve goes ahead",
         waiting,
     )
+    assert "Its log cannot be read" in waiting  # anywhere, since git dates it in whole seconds
     assert "Done: pull request #2" in rest
     assert re.search(
         r"executor 6 \$[\d.]+ planner \d \$[\d.]+ .*acme/shop 4 \$[\d.]+ under a minute ago", rest

@@ -78,4 +78,4 @@ def test_a_full_disk_fails_healthz_and_the_server_recovers(github, models, momen
     assert [file for file in empty if not MEANT_TO_BE_EMPTY.search(file)] == []
     assert_done_once(github, issue, ["Say hello"])
     assert state.tasks["WP01"].attempts == 1
-    assert sum(run.calls for run in state.accounting.spent.runs) == len(models.calls)
+    assert sum(run.calls for run in state.accounting.spent.runs) == len(models.calls) + len(models.reviews)
