@@ -19,9 +19,11 @@ def clear_special_files(root: Path) -> list[Path]:
         if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
             Path(folder).chmod(stat.S_IRWXU)
         for entry in list(os.scandir(folder)):
-            if entry.is_dir(follow_symlinks=False):
+            if entry.is_file(follow_symlinks=False):  # asked first, since nearly all are
+                pass
+            elif entry.is_dir(follow_symlinks=False):
                 folders.append(entry.path)
-            elif not (entry.is_file(follow_symlinks=False) or entry.is_symlink()):
+            elif not entry.is_symlink():
                 Path(entry.path).unlink()
             if entry.name.lower() == ".git" and folder != str(root):
                 nested.append(Path(entry.path))

@@ -11,6 +11,7 @@ from gitbeat.core.workspace.git import Git, GitError
 from gitbeat.core.workspace.signing import Signer
 
 REMEMBERED = 16
+_ID = re.compile("[0-9a-f]{40,64}")
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Repository:
         self.git = git
         self._answers: dict[tuple[str, ...], list[str]] = {}
         self._present: set[str] = set()
+        self._trees: dict[str, str] = {}
         self.signer = signer  # asked when there is something to sign, so that a bad key stops no reading
 
     def resolve(self, name: str) -> str | None:
@@ -50,7 +52,11 @@ class Repository:
         return None if output.code else output.text
 
     def tree_of(self, commit: str) -> str:
-        return self.git("rev-parse", f"{commit}^{{tree}}")
+        if not (tree := self._trees.get(commit)):
+            tree = self.git("rev-parse", f"{commit}^{{tree}}")
+            if _ID.fullmatch(commit):
+                self._trees[commit] = tree
+        return tree
 
     def has(self, object_id: str) -> bool:
         if object_id not in self._present and not self.git.attempt("cat-file", "-e", object_id).code:
@@ -186,7 +192,7 @@ class Repository:
 
     def _about(self, objects: Sequence[str], *args: str) -> list[str]:
         """What git says of object ids never changes, and a beat asks the same thing several times."""
-        if not all(re.fullmatch("[0-9a-f]{40,64}", name) for name in objects):
+        if not all(map(_ID.fullmatch, objects)):
             return self.git.records(*args)
         if (answer := self._answers.get(args)) is None:
             if len(self._answers) >= REMEMBERED:
