@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import subprocess
 from contextlib import closing
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from gitbeat.core.log.summary import summary
 from gitbeat.core.plan.guard import guard_plan
 from gitbeat.core.plan.source import read_plan
 from gitbeat.core.workspace.version import OnDisk
+from tests.support.clone import Clone
 from tests.support.github import from_bot, until
 
 V1, V2 = (Path(__file__).parent / name for name in ("v1", "v2"))
@@ -63,6 +65,32 @@ def test_a_finished_item_of_version_1_has_no_new_work_and_no_tick_that_it_did_no
     assert "- [ ] WP01 **AC-01**" in (body := new_body(state, "", None))
     assert "[x]" not in body
     assert "Nothing needs" not in body
+
+
+@pytest.mark.parametrize(
+    ("item", "command", "executor"),
+    [
+        ("waiting", ["approve"], "echo hello > greeting.txt"),
+        ("in-attempt", ["run", "--item"], "echo hello > greeting.txt"),
+        ("unverified", ["run", "--item"], "false"),  # its executor's work is in the log
+    ],
+)
+def test_an_unfinished_item_of_version_1_goes_on(tmp_path, monkeypatch, item, command, executor):
+    clone = Clone(tmp_path / "clone", files=None)
+    with (V1 / "unfinished.git-export").open("rb") as export:
+        subprocess.run(["git", "fast-import", "--quiet"], stdin=export, cwd=clone.path, check=True)
+    clone.git("reset", "--hard")
+    monkeypatch.chdir(clone.path)
+    monkeypatch.setenv("GITBEAT_EXECUTOR", f"command:{executor}")
+    before, written = clone.status(item), clone.git("rev-parse", f"refs/gitbeat/log/{item}")
+
+    clone.gitbeat(*command, item)
+
+    after = clone.status(item)
+    assert (after["phase"], after["plan_hash"]) == ("done", before["plan_hash"])
+    assert after["tasks"][0]["attempts"] == 1
+    assert clone.git("show", f"gitbeat/{item}:greeting.txt") == "hello"
+    assert clone.git("merge-base", written, f"refs/gitbeat/log/{item}") == written
 
 
 def test_a_config():
