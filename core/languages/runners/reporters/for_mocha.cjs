@@ -4,6 +4,7 @@ const { resolve } = require("path");
 const { offered, onLoad, wrap } = require("./recorder.cjs");
 
 const runs = new WeakMap();
+let starting = null;
 
 function claim(mocha) {
   const recorder = !runs.has(mocha) && offered();
@@ -99,14 +100,19 @@ onLoad(/\/mocha\/lib\/mocha\.c?js$/, (Mocha) => {
     if (this._runnerClass && this._runnerClass !== Mocha.Runner) return runInParallel(this, run, done);
     const state = claim(this);
     if (!state) return run(done);
-    const runner = run((...outcome) => {
+    starting = state;
+    return run((...outcome) => {
       // An error outside any test aborts the run.
-      if (!runner._abort) state.recorder.end();
+      if (!state.runner._abort) state.recorder.end();
       state.recorder.reveal();
       runs.delete(this);
       done?.(...outcome);
     });
-    listen(runner, Mocha, state);
-    return runner;
+  });
+  // Here, since an older Mocha has started before its `run` returns the runner.
+  wrap(Mocha.Runner.prototype, "run", function (run, ...rest) {
+    if (starting) listen((starting.runner = this), Mocha, starting);
+    starting = null;
+    return run(...rest);
   });
 });

@@ -1,11 +1,13 @@
 """What is peculiar to each of JavaScript's runners."""
 
 import json
+import shlex
 
 import pytest
 
 from gitbeat.core.gate.output.failures import failures
 from gitbeat.core.languages.output import plain_lines
+from tests.support.downloads import cached, npm
 from tests.support.programs import need
 from tests.support.runner_projects import JEST, MOCHA, NODE, VITEST
 
@@ -151,3 +153,19 @@ def test_a_script_that_sets_node_options_keeps_them_and_is_recorded(tmp_path):
     )
 
     assert checkout.run(f"{need('npm')} test", OTHER) == {"test/other.test.js::other": "passed"}
+
+
+@pytest.mark.downloads
+@pytest.mark.parametrize("version", ["5.2.0", "6.2.3", "8.4.0"])
+def test_an_older_mocha_is_recorded_and_still_fails_for_a_file_that_does_not_load(tmp_path, version):
+    folder = cached(
+        f"runners/mocha-{version}", lambda into: npm("install", "--prefix", into, f"mocha@{version}")
+    )
+    checkout = MOCHA.checkout(tmp_path)
+    checkout.write(MOCHA.broken)
+    mocha = shlex.quote(f"{folder}/node_modules/.bin/mocha")
+
+    outcomes = checkout.run(f"{mocha} test/other.test.js test/broken.test.js")
+    assert outcomes == {"test/other.test.js::other": "passed", "test/broken.test.js": "unloaded"}
+    assert checkout.code and checkout.recording.finished
+    assert checkout.run(mocha).items() >= MOCHA.outcomes.items()
