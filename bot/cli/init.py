@@ -40,7 +40,14 @@ def init(actions: bool, source: str | None) -> None:
     written = write_new(checkout.root, files)
     if source:
         remaining = remaining_steps(checkout.root, source, written=WORKFLOW_PATH in written)
+    is_ignored = not checkout.git.attempt("check-ignore", "--quiet", CONFIG_PATH).code
     report = fill(
-        "report.md", found=found, files=files, written=written, config=CONFIG_PATH, remaining=remaining
+        "report.md",
+        found=found,
+        files=files,
+        written=written,
+        config=CONFIG_PATH,
+        remaining=remaining,
+        is_ignored=is_ignored,
     )
     say(report.rstrip())

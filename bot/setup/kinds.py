@@ -22,6 +22,7 @@ _RARE = re.compile(
     r"(?i)(?<![a-z])(?:e2e|browsers?|integration|bench\w*|smoke|perf\w*|fuzz|deno|bun|workers?|old|legacy|stress|dist"
     r"|docs?|doctests?|examples?)(?![a-z])"
 )
+_BUNDLE = re.compile(r"^(?:build|bundle|compile)[:_-](?:browsers?|dist)\b")  # which tests may read
 
 
 def classified(step: Step) -> Step:
@@ -45,7 +46,7 @@ def classified(step: Step) -> Step:
 
 def is_rare(step: Step) -> bool:
     """Whether its script is for some rarer case, such as `test:e2e`."""
-    return any(map(_RARE.search, step.names))
+    return any(_RARE.search(_BUNDLE.sub("", name)) for name in step.names)
 
 
 def _kinds(name: str) -> list[str]:

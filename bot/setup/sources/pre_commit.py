@@ -59,7 +59,8 @@ def _known(
     command, endings = _HOOKS[hook["id"]]
     program, *words = command.split()
     words += strings(hook.get("args", _MYPY_DEFAULTS if program == "mypy" else []))
-    extra = requirements(strings(hook.get("additional_dependencies")))
+    # A type checker needs even a task runner, if a checked file imports it.
+    extra = requirements(strings(hook.get("additional_dependencies")), with_tools=True)
     names = [program + version, *(need.name for need in extra if need.kind == "package")]
     # In an environment of their own, as under pre-commit: black must not import the project's own `click`.
     step = replace(place, words=(f"{HOOKS}/bin/{program}", *quoted(words)))

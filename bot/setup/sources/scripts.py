@@ -42,6 +42,9 @@ def package_scripts(project: Project, step: Step) -> list[Step] | None:
         filters, name, rest = [rest[0].strip("'\"")], bare.argv[at], bare.words[at + 1 :]
     elif not at or (_OWN_COMMANDS.fullmatch(name) and "run" not in step.argv):
         return None
+    if step.program == "npm":  # which keeps every option before `--` for itself
+        own = rest.index("--") if "--" in rest else len(rest)
+        rest = (*(word for word in rest[:own] if not word.startswith("-")), *rest[own:])
     rest = tuple(word for word in rest if word != "--" and word not in {*_EVERY, "--if-present"})
     name = "test" if name == "t" else name
     if (

@@ -47,12 +47,12 @@ def option_needs(step: Step) -> Iterator[Need]:
     yield from requirements([] if is_poetry else step.values("--with"))
 
 
-def requirements(lines: Iterable[str]) -> Iterator[Need]:
+def requirements(lines: Iterable[str], *, with_tools: bool = False) -> Iterator[Need]:
     """From lines such as a requirements file has. Addresses and built files are left out."""
     for line in (line.strip() for line in lines if UNKNOWN not in line):
         if file := re.fullmatch(r"-U?r *(\S+)", line):
             yield Need("requirements", file[1].removeprefix("./"))
         elif own := re.search(r"(?:^|\s|-e)\./?\[(.*)\]$|\.whl\[(.*)\]$", line):
             yield from (Need("extra", name.strip()) for name in (own[1] or own[2] or "").split(","))
-        elif _REQUIREMENT.fullmatch(line) and not _UNWANTED.match(line):
+        elif _REQUIREMENT.fullmatch(line) and (with_tools or not _UNWANTED.match(line)):
             yield Need("requirements" if line.endswith(".txt") else "package", line)

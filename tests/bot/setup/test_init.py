@@ -65,6 +65,13 @@ def test_it_writes_the_files_and_says_what_it_guessed(repository):
     assert output.splitlines()[-1].startswith("Next: ")
 
 
+def test_it_says_when_git_would_ignore_its_files(clone):
+    clone.commit({".gitbeat/config.yaml": None, ".gitignore": "/.*\n!/.gitignore\n"})
+    assert "!/.gitbeat/" in clone.gitbeat("init")
+    clone.write({".gitignore": "/.*\n!/.gitignore\n!/.gitbeat/\n"})
+    assert "git ignores" not in clone.gitbeat("init")
+
+
 def test_it_overwrites_nothing_and_works_from_a_subfolder(repository, monkeypatch):
     clone = repository(
         {".gitbeat/config.yaml": "mine: [", ".gitbeat/OPS.md": "mine", "go.mod": "", "a/b": ""}

@@ -158,3 +158,26 @@ def test_values_of_the_wrong_shape_are_ignored(lines, odd):
 def test_scripts_that_call_each_other_without_end_give_no_command(lines):
     scripts = {"test": "npm run again && npm run again", "again": "npm test && npm test"}
     assert "test" not in lines({"package.json": {"scripts": scripts}})
+
+
+def test_a_hook_gets_every_dependency_that_it_names(lines):
+    hook = {"id": "mypy", "additional_dependencies": ["nox", "tomli"]}
+    config = {"repos": [{"repo": "mypy", "rev": "v1.9.0", "hooks": [hook]}]}
+    assert lines(PYTHON | {".pre-commit-config.yaml": config})["setup"].endswith("mypy==1.9.0 nox tomli")
+
+
+def test_npms_own_options_do_not_reach_the_script(lines):
+    files = {"package.json": {"scripts": {"test": "mocha --bail"}}}
+    found = lines(files, ["npm test --ignore-scripts --silent -- --check-leaks"])
+    assert found["test"].endswith("mocha --check-leaks")
+
+
+def test_a_bundle_for_browsers_is_built_though_their_tests_are_left_out(lines):
+    scripts = {
+        "build:browser": "rollup -c",
+        "build:docs": "typedoc",
+        "pretest": "npm run build:browser && npm run build:docs",
+        "test": "mocha",
+    }
+    found = lines({"package.json": {"scripts": scripts}}, ["npm test"])
+    assert found["build"] == "npm run build:browser"
