@@ -70,6 +70,7 @@ def gate(
         values = {
             "checks": checks_of(verdict),
             "passed": passed,
+            "strict_would_fail": passed and not passes(verdict, strict=True, accepted=accept),
             "refusable": REFUSED,
             "unconfined": settings.gitbeat_sandbox == "none",
         }

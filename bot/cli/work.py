@@ -19,6 +19,7 @@ from gitbeat.core.heartbeat.commands.verbs import Verb
 from gitbeat.core.heartbeat.loop import wake
 from gitbeat.core.heartbeat.wakes.items import wake_thread
 from gitbeat.core.log.events import Opened
+from gitbeat.core.log.fold import fold
 from gitbeat.core.log.ref import log_ref
 from gitbeat.core.log.values import is_item_name
 from gitbeat.core.plan.source import read_plan
@@ -150,6 +151,8 @@ def _start(locator: ItemLocator, command: Command, name: str | None, item: str |
         drive_item(locator, item, command)
     if not (command.text or command.plan or (name and locator.is_local(name))):
         raise UsageError(f'Say what to do, such as: gitbeat {command.verb} "Fold accents in slugs"')
+    if not name and _is_only_a_name(locator, command.text):
+        raise UsageError(f"That item exists. To go on with it: gitbeat {command.verb} --item {command.text}")
     if name and THREAD_ITEM.fullmatch(name):
         raise UsageError(
             f"Names like {name} belong to GitHub's threads. Use --issue, or choose another name."
@@ -166,6 +169,11 @@ def _start(locator: ItemLocator, command: Command, name: str | None, item: str |
     opening = Opened(item=name or _fresh_name(locator, runner.redact(command.text)), title="")
     command = replace(command, title=command.title or command.text)
     drive(runner, lambda live: wake(live, opening, command), command)
+
+
+def _is_only_a_name(locator: ItemLocator, text: str) -> bool:
+    """And not a one-word request that is being made again."""
+    return is_item_name(text) and locator.is_local(text) and fold(locator.events(text)).title != text
 
 
 def _fresh_name(locator: ItemLocator, text: str) -> str:

@@ -29,7 +29,9 @@ def check_access(locator: ItemLocator) -> Iterator[Diagnosis]:
     settings = locator.settings
     if not locator.repo:
         yield Diagnosis(
-            "skipped", "github", f"`origin` is not on {settings.github_server_url}, so work is local."
+            "skipped",
+            "github",
+            f"This clone has no `origin` on {settings.github_server_url}, so work is local.",
         )
     elif not wiring.has_github(settings):
         fix = "Set GITHUB_TOKEN, or run: gitbeat app create"

@@ -93,4 +93,4 @@ def close_orphans(locator: ItemLocator) -> Iterator[Diagnosis]:
                 yield Diagnosis("ok", "ops", f"Closed {count(len(found), 'orphaned op')} of {item}.")
         clean = False
     if clean:
-        yield Diagnosis("ok", "ops", "None is orphaned.")
+        yield Diagnosis("ok", "ops", "No work was left half recorded.")

@@ -3,10 +3,12 @@
 import re
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 
 from gitbeat.bot.doctor.diagnosis import Diagnosis
 from gitbeat.bot.host import machine
 from gitbeat.bot.locator import ItemLocator
+from gitbeat.bot.settings import Settings
 from gitbeat.core.config import CONFIG_PATH, Config
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.gate import sight
@@ -56,6 +58,18 @@ def check_commands(locator: ItemLocator) -> Iterator[Diagnosis]:
     with Worktrees(store, sandbox) as worktrees:
         shell = Shell(worktrees.take(), sandbox, config.commands, threading.Event(), commit, scope="")
         yield from _examine(GateInput(shell, config, commit, store.tree_of(commit), memory=None), config)
+        yield from _missing_agents(shell, locator.settings)
+
+
+def _missing_agents(shell: Shell, settings: Settings) -> Iterator[Diagnosis]:
+    """Looks for each agent's program where it will run, and does not start it."""
+    for role in ("planner", "executor"):
+        with suppress(GitbeatError):  # which the role's own check has shown
+            model = settings.model(role)
+            program = re.match(r"[\w./-]+(?!\S)", model.name) if model.provider == "command" else None
+            if program and not shell.run(f"command -v -- {program[0]}", "agent").ok:
+                fix = "Put it on PATH or, for the sandbox, name its folder in GITBEAT_SANDBOX_PATHS."
+                yield Diagnosis("FAILED", role, f"`{program[0]}` is not found where agents run.", fix)
 
 
 def _examine(gate: GateInput, config: Config) -> Iterator[Diagnosis]:

@@ -56,9 +56,16 @@ class Criterion(Authored):
         """The shell line that checks it, if there is one."""
         if self.kind == "test" and commands.test_one:
             # The id is quoted here, so quotes that a person put around `{id}` would undo that.
-            quoted = shlex.quote(self.verify or "")
+            quoted = shlex.quote(_as_taken_by(commands.test_one, self.verify or ""))
             return re.sub(r"""(["']?)\{id\}\1""", lambda _: quoted, commands.test_one)
         return self.verify if self.kind == "command" else None
+
+
+def _as_taken_by(line: str, test: str) -> str:
+    """gitbeat prints ids with `::`, where unittest and Django take only dotted names."""
+    path, is_inside, rest = test.partition(".py::")
+    takes_dots = re.search(r"-m (?:unittest|django test)\b|(?:manage\.py|django-admin) test\b", line)
+    return re.sub("/|::", ".", f"{path.removeprefix('./')}.{rest}") if is_inside and takes_dots else test
 
 
 class Step(Authored):

@@ -55,6 +55,7 @@ def test_it_says_in_a_few_lines_what_is_proved_and_what_to_look_at(calc):
     )
     assert output.endswith(
         f"Look at:\n  {TESTS}:7  expectation_changed  `test_neg`: its old form fails on the new code\n"
+        "\nNo check failed, so the exit code is 0. With --strict, this change fails.\n"
     )
     assert not gate(calc.clone, "topic", "--strict", code=1)["passed"]
     assert gate(calc.clone, "topic", "--strict", "--accept", "expectation_changed")["passed"]

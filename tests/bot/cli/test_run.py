@@ -177,3 +177,12 @@ def test_looking_imports_no_sdk(clone, arguments):
     imported = {line.rpartition("|")[2].strip() for line in lines}
     assert "click" in imported
     assert not imported & {"anthropic", "openai", "github", "dbos", "flask"}
+
+
+def test_an_items_name_is_not_taken_for_a_new_request(clone, models):
+    models.script(PLANNER, plans(), plans(), plans())
+    clone.gitbeat("plan", "Fix it", code=3)
+    assert "gitbeat plan --item fix-it" in clone.gitbeat("plan", "fix-it", code=2)
+    assert len(models.calls) == 1
+    clone.gitbeat("plan", "tidy", code=3)
+    assert "tidy-2" in clone.gitbeat("plan", "tidy", code=3)

@@ -170,3 +170,12 @@ def test_it_names_what_an_upgrade_left_stale(clone):
 
     assert ".gitbeat/schemas/plan.schema.json" in said
     assert "lacks triggers: pull_request: synchronize" in said
+
+
+def test_an_agents_program_is_looked_for_and_not_started(clone, monkeypatch, tmp_path):
+    monkeypatch.setenv("GITBEAT_PLANNER", f"command:touch {tmp_path}/started")
+    monkeypatch.setenv("GITBEAT_EXECUTOR", "command:no-such-agent --print")
+    said = clone.gitbeat("doctor", code=1)
+    assert checks(said, "FAILED") == ["executor"]
+    assert "`no-such-agent` is not found" in said
+    assert not (tmp_path / "started").exists()
