@@ -90,10 +90,11 @@ class ItemLocator:
 
         config = self.checkout.config()
         if on_github:
-            return replace(wiring.github_runner(self.settings, self._named_repo()), config=config)
-        return replace(
-            wiring.local_runner(self.settings, self.local_store(), self.checkout.branch), config=config
-        )
+            runner = wiring.github_runner(self.settings, self._named_repo())
+        else:
+            runner = wiring.local_runner(self.settings, self.local_store(), self.checkout.branch)
+        runner.sandbox()  # a broken one must show before anything is recorded
+        return replace(runner, config=config)
 
     @property
     def _reaches_github(self) -> bool:

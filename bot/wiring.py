@@ -158,7 +158,7 @@ def _runner(
         default_branch=default_branch,
         planner=settings.model("planner"),
         executor=settings.model("executor"),
-        sandbox=machine.sandbox(settings),
+        sandbox=cache(lambda: machine.sandbox(settings)),
         redact=redact,
         holder=machine.holder(store.id),
         is_dead=machine.process_is_gone,

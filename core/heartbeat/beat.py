@@ -176,7 +176,7 @@ class Beat:
             self._meter,
             threading.Event(),
             self._kept.append,
-            Worktrees(self._runner.store, self._runner.sandbox),
+            Worktrees(self._runner.store, self._runner.sandbox()),
             self._author,
             self._doing,
             self._journal.head,

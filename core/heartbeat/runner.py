@@ -49,7 +49,7 @@ class Runner:
     default_branch: Callable[[], str]
     planner: Model
     executor: Model
-    sandbox: Sandbox
+    sandbox: Callable[[], Sandbox]  # finding the toolchains takes longer than a wake with nothing to do
     redact: Redactor
     holder: Holder
     is_dead: Callable[[Holder], bool]

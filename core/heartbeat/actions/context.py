@@ -94,7 +94,7 @@ class Context:
     @property
     def may_run(self) -> bool:
         """The planner's commands come before any approval, so a stranger's text can sway them only in the sandbox."""
-        return bool(self.runner.sandbox.bubblewrap) or not self.state.conversation.read_untrusted
+        return bool(self.runner.sandbox().bubblewrap) or not self.state.conversation.read_untrusted
 
     def executor_for(self, task: Task) -> Model:
         return self.runner.planner if task.taken_over else self.runner.executor
@@ -105,7 +105,7 @@ class Context:
             trusted = self.state.branch.start or self.base_head()
             self._shells[user] = Shell(
                 self.worktrees.take(),
-                self.runner.sandbox,
+                self.runner.sandbox(),
                 self.config.commands,
                 self.cancel,
                 trusted,

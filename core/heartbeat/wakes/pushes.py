@@ -100,9 +100,9 @@ def _report_on_plans(runner: Runner, head: str, before: str | None, default_head
         plan_folders(changed) or any(concerns(rule, changed) for rule in config.derived)
     ) or forge.has_status(head, STATUS):
         return
-    with Worktrees(store, runner.sandbox) as worktrees:
+    with Worktrees(store, runner.sandbox()) as worktrees:
         shell = Shell(
-            worktrees.take(), runner.sandbox, config.commands, threading.Event(), default_head, head
+            worktrees.take(), runner.sandbox(), config.commands, threading.Event(), default_head, head
         )
         failure = run_gate(
             GateInput(shell, config, before, store.tree_of(head), memory="anyone"), [derived]

@@ -9,6 +9,7 @@ import pytest
 from gitbeat.bot.host import machine
 from gitbeat.bot.settings import Settings
 from gitbeat.core.errors import GitbeatError
+from tests.support.github import from_bot
 from tests.support.project import package
 
 
@@ -48,3 +49,10 @@ def test_the_bot_refuses_unless_told_to_do_without(no_bubblewrap, monkeypatch):
 def test_the_demo_passes_and_says_so(no_bubblewrap, clone):
     output = clone.gitbeat("demo")
     assert "without a sandbox" in output and "pull request #" in output
+
+
+def test_a_wake_that_runs_no_command_looks_for_no_toolchain(github, monkeypatch):
+    monkeypatch.setattr(machine, "sandbox", lambda settings: pytest.fail("It looked."))
+    issue = github.issue("/beat help")
+    github.wake(issue)
+    assert from_bot(issue)
