@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from benchmarks.stage import BIN, environment, git, repository
+from benchmarks.stage import BIN, SANDBOX, environment, git, repository
 
 CODE = "def add(a, b):\n    return a - b\n"
 TESTS = "import calc\n\n\ndef test_zero():\n    assert calc.add(2, 0) == 2\n"
@@ -104,10 +104,12 @@ def plain(clone):
 def usual(root):
     log = root / "runs"
     files = {f"tests/test_part{number}.py": SLOW for number in range(21)}
-    clone = project(root, COMMANDS, files | {"tests/test_counted.py": COUNTER.format(log=str(log))})
+    counts = SANDBOX == "none"  # a sandboxed test cannot write to the log
+    files |= {"tests/test_counted.py": COUNTER.format(log=str(log))} if counts else {}
+    clone = project(root, COMMANDS, files)
     attempt(clone, 0)
     first = gate(clone)[0] / plain(clone)
-    assert repr(CODE) in log.read_text(), "The counter did not see the base's run."
+    assert not counts or repr(CODE) in log.read_text(), "The counter did not see the base's run."
     log.write_text("")
     ratios = []
     for number in (1, 2, 3):
@@ -115,7 +117,8 @@ def usual(root):
         ratios.append(gate(clone)[0] / plain(clone))
     yield "The first gate on a base, against a plain run of lint and suite", first, None
     yield "A usual change's gate with the base's results kept, against the same", median(ratios), 1.5
-    yield "Runs of the base's suite in three later attempts", log.read_text().count(repr(CODE)), 0
+    if counts:
+        yield "Runs of the base's suite in three later attempts", log.read_text().count(repr(CODE)), 0
 
 
 def large(root):
