@@ -33,6 +33,7 @@ def _environment() -> Environment:
     layouts.filters.update(
         clip=text.clip,
         one_line=text.one_line,
+        ending=text.ending,
         counted=text.count,
         sentence=text.sentence,
         listed=text.listed,

@@ -22,6 +22,11 @@ def one_line(text: str, limit: int = 200) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def ending(text: str, limit: int) -> str:
+    """On one line. For names that differ only at their ends, such as a table's tests."""
+    return one_line(text[::-1], limit)[::-1]
+
+
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:] + ("" if text.endswith(".") else ".")
 

@@ -8,7 +8,7 @@ import pytest
 
 from gitbeat.core.config import Commands
 from gitbeat.core.workspace.preparation import prepare
-from gitbeat.core.workspace.sandbox import Sandbox
+from gitbeat.core.workspace.sandbox import HOME, Sandbox
 from gitbeat.core.workspace.shell import Shell
 from gitbeat.core.workspace.store import Remote, Store
 from gitbeat.core.workspace.worktree import Worktrees
@@ -72,3 +72,20 @@ def test_cargos_build_outlives_a_reset_and_no_source_looks_older_than_it(tree):
     assert added(tree) == set()
     tree.reset(tree.head, tree.snapshot())
     assert (tree.path / "greeting.txt").stat().st_mtime >= (tree.path / "target/built").stat().st_mtime
+
+
+def test_a_reused_worktree_is_as_clean_as_a_new_one(tree):
+    def contents():
+        paths = (path for path in tree.area.rglob("*") if path.name != "index")
+        return {path: (path.lstat().st_mode, path.is_file() and path.read_bytes()) for path in paths}
+
+    new = contents()
+    leave(
+        tree,
+        "cp -p greeting.txt ../old; echo HELO > greeting.txt; touch -r ../old greeting.txt; chmod +x README.md;"
+        "rm farewell.txt; mkdir -p ignored/deep empty target; touch ignored/deep/a target/built tests/conftest.py;"
+        f"ln -s /etc link; touch ../{HOME}/.profile .git/hooks/pre-commit; git config core.pager less",
+    )
+    tree.hold(None)  # as for its next user
+    tree.reset(tree.head)
+    assert contents() == new

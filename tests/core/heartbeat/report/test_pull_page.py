@@ -137,3 +137,9 @@ def test_the_status_says_what_runs_only_while_a_runner_has_the_item():
     at = events[0].at.replace(hour=9, minute=41)
     events.append(ev.Claimed(token="t", holder=Holder(machine="m", pid=1, disk="d"), expires=at, at=at))
     assert "**Now:** the executor is working, since 09:41 UTC." in status_comment(fold(events), events)
+
+
+def test_long_names_of_proving_tests_keep_the_ends_that_tell_them_apart():
+    rows = [f"tests/test_shop.py::{'Prices::' * 20}test_rounds[{row}]" for row in ("up", "down")]
+    shown = body(checks=(SUITE, PROVED.model_copy(update={"tests": rows}))).partition("<details>")[0]
+    assert "::test_rounds[up]`, `…" in shown and "::test_rounds[down]`" in shown
