@@ -40,7 +40,7 @@ def test_what_goes_and_when(github, models):
     with ExitStack() as in_use:
         in_use.enter_context(locked(store.git.in_use, shared=True))
         in_use.enter_context(locked(store.root / "locks/items/issue-1"))
-        in_use.enter_context(Worktrees(store, github.runner().sandbox)).take()
+        in_use.enter_context(Worktrees(store, github.runner().sandbox())).take()
         prune(store, 0)
     assert gone() == {"runs/gate/old"}
     prune(store, 14)
