@@ -63,6 +63,7 @@ class _Wake:
         self._claim = Claim(runner, self._journal, alone=alone)
         self._reporter = Reporter(runner.forge, self._journal) if runner.forge else None
         self._outages = 0
+        self._missed_ci = False
 
     def run(self) -> WakeResult:
         try:
@@ -111,9 +112,11 @@ class _Wake:
                 # A gate that is run again is part of the beat that was due, or single steps on new disks never end.
                 self._beats_left += decide(self._journal.state) is not due
             if not (observed or decide(self._journal.state).action):
-                # CI that waits for approval, or that does not exist, sends no delivery. A sweep tries again.
-                with contextlib.suppress(Unreachable):
+                # CI that waits for approval, or that does not exist, sends no delivery.
+                try:
                     self._observer.observe_ci()
+                except Unreachable:
+                    self._missed_ci = True
             if not (row := decide(self._journal.state)).action:
                 return
             if not observed and (row.action in PAID | OUTWARD or unchecked(self._journal)):
@@ -143,7 +146,8 @@ class _Wake:
         elif self._journal.unpushed:
             self._journal.publish("idle")
         failures = tuple(sorted(self._reporter.failures)) if self._reporter else ()
-        return WakeResult(self._journal.state, busy, self._observer.next_item_wanted, not told, failures)
+        untold = not told or self._missed_ci
+        return WakeResult(self._journal.state, busy, self._observer.next_item_wanted, untold, failures)
 
     def _show(self, now: Now) -> None:
         if self._reporter and self._observer.threads:

@@ -140,7 +140,7 @@ def test_an_issue_becomes_a_pull_request(emulated, github, models, tmp_path):
         "gitbeat/issue-1",
         "main",
     )
-    assert "`grep -qx hello greeting.txt` passed" in pull["body"]
+    assert "`grep -qx hello greeting.txt`: it fails without the change" in pull["body"]
     assert [user["login"] for user in pull["requested_reviewers"]] == [WRITER]
 
     comments = emulated.from_bot()
@@ -155,6 +155,6 @@ def test_an_issue_becomes_a_pull_request(emulated, github, models, tmp_path):
 
     answers = [each["status_code"] for each in emulated.get(f"/hooks/{hook['id']}/deliveries?per_page=100")]
     assert set(answers) == {200, 202}
-    assert answers.count(202) == 3
+    assert answers.count(202) == 4  # three comments, and the new pull request
     assert github.hub.traffic == []
     assert "Traceback" not in server.log.read_text()
