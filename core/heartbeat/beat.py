@@ -39,6 +39,7 @@ LONG = frozenset(
         "gate_pull",
         "plan",
         "elaborate_phase",
+        "commit_plan",
         "sync",
         "amend",
         "replan_task",
@@ -234,7 +235,7 @@ class Beat:
             self._observer.heads.moved(branch.name, commit)
 
     def _base_outran(self, commit: str) -> bool:
-        """Then the next look moves the work to the new base. A plan stays in the log alone."""
+        """Then the next look moves the work to the new base."""
         heads, store = self._observer.heads, self._runner.store
         heads.refresh()
         parent = store.resolve(f"{commit}^")

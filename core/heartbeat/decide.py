@@ -37,6 +37,7 @@ TABLE = (
     Row("the outline has a phase left, or a stub to retry", "elaborate_phase", lambda s: _elaborating(s)),
     _stop("a stub failed its retry", "stubs", lambda s: s.planning.draft and not s.conversation.has_message),
     Row("there is no plan, or an operator has written about it", "plan", lambda s: s.needs_plan),
+    Row("the plan's commit has not reached the branch", "commit_plan", lambda s: _plan_can_land(s)),
     Row("the plan needs approval", "request_approval", lambda s: s.planning.approval_reason),
     Row("a person's push has not been gated", "sync", lambda s: s.branch.ungated_push),
     Row("the base has to be merged in", "sync", lambda s: s.branch.wants_merge),
@@ -68,6 +69,10 @@ def decide(state: State) -> Row:
 
 def _elaborating(state: State) -> bool:
     return bool(state.planning.draft and not state.planning.draft.blocked)
+
+
+def _plan_can_land(state: State) -> bool:
+    return state.planning.uncommitted and not (state.branch.ungated_push or state.branch.wants_merge)
 
 
 def _gated(state: State) -> bool:

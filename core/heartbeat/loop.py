@@ -22,10 +22,10 @@ from gitbeat.core.log.state import State
 from gitbeat.core.workspace.git import GitHung
 from gitbeat.core.workspace.locks import locked
 
-OUTWARD = frozenset({"answer", "gate_pull", "request_approval", "sync", "commit", "open_pr"})
+OUTWARD = frozenset({"answer", "gate_pull", "commit_plan", "request_approval", "sync", "commit", "open_pr"})
 # The status comment would say nothing new before these, or would be out of date again at once.
 UNANNOUNCED = frozenset(
-    {"request_approval", "add_fix", "generate_task", "verify", "commit", "escalate", "close"}
+    {"commit_plan", "request_approval", "add_fix", "generate_task", "verify", "commit", "escalate", "close"}
 )
 RETRY_SECONDS = (0.5, 1.0, 2.0, 4.0, 8.0)
 MAX_LOST_RACES = 20

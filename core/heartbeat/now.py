@@ -11,6 +11,7 @@ _ACTIONS = {
     "gate_pull": "the gate is running",
     "plan": "reading the repository and planning",
     "elaborate_phase": "planning the outline's parts",
+    "commit_plan": "committing the plan",
     "sync": "merging or gating what is new on the branches",
     "amend": "the planner is deciding on an amendment",
     "replan_task": "the planner is replanning",

@@ -119,6 +119,8 @@ def _fact(event: ev.Event) -> str | None:
             return f"phase {event.phase} elaborated: {count(event.assignments, 'assignment')}, {event.failures} failed"
         case ev.PlanCommitted():
             return f"plan {event.plan_hash[:7]} committed as {event.commit[:7]}"
+        case ev.PlanWithheld():
+            return f"the plan stays in the log alone, since its commit fails {event.failure}"
         case ev.Noted():
             return event.text
         case ev.Questioned():

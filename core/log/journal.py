@@ -146,7 +146,7 @@ class Journal:
                 self._store.push(moves)
                 return None
             except PushRefused as refusal:
-                reason = str(refusal)
+                reason, is_outage = str(refusal), refusal.is_outage
             try:
                 heads = self._store.fetch(*moves)
             except Unreachable:
@@ -159,7 +159,7 @@ class Journal:
                     return heads
             if pause is not None:
                 time.sleep(pause)
-        raise (Unreachable if heads is None else CannotPush)(
+        raise (Unreachable if is_outage or heads is None else CannotPush)(
             self._redact(f"The remote refused the push. {self._store.push_advice(reason)}\n{reason}")
         )
 

@@ -60,6 +60,7 @@ class Planning:
     planned: ev.Planned | None = None
     persons_plan: str | None = None  # the hash of the last plan that a person wrote
     branch_plan: str | None = None  # the hash of the plan that the branch holds
+    uncommitted: bool = False  # the plan is meant for the branch, and has not reached it
     hold: bool = False  # a person asked to see the plan first
     approval_requested: bool = False
     shown: ev.ApprovalRequested | None = None  # the first of this wait: replies count through its revisions

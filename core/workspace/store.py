@@ -21,6 +21,7 @@ from gitbeat.core.workspace.signing import Signer
 NAME, EMAIL = "gitbeat", "gitbeat@noreply.invalid"
 _MIRROR = "refs/remote/"
 _FETCH = ["--quiet", "--prune", "--no-tags", "--update-shallow", "--no-write-fetch-head", "--no-auto-gc"]
+_OUTAGE = re.compile(r"(?m)^(?!remote:).*(unable to access|RPC failed)(?!.*(error:|HTTP) 4(?!29)\d\d\b)")
 
 # The machine's git configuration is left out: its hooks, filters and ignore rules would change what is gated.
 _SEALED = {
@@ -50,6 +51,11 @@ _CONFIG = f"""
 
 class PushRefused(GitbeatError):
     """The message is git's own."""
+
+    @property
+    def is_outage(self) -> bool:
+        """The server failed, or never answered: it has not said no."""
+        return bool(_OUTAGE.search(str(self)))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Gates what a person pushed, or merges the base in."""
 
 from gitbeat.core.gate.run import BASE, MERGE, PERSON, run_gate
-from gitbeat.core.heartbeat.actions.accept import rendered
+from gitbeat.core.heartbeat.actions.commit_plan import rendered
 from gitbeat.core.heartbeat.actions.context import Context, Landing, Outcome
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.facts import check_line

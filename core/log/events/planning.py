@@ -22,6 +22,7 @@ class Planned(Event):
     raised: dict[str, str] = Field({}, description="The packages that path rules make L2, and why.")
     needs_approval: str | None = Field(None, description="Why the repository's policy makes it wait.")
     needs_review: bool = Field(False, description="The policy has the planner review the finished branch.")
+    for_branch: bool = Field(False, description="It is to be committed to the work branch.")
 
 
 class PlanKept(Event):
@@ -61,6 +62,13 @@ class PlanCommitted(Event):
     commit: ObjectId
     parent: ObjectId
     plan_hash: str
+
+
+class PlanWithheld(Event):
+    """The plan's commit fails its gate, so the plan stays in the log alone."""
+
+    type: Literal["plan_withheld"] = "plan_withheld"
+    failure: str
 
 
 class Noted(Event):

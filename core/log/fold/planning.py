@@ -20,6 +20,7 @@ def apply_planning(state: State, event: ev.Event) -> None:
             if event.actor.role == "operator":
                 planning.persons_plan = event.plan_hash
             planning.shown = planning.shown if planning.approval_reason else None
+            planning.uncommitted = event.for_branch
             _replace_tasks(state, event)
         case ev.PlanKept():
             conversation.last_heard = max(conversation.last_heard, event.seen)
@@ -38,6 +39,9 @@ def apply_planning(state: State, event: ev.Event) -> None:
         case ev.PlanCommitted():
             state.branch.start = state.branch.start if state.branch.head else event.parent
             state.branch.head, planning.branch_plan = event.commit, event.plan_hash
+            planning.uncommitted = False
+        case ev.PlanWithheld():
+            planning.uncommitted = False
         case ev.Questioned() if event.seen >= conversation.last_message:
             conversation.question = conversation.listening = event
             conversation.may_keep_plan = False

@@ -163,8 +163,16 @@ class World:
                 seen=seen,
                 needs_approval=reason,
                 needs_review=not self.roll(2),
+                for_branch=self.roll(4) == 3,
             )
         ]
+
+    def commit_plan(self, state, task):
+        assert not self.ungated
+        if self.roll(2):
+            return [ev.PlanWithheld(failure="lint")]
+        parent, self.head = self.head or BASE, next(self.ids)
+        return [ev.PlanCommitted(commit=self.head, parent=parent, plan_hash=state.planning.planned.plan_hash)]
 
     def request_approval(self, state, task):
         return [ev.ApprovalRequested(plan_hash=state.planning.planned.plan_hash, reason="")]

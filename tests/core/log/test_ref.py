@@ -20,8 +20,10 @@ from gitbeat.core.log.secrets import Redactor
 from gitbeat.core.log.shapes import Holder
 from gitbeat.core.workspace.git import Git
 from gitbeat.core.workspace.repository import Repository
+from gitbeat.core.workspace.store import Move, PushRefused
 from tests.support.github import from_bot
 from tests.support.project import EXECUTOR, PLANNER, package, plans, second, writes
+from tests.support.steady import script_steadily
 
 LOG = log_ref("issue-1")
 BRANCH = "refs/heads/gitbeat/issue-1"
@@ -86,6 +88,36 @@ def test_a_push_whose_answer_is_lost_counts_once(github, models):
     github.hub.fail("POST", "git-receive-pack", 502, times=4, after=True)
     assert github.wake(github.issue("/beat run")).phase == "done"
     assert github.repo.git("rev-list", "--count", f"main..{BRANCH}") == "1"
+
+
+@pytest.mark.parametrize(
+    ("verb", "fault"), [("run", ("POST", "git-receive-pack", 503, 4)), ("plan", ("GET", "info/refs", 502, 8))]
+)
+def test_a_plan_whose_push_meets_an_outage_reaches_the_branch_later(github, models, verb, fault):
+    def before_an_outage(call):
+        github.hub.fail(*fault)
+        return plans(package(), second())
+
+    script_steadily(models)
+    models.script(PLANNER, before_an_outage)
+    state = github.wake(github.issue(f"/beat {verb}"))
+    assert state.phase == {"run": "done", "plan": "awaiting_approval"}[verb]
+    assert (
+        github.repo.git("log", "--format=%s", f"main..{BRANCH}").splitlines()[-1] == "Plan: Fix the spelling"
+    )
+    beats = [event.action for event in github.events() if isinstance(event, ev.Beat)]
+    assert beats[:2] == ["plan", "commit_plan"]
+
+
+@pytest.mark.parametrize(("status", "is_outage"), [(403, False), (413, False), (429, True), (500, True)])
+@pytest.mark.parametrize("request_", [("GET", "info/refs"), ("POST", "git-receive-pack")])
+def test_a_refused_push_is_told_from_an_outage(github, request_, status, is_outage):
+    store = github.runner().store
+    head = store.fetch("refs/heads/main")["refs/heads/main"]
+    github.hub.fail(*request_, status)
+    with pytest.raises(PushRefused) as refusal:
+        store.push({BRANCH: Move(None, head)})
+    assert refusal.value.is_outage == is_outage
 
 
 @pytest.mark.fast
