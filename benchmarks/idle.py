@@ -126,7 +126,10 @@ def measure():
         made, share = an_hour(hub, sweepers)
         yield "An idle hour's requests, free ones included", made, None
         yield "Its share of the rate limit with a token, in percent", share, 1
-        yield "The same as an App, in an hour with two renewals", an_hour(hub, sweepers, as_an_app(hub))[1], 1
+        renew = as_an_app(hub)
+        yield "The same as an App, in an hour with two renewals", an_hour(hub, sweepers, renew)[1], 1
+        hub.etag_salt = b"another recipe"
+        yield "The same, if a new token's ETags cannot be worked out", an_hour(hub, sweepers, renew)[1], None
     with stand_ins() as hub:
         yield (
             "A quiet sweep of 1,000 open items, against 100",

@@ -1,6 +1,7 @@
 """Every request to GitHub has a deadline and a size limit, and a read asks only for what has changed."""
 
 import contextlib
+import hashlib
 import json
 import time
 import zlib
@@ -36,6 +37,12 @@ class TooMuch(Exception):
 class _Kept:
     headers: dict[str, str]
     packed: bytes
+    predictable: bool  # its ETag was the one that `_expected_etag` gives
+
+    def etag_for(self, request: PreparedRequest) -> str:
+        if not self.predictable:
+            return self.headers["ETag"]
+        return _expected_etag(request, zlib.decompress(self.packed))
 
 
 # For the whole process, since each wake has a client of its own. GitHub vouches for an entry at each use.
@@ -54,7 +61,7 @@ class Transport(HTTPAdapter):
     def send(self, request: PreparedRequest, *args: Any, **options: Any) -> Response:
         self._count_request()
         if kept := _kept.get(request.url) if request.method == "GET" else None:
-            request.headers["If-None-Match"] = kept.headers["ETag"]
+            request.headers["If-None-Match"] = kept.etag_for(request)
         send = super().send
         response = read_whole(lambda: send(request, *args, **options), MAX_REPLY_BYTES, REQUEST_SECONDS)
         with contextlib.suppress(ValueError, OverflowError):
@@ -65,7 +72,8 @@ class Transport(HTTPAdapter):
         elif request.method == "GET" and _can_be_kept(response):
             headers = {name: response.headers[name] for name in ("ETag", "Link") if name in response.headers}
             packed = zlib.compress(response.content, 1)
-            _kept.put(request.url, _Kept(headers, packed), len(packed) + 1000)
+            predictable = headers["ETag"].removeprefix("W/") == _expected_etag(request, response.content)
+            _kept.put(request.url, _Kept(headers, packed, predictable), len(packed) + 1000)
         response.encoding = "utf-8"
         self._bytes += len(response.content)
         return response
@@ -120,6 +128,16 @@ def _up_to(limit: int, deadline: float, response: Response) -> Iterator[bytes]:
         if time.monotonic() > deadline:
             raise requests.Timeout
         yield chunk
+
+
+def _expected_etag(request: PreparedRequest, body: bytes) -> str:
+    """An ETag ends with its token, and an App's lasts an hour. Working out the next one keeps idle reads free.
+
+    GitHub does not document this recipe, so it is used only for an answer that bore it out.
+    """
+    varying = (request.headers.get(name) for name in ("Accept", "Authorization", "Cookie"))
+    prefix = "".join(f"{value}:" for value in varying if value)
+    return f'"{hashlib.sha256(prefix.encode() + body).hexdigest()}"'
 
 
 def _can_be_kept(response: Response) -> bool:

@@ -1,15 +1,19 @@
 """Requests are in proportion to what has changed. The models' replies are scripted."""
 
 from datetime import timedelta
+from functools import partial
+
+import pytest
 
 from gitbeat.bot.dispatch import dispatch
+from gitbeat.bot.github.api import Api
 from gitbeat.bot.github.router import Wake
 from gitbeat.core.heartbeat.wakes import items
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.ref import events_file, log_ref, write_commit
 from gitbeat.core.workspace.git import Git
 from gitbeat.core.workspace.repository import Repository
-from tests.support.github import notices
+from tests.support.github import BOT, notices
 from tests.support.project import CONFIG
 
 
@@ -48,6 +52,18 @@ def test_polls_and_pushes_wake_only_the_items_that_they_concern(github, models, 
     assert cost(github, github.sweep) == (1, 0)
     assert push({".gitbeat/config.yaml": CONFIG + "gate_pulls: true\n"}) == [1]
     assert push({"greeting.txt": "howdy\n"}) == [1]
+
+
+@pytest.mark.parametrize(("salt", "renewal"), [(b"", 0), (b"another recipe", 1)])
+def test_a_new_token_reads_for_free_where_its_etags_can_be_worked_out(github, salt, renewal):
+    github.hub.etag_salt = salt
+    issue = github.issue()
+    path = f"/repos/{github.repo.full_name}/issues/{issue.number}"
+    old, new = (Api(github.hub.api_url, github.hub.token_for(BOT, bot=True)) for _ in range(2))
+    costs = [cost(github, partial(api.json, "read", "GET", path))[1] for api in (old, old, new, new)]
+    assert costs == [1, 0, renewal, 0]
+    issue.comment("maintainer", "More.")
+    assert old.json("read", "GET", path)["comments"] == 1
 
 
 def test_strangers_are_asked_about_once_and_again_when_they_next_write(github):
