@@ -44,11 +44,10 @@ def is_glob(path: str) -> bool:
 
 
 def with_folders(paths: Iterable[str]) -> set[str]:
-    found = set()
-    for path in paths:
-        while path and path not in found:
-            found.add(path)
-            path = path.rpartition("/")[0]
+    found = set(paths) - {""}
+    above = found
+    while above := {path.rpartition("/")[0] for path in above} - found - {""}:
+        found |= above
     return found
 
 

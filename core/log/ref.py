@@ -95,4 +95,6 @@ def write_commit(
         stream += f"M 100644 inline {path}\n".encode() + data(content)
     stream += b"\nget-mark :1\n" + (b"" if ref else f"reset {target}\n".encode())
     # It would wait for the disk to take a pack that it then unpacks and deletes.
-    return repository.git("-c", "core.fsync=-pack", "fast-import", "--quiet", "--force", stdin=stream)
+    made = repository.git("-c", "core.fsync=-pack", "fast-import", "--quiet", "--force", stdin=stream)
+    repository.note_made(made, [parent] if parent else [])
+    return made

@@ -21,7 +21,8 @@ def bind(
     repository: Repository, plan_base: str, head: str, package: WorkPackage, rebound: Mapping[str, str]
 ) -> Binding:
     """`rebound` holds where the planner has said that lost paths went."""
-    now = with_folders(repository.files(head))
+    listing = repository.listing(head)
+    now = listing.entries.keys() | listing.folders
     # A squash or a rewrite can leave the plan's base behind. Every path is still checked against the head.
     known = plan_base != head and repository.has(plan_base)
     changes = repository.changes(plan_base, head) if known else []

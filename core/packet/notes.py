@@ -6,6 +6,7 @@ import re
 from gitbeat.core.languages import is_foreign
 from gitbeat.core.paths import Scope, with_folders
 from gitbeat.core.text import clip
+from gitbeat.core.workspace.listing import LINK
 from gitbeat.core.workspace.repository import Repository
 
 OPS_PATH = ".gitbeat/OPS.md"
@@ -16,21 +17,21 @@ TOO_LONG = "(Left out for its length. Read it before you work in that folder.)"
 
 def repository_notes(repository: Repository, commit: str, scope: Scope | None = None) -> dict[str, str]:
     """Each text by its path, from the root down. Without a `scope`, every folder counts."""
-    modes = {entry.partition("\t")[2]: entry[:6] for entry in repository.entries(commit)}
-    guides = [path for path in modes if posixpath.basename(path) in GUIDES and not is_foreign(path)]
+    listing = repository.listing(commit)
+    guides = [path for path in listing.named(*GUIDES) if not is_foreign(path)]
     if scope:
         above = with_folders(re.split(r"[*?]", entry)[0] for entry in scope.entries)
         guides = [
             path for path in guides if "/" not in path or posixpath.dirname(path) in above or path in scope
         ]
     paths = [OPS_PATH, *sorted(guides, key=lambda path: (path.count("/"), path))[:MAX_FILES]]
-    found = repository.read_many(commit, [path for path in paths if path in modes])
+    found = repository.read_many(commit, [path for path in paths if path in listing.entries])
     notes: dict[str, str] = {}
     for path, content in found.items():
         folder, text = posixpath.dirname(path), content.decode("utf-8-sig", errors="replace")
-        if modes[path] == "120000":  # one is often a link to the other
+        if listing.mode(path) == LINK:  # one is often a link to the other
             target = posixpath.normpath(posixpath.join(folder, text))
-            linked = repository.read(commit, target) if modes.get(target, "").startswith("100") else None
+            linked = repository.read(commit, target) if listing.is_regular(target) else None
             text = (linked or b"").decode("utf-8-sig", errors="replace")
         text = re.sub(r"(?m)^<!--.*-->\s*", "", text) if path == OPS_PATH else text  # for its editors
         text = clip("\n".join(text.splitlines()).strip(), MAX_CHARS_EACH)

@@ -11,7 +11,7 @@ from gitbeat.core.errors import GitbeatError
 from gitbeat.core.languages import patterns
 from gitbeat.core.markdown import code
 from gitbeat.core.workspace import lfs
-from gitbeat.core.workspace.debris import clear_special_files, remove
+from gitbeat.core.workspace.debris import clear_special_files, clear_untracked, remove
 from gitbeat.core.workspace.git import GitError, configured
 from gitbeat.core.workspace.store import Store
 from gitbeat.core.workspace.submodules import Origin, submodules
@@ -33,8 +33,9 @@ class Files:
         self.store, self.path, self.tree = store, path, tree
         self._origin, self._outside, self.commit = origin, outside, commit
         self.submodules: dict[str, Files | None] = {}
-        attributes = [each for each in store.entries(tree) if each.endswith(".gitattributes")]
-        self._uses_lfs = lfs.is_used(store.blobs([each.split()[2] for each in attributes]).values())
+        self._listing = store.listing(tree)
+        attributes = {path: self._listing.id(path) for path in self._listing.named(".gitattributes")}
+        self._uses_lfs = lfs.is_used(store.blobs(list(attributes.values())).values())
         self._converts = bool(attributes or store.conversions)
         # With other attributes the same blob is another file, so the old index must not vouch for it.
         self._index = outside / f"index-{_digest(path)}-{_digest((attributes, store.conversions))}"
@@ -50,7 +51,7 @@ class Files:
         for index in self._outside.glob(f"index-{_digest(self.path)}-*"):
             if index != self._index:
                 index.unlink()
-        self._make_safe(kept)
+        clear_untracked(self.path, self._listing, kept)
         if rewrite:
             self._git("update-index", "--force-remove", "-z", "--stdin", stdin=_records(rewrite))
         try:
@@ -60,7 +61,6 @@ class Files:
                 fix = "Run `git lfs fetch --all` in your clone" if self._origin.clone else "Push it there"
                 raise GitbeatError(f"Content in Git LFS could not be fetched. {fix}.\n{error}") from None
             raise
-        self._git("clean", "-ffdxq", *(f"--exclude={_pattern(each)}" for each in kept))
         for each in submodules(self.store, self._origin, self.commit, self.tree):
             folder = self.path / each.path
             if each.commit:
@@ -89,12 +89,13 @@ class Files:
             if (root / path).is_file() and os.path.realpath(root / path) == str(root / path)
             if not any(f"{path}/".startswith(f"{each}/") for each in (*kept, *self.submodules))
         ]
-        if hidden:
+        if hidden := [path for path in hidden if path not in self._listing.entries]:
             self._git("update-index", "--add", "--replace", "-z", "--stdin", stdin=_records(hidden), env=env)
         tree = self._git("write-tree", env=env)
         if self._converts:
             tree = self.store.restore(tree, self.tree, self._only_converted(tree))
         self._refuse_filtered(tree)
+        self.store.note_made(tree)
         return tree
 
     def untracked(self) -> list[str]:
@@ -111,14 +112,11 @@ class Files:
     def _only_converted(self, tree: str) -> list[str]:
         """Files that are older than their attributes, which `git add` stores anew though nobody edited them."""
         files = [change.path for change in self.store.changes(self.tree, tree) if change.status == "M"]
-        old_modes, new_modes = (
-            {entry.partition("\t")[2]: entry[:6] for entry in self.store.entries(each)} if files else {}
-            for each in (self.tree, tree)
-        )
         return [
             path
             for path in files
-            if old_modes[path] == new_modes[path] and old_modes[path].startswith("100")
+            if self._listing.is_regular(path)
+            and self._listing.mode(path) == self.store.listing(tree).mode(path)
             if self._git.raw("cat-file", "--filters", f"{self.tree}:{path}")
             == (self.path / path).read_bytes()
         ]

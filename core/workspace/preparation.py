@@ -10,6 +10,7 @@ from pathlib import Path
 from gitbeat.core.languages import LANGUAGES, is_a, is_foreign, patterns
 from gitbeat.core.workspace.debris import remove
 from gitbeat.core.workspace.installs import Install
+from gitbeat.core.workspace.listing import SUBMODULE
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.repository import touched
 from gitbeat.core.workspace.sandbox import CHECKOUT, HOME, Ran
@@ -36,12 +37,11 @@ def fingerprint(shell: Shell, tree: str) -> str:
     line, sandbox = shell.commands.setup or "", shell.sandbox
     words = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", line)}
     words |= {"Makefile", "makefile", "GNUmakefile"} if "make" in words else set()
+    listing = shell.worktree.store.listing(tree)
     inputs = [
-        entry
-        for entry in (shell.worktree.store.entries(tree) if line else ())
-        if (path := entry.partition("\t")[2]) in words
-        or entry.startswith("160000 ")
-        or is_a(path, "manifests", "locks", "setup_inputs")
+        f"{about}\t{path}"
+        for path, about in (listing.entries.items() if line else ())
+        if path in words or about.startswith(SUBMODULE) or is_a(path, "manifests", "locks", "setup_inputs")
     ]
     named = sorted(word for word in words if "/" not in word)
     programs = filter(None, (shutil.which(word, path=sandbox.env.get("PATH", "")) for word in named))
@@ -79,7 +79,7 @@ def keep_builds(shell: Shell) -> None:
 
 def _compiles(shell: Shell, tree: str) -> bool:
     manifests = {each.manifests.split()[0] for each in LANGUAGES if each.compiles}
-    return not manifests.isdisjoint(shell.worktree.store.files(tree))
+    return any(each in shell.worktree.store.listing(tree).entries for each in manifests)
 
 
 def _install(shell: Shell, commit: str, tree: str) -> Ran | None:
@@ -176,8 +176,8 @@ def _binaries(root: Path, paths: list[str]) -> list[str]:
 
 
 def _native_sources(shell: Shell, tree: str) -> str:
-    entries = shell.worktree.store.entries(tree)
-    return repr([each for each in entries if is_a(each.partition("\t")[2], "native_sources")])
+    entries = shell.worktree.store.listing(tree).entries
+    return repr([(path, entries[path]) for path in entries if is_a(path, "native_sources")])
 
 
 def _missing(shell: Shell, binaries: list[str]) -> list[str]:

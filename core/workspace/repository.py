@@ -6,12 +6,18 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import TypeVar
 
+from gitbeat.core.recent import Recent
 from gitbeat.core.workspace.git import Git, GitError
+from gitbeat.core.workspace.listing import PROGRAM, Listing
 from gitbeat.core.workspace.signing import Signer
 
-REMEMBERED = 16
+REMEMBERED = 8  # listings, and diffs
+REMEMBERED_BYTES = 1_000_000  # of files
 _ID = re.compile("[0-9a-f]{40,64}")
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -40,9 +46,14 @@ class Author:
 
 
 class Repository:
+    """What git says of object ids never changes, and a beat asks the same thing several times, so that is kept."""
+
     def __init__(self, git: Git, signer: Callable[[], Signer] | None = None) -> None:
         self.git = git
-        self._answers: dict[tuple[str, ...], list[str]] = {}
+        self._listings: Recent[Listing] = Recent(REMEMBERED)
+        self._changes: Recent[list[Change]] = Recent(REMEMBERED)
+        self._blobs: Recent[bytes] = Recent(REMEMBERED_BYTES)
+        self._parents: dict[str, Sequence[str]] = {}
         self._present: set[str] = set()
         self._trees: dict[str, str] = {}
         self.signer = signer  # asked when there is something to sign, so that a bad key stops no reading
@@ -64,17 +75,19 @@ class Repository:
         return object_id in self._present
 
     def is_ancestor(self, older: str, newer: str) -> bool:
-        return older == newer or self.git.attempt("merge-base", "--is-ancestor", older, newer).code == 0
+        known = [newer]
+        while known and known[0] != older:
+            known = list(self._parents.get(known[0], ()))
+        return bool(known) or self.git.attempt("merge-base", "--is-ancestor", older, newer).code == 0
 
     def merge_base(self, one: str, other: str) -> str | None:
         return self.git.attempt("merge-base", one, other).text or None
 
     def files(self, tree: str, *folders: str) -> list[str]:
-        return [entry.partition("\t")[2] for entry in self.entries(tree, *folders)]
+        return list((self._list(tree, *folders) if folders else self.listing(tree)).entries)
 
-    def entries(self, tree: str, *folders: str) -> list[str]:
-        """Each file as git lists it: its mode, type and id, then a tab and its path."""
-        return self._about([tree], "ls-tree", "-r", "-z", "--full-tree", tree, "--", *folders)
+    def listing(self, tree: str) -> Listing:
+        return self._kept(self._listings, [tree], lambda: self._list(tree))
 
     def read(self, tree: str, path: str) -> bytes | None:
         return self.read_many(tree, [path]).get(path)
@@ -96,29 +109,36 @@ class Repository:
         return before, after
 
     def blobs(self, names: Sequence[str]) -> dict[str, bytes]:
+        found = {name: kept for name in names if (kept := self._blobs.get(name)) is not None}
+        asked = [name for name in names if name not in found]
         output = (
-            self.git.raw("cat-file", "--batch", stdin=os.fsencode("\n".join(names) + "\n")) if names else b""
+            self.git.raw("cat-file", "--batch", stdin=os.fsencode("\n".join(asked) + "\n")) if asked else b""
         )
-        found, start = {}, 0
-        for name in names:
+        start = 0
+        for name in asked:
             end = output.index(b"\n", start)
             header, start = output[start:end].split(), end + 1
             if header[-1].isdigit():
                 size = int(header[-1])
                 if header[1] == b"blob":
                     found[name] = output[start : start + size]
+                    if _ID.fullmatch(name.partition(":")[0]):
+                        self._blobs.put(name, found[name], size + 200)
                 start += size + 1
-        return found
+        return {name: found[name] for name in names if name in found}
 
     def changes(self, old: str, new: str) -> list[Change]:
-        fields = iter(
-            self._about([old, new], "diff-tree", "-r", "-z", "--find-renames", "--name-status", old, new)
-        )
-        changes = []
-        for status in fields:
-            first = next(fields)
-            changes.append(Change(status[0], next(fields) if status[0] == "R" else first, first))
-        return changes
+        def ask() -> list[Change]:
+            fields = iter(
+                self.git.records("diff-tree", "-r", "-z", "--find-renames", "--name-status", old, new)
+            )
+            changes = []
+            for status in fields:
+                first = next(fields)
+                changes.append(Change(status[0], next(fields) if status[0] == "R" else first, first))
+            return changes
+
+        return list(self._kept(self._changes, [old, new], ask))
 
     def patch(self, old: str, new: str, *options: str) -> bytes:
         return self.git.raw("diff-tree", "-r", "-p", "--find-renames", *options, old, new)
@@ -143,7 +163,7 @@ class Repository:
         """`tree` with these files written or, for None, removed."""
         if not files:
             return tree
-        programs = {entry.partition("\t")[2] for entry in self.entries(tree) if entry.startswith("100755")}
+        programs = {path for path in files if self.listing(tree).mode(path) == PROGRAM}
         blobs = {
             each: self.git("hash-object", "-w", "--stdin", stdin=each or b"") for each in set(files.values())
         }
@@ -155,8 +175,8 @@ class Repository:
         if not paths:
             return tree
         removed = [f"0 {'0' * len(tree)}\t{path}" for path in paths]
-        wanted = set(paths)
-        kept = [entry for entry in self.entries(source) if entry.partition("\t")[2] in wanted]
+        entries = self.listing(source).entries
+        kept = [f"{entries[path]}\t{path}" for path in paths if path in entries]
         return self._updated(tree, removed + kept)
 
     def commit(
@@ -177,8 +197,18 @@ class Repository:
         text = message.replace("\0", "").encode()
         if self.signer and not timeless:
             with self.signer().environment() as signing:
-                return self.git("commit-tree", "-S", tree, *flags, stdin=text, env=env | signing)
-        return self.git("commit-tree", tree, *flags, stdin=text, env=env)
+                made = self.git("commit-tree", "-S", tree, *flags, stdin=text, env=env | signing)
+        else:
+            made = self.git("commit-tree", tree, *flags, stdin=text, env=env)
+        self.note_made(made, parents, tree)
+        return made
+
+    def note_made(self, name: str, parents: Sequence[str] = (), tree: str = "") -> None:
+        """Spares asking git about an object that was written just now."""
+        self._present.add(name)
+        self._parents[name] = [parent for parent in parents if _ID.fullmatch(parent)]
+        if _ID.fullmatch(tree):
+            self._trees[name] = tree
 
     def merge(self, ours: str, theirs: str) -> tuple[str, list[str]]:
         """Git's own merge of two commits: the tree, and the paths that it left in conflict."""
@@ -190,16 +220,17 @@ class Repository:
             raise GitError(f"git could not merge {theirs[:7]} into {ours[:7]}: {output.stderr}")
         return tree, conflicts
 
-    def _about(self, objects: Sequence[str], *args: str) -> list[str]:
-        """What git says of object ids never changes, and a beat asks the same thing several times."""
+    def _list(self, tree: str, *folders: str) -> Listing:
+        return Listing(self.git.records("ls-tree", "-r", "-z", "--full-tree", tree, "--", *folders))
+
+    def _kept(self, memory: Recent[T], objects: Sequence[str], ask: Callable[[], T]) -> T:
         if not all(map(_ID.fullmatch, objects)):
-            return self.git.records(*args)
-        if (answer := self._answers.get(args)) is None:
-            if len(self._answers) >= REMEMBERED:
-                self._answers.clear()
-            answer = self._answers[args] = self.git.records(*args)
+            return ask()
+        trees = tuple(self._trees.get(each, each) for each in objects)
+        if (answer := memory.get(trees)) is None:
+            memory.put(trees, answer := ask())
             self._present.update(objects)
-        return list(answer)
+        return answer
 
     def _updated(self, tree: str, entries: Sequence[str]) -> str:
         with self._index_of(tree) as env:

@@ -35,11 +35,10 @@ class Submodule:
 
 def submodules(store: Store, origin: Origin, commit: str, tree: str) -> Iterator[Submodule]:
     """Addresses come from `commit` alone, so that an executor cannot send gitbeat to one of its own choosing."""
-    links = [entry for entry in store.entries(tree) if entry.startswith("160000 ")]
-    trusted, written = (_declared(store, each) if links else {} for each in (commit, tree))
-    for link in links:
-        head, _, path = link.partition("\t")
-        wanted, declared = head.split()[2], written.get(path)
+    listing = store.listing(tree)
+    trusted, written = (_declared(store, each) if listing.submodules else {} for each in (commit, tree))
+    for path in listing.submodules:
+        wanted, declared = listing.id(path), written.get(path)
         if not declared or declared.get("update") == "none":
             yield Submodule(path, None, origin)
             continue

@@ -257,7 +257,14 @@ class CommandHandler:
         store, config = self.runner.store, self.heads.config()
         tip = state.branch.head or self.heads.base(base)
         commit = plan_base_commit(store, tip, source.name, source.plan.hash())
-        source.require(readiness(source.plan, [*store.files(commit), *store.files(tip)], config, state.done))
+        source.require(
+            readiness(
+                source.plan,
+                [path for each in {commit, tip} for path in store.files(each)],
+                config,
+                state.done,
+            )
+        )
         source.require(rewrites(state, source.plan))
         dropped = abandon(state, [package.id for package in source.plan.work_packages])
         return [*dropped, planned(source.plan, self._operator, commit, store.files(tip), state, config)]

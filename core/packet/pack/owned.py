@@ -23,7 +23,9 @@ def owned_files(snapshot: Snapshot, package: WorkPackage, words: set[str]) -> li
     if len(named) > MAX_OWNED:
         return _defining_first(snapshot, _by_relevance(snapshot, named, words), mentions(package))[:MAX_OWNED]
     scope = package.owned
-    others = [path for path in snapshot.blobs if path in scope and path not in named]
+    is_spelt_out = all(entry in snapshot.paths for entry in scope.entries)
+    others = [path for path in (scope.entries if is_spelt_out else snapshot.blobs) if path in scope]
+    others = [path for path in others if path in snapshot.blobs and path not in named]
     others = [path for path in others if not is_foreign(path)]
     room = min(MAX_FROM_FOLDERS, MAX_OWNED - len(named))
     if len(others) > room:

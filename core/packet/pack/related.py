@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 
 from gitbeat.core.languages import is_foreign, is_support, is_test, tests_in
 from gitbeat.core.languages.base import Language
@@ -75,7 +76,8 @@ def _neighbourhood(snapshot: Snapshot, subjects: list[Subject]) -> str:
     """The widest folder around the subjects that is quick to search."""
     folders = kinds.folders_above(kinds.common_folder([subject.path for subject in subjects]))
     for folder in reversed(folders):
-        if sum(path.startswith(folder) for path in snapshot.blobs) <= QUICK_TO_SEARCH:
+        inside = (path for path in snapshot.blobs if path.startswith(folder))
+        if not any(islice(inside, QUICK_TO_SEARCH, None)):
             return folder
     return ""
 

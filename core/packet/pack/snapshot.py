@@ -26,14 +26,13 @@ class Snapshot:
         self.texts: dict[str, str] = {}
         self.sources: dict[str, Source] = {}  # the same files, parsed when first asked about
         self.unreadable: dict[str, str] = {}  # why, by path
-        self.blobs: dict[str, str] = {}
-        self.paths: set[str] = set()
-        for record in repository.entries(commit):
-            about, _, path = record.partition("\t")
-            self.paths.add(path)
-            # No link or submodule, and no name that the executor could not type back.
-            if about.startswith("100") and path.isprintable():
-                self.blobs[path] = about.rpartition(" ")[2]
+        self.paths = repository.listing(commit).entries
+        # No link or submodule, and no name that the executor could not type back.
+        self.blobs = {
+            path: about[12:]
+            for path, about in self.paths.items()
+            if about[:3] == "100" and path.isprintable()
+        }
 
     def has_content(self, path: str) -> bool:
         return path in self.blobs and self.blobs[path] not in _EMPTY

@@ -74,7 +74,16 @@ def test_cargos_build_outlives_a_reset_and_no_source_looks_older_than_it(tree):
     assert (tree.path / "greeting.txt").stat().st_mtime >= (tree.path / "target/built").stat().st_mtime
 
 
-def test_a_reused_worktree_is_as_clean_as_a_new_one(tree):
+@pytest.mark.parametrize(
+    "more",
+    [
+        "true",
+        "rm README.md; git init -q README.md; rm -r tests; touch tests",
+        "rm README.md .gitignore; mkfifo README.md .gitignore .gitattributes; git init -q tests",
+        "mv tests ../tests; ln -s ../tests tests; touch TESTS 'a\nb' $(printf '\\377')",
+    ],
+)
+def test_a_reused_worktree_is_as_clean_as_a_new_one(tree, more):
     def contents():
         paths = (path for path in tree.area.rglob("*") if path.name != "index")
         return {path: (path.lstat().st_mode, path.is_file() and path.read_bytes()) for path in paths}
@@ -86,6 +95,7 @@ def test_a_reused_worktree_is_as_clean_as_a_new_one(tree):
         "rm farewell.txt; mkdir -p ignored/deep empty target; touch ignored/deep/a target/built tests/conftest.py;"
         f"ln -s /etc link; touch ../{HOME}/.profile .git/hooks/pre-commit; git config core.pager less",
     )
+    leave(tree, more)
     tree.hold(None)  # as for its next user
     tree.reset(tree.head)
     assert contents() == new
