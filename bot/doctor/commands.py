@@ -46,6 +46,7 @@ _NO_NETWORK = re.compile(
 _NOT_SERVED = re.compile(r"ERR_PNPM_FETCH_40\d|\bcode E40[134]\b|No matching distribution found")
 # Installers warn of an unsupported engine, or of a retry, and carry on.
 _WARNING = re.compile(r"(?im)^\W*(?:npm )?warn\b.*")
+_BAD_PLUGIN = re.compile(r"PluginValidationError: Plugin '([^']+)'")
 _NO_SERVICE = re.compile(r"(?i)connection refused|ECONNREFUSED|could not connect to server")
 
 
@@ -180,6 +181,9 @@ def _cause(gate: GateInput, name: str, run: Run) -> tuple[str, str]:
             "Have `commands.setup` install it or, if it is the project's own, have `commands.build` make it."
         )
         return f"A package is missing: `{_named(found)}`.", fix
+    if found := _BAD_PLUGIN.search(output):
+        fix = "Have `commands.setup` leave it out, or install a version that fits."
+        return f"The plugin `{_named(found)}` does not fit the installed pytest.", fix
     if run.failed:
         return "The suite is red before any change.", "Mend those tests."
     if run.ran_no_test or _WRONG_COMMAND.search(output):
@@ -188,10 +192,10 @@ def _cause(gate: GateInput, name: str, run: Run) -> tuple[str, str]:
         fix = f"Correct {key}. Name variables that it needs in GITBEAT_SETUP_ENV, and folders in GITBEAT_SANDBOX_PATHS."
         return "The dependencies could not be installed.", fix
     what = {"lint": "The linter", "build": "The build", "test": "The suite"}[name]
-    return (
-        f"{what} is red before any change.",
-        f"Mend the code, or {key}. It sees only what is committed or installed.",
-    )
+    fix = f"Mend the code, or {key}. It sees only what is committed or installed."
+    if name == "lint":
+        fix += " If CI's linter is green, compare its version and options with these."
+    return f"{what} is red before any change.", fix
 
 
 def _named(found: re.Match[str]) -> str:

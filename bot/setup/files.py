@@ -7,7 +7,7 @@ from gitbeat.bot.setup.layout import fill
 from gitbeat.bot.setup.survey import Survey
 from gitbeat.core.config import CONFIG_PATH
 from gitbeat.core.errors import GitbeatError
-from gitbeat.core.log.schemas import SCHEMAS, schemas
+from gitbeat.core.log.schemas import FOR_EDITORS, SCHEMAS, schemas
 from gitbeat.core.packet.notes import OPS_PATH
 
 
@@ -17,7 +17,7 @@ def starter_files(found: Survey) -> dict[str, bytes]:
     return {
         CONFIG_PATH: fill("config.yaml", found=found).encode(),
         OPS_PATH: fill("OPS.md", found=found).encode(),
-        **{f"{SCHEMAS}/{name}": generated[name] for name in ("config.schema.json", "plan.schema.json")},
+        **{f"{SCHEMAS}/{name}": generated[name] for name in FOR_EDITORS},
     }
 
 

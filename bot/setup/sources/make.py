@@ -1,5 +1,6 @@
 """The recipes of a Makefile."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -43,12 +44,13 @@ def read(text: str) -> tuple[dict[str, Rule], dict[str, str]]:
 def recipes(project: Project, step: Step) -> list[Step] | None:
     if step.program != "make":
         return None
-    folder = "".join(step.values("-C")[:1]).strip("/") or "."
+    folder = posixpath.normpath("/".join(step.values("-C", "--directory")) or ".")
     project = project.below(folder)
-    if not (path := project.first(*NAMES)):
+    named = [posixpath.normpath(each) for each in step.values("-f", "--file", "--makefile")]
+    if not (path := project.first(*named or NAMES)):
         return []
-    rules, variables = read(project.text(path))
-    words = step.without(r"-.*|\d+", "-C").argv[1:]
+    rules, variables = read("\n".join(map(project.text, named or [path])))
+    words = step.without(r"-.*|\d+", "-C|--directory|-f|--file|--makefile").argv[1:]
     variables |= dict(word.split("=", 1) for word in words if "=" in word)
     targets = [word for word in words if "=" not in word] or [n for n in rules if not n.startswith(".")][:1]
     done: set[str] = set()

@@ -53,6 +53,15 @@ def hooks(project: Project, step: Step) -> list[Step] | None:
     return found
 
 
+def pinned(project: Project, tool: str) -> str:
+    """Such as `==0.15.4`, if a hook runs that tool."""
+    for repo in map(table, items(project.data(PATH).get("repos"))):
+        commands = (_HOOKS.get(string(table(hook).get("id")), ("",))[0] for hook in items(repo.get("hooks")))
+        if tool in (command.partition(" ")[0] for command in commands):
+            return _version(project, string(repo.get("rev")))
+    return ""
+
+
 def _known(
     project: Project, config: dict[str, Any], hook: dict[str, Any], place: Step, version: str
 ) -> list[Step]:

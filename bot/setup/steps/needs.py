@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from gitbeat.bot.setup.steps.step import UNKNOWN, Need, Step
 
+# Any option that is not known to stand alone, since its value must never be installed as a package.
 _VALUED = (
-    "-r|--requirements?|-c|--constraints?|--group|--python|-p|-i|-f|--find-links|--(?:extra-)?index-url"
-    "|--upgrade-strategy|--(?:no|only)-binary|--resolution|--extra|--with"
+    r"-[rcpifCt]|--(?!(?:upgrade|editable|quiet|verbose|user|pre|system|force|force-reinstall|reinstall|strict|exact"
+    r"|isolated|compile|prefer-binary|require-hashes|(?:no|all|ignore|disable|break|use-pep)(?!-binary)[\w-]*)$)[\w-]+"
 )
 _REQUIREMENT = re.compile(r"[A-Za-z][\w.-]*(?:\[[\w,. -]*\])? *(?:[<>=!~][\w.*,<>=!~ ]*)?(?:;[^@/]*)?")
 # Task runners are unwrapped, and the rest serve only CI.

@@ -145,13 +145,16 @@ class Python(Toolchain):
         if test.program == "pytest":
             self.test_id = "a file or one test in it, such as `tests/test_slug.py::test_accents`"
             test = test.without(valued="-n|--numprocesses|--dist|--pyargs")
-            return self.on_one_file(test, test.argv.index("pytest") + 1)
+            return self.on_one_file(test, _after(test, "pytest"))
         self.test_id = "a dotted name, such as `tests.test_slug.SlugTest.test_accents`"
         if test.program == "unittest":
-            return test.running([*test.words[: test.argv.index("unittest") + 1], "{id}"])
-        return (
-            self.on_one_file(test, test.argv.index("test") + 1) if re.match(_DJANGO, test.command) else None
-        )
+            return test.running([*test.words[: _after(test, "unittest")], "{id}"])
+        return self.on_one_file(test, _after(test, "test")) if re.match(_DJANGO, test.command) else None
+
+
+def _after(step: Step, name: str) -> int:
+    """Where the words that follow a program or verb begin, even if it was given by its path."""
+    return next((at for at, word in enumerate(step.argv) if PurePosixPath(word).name == name), 0) + 1
 
 
 def _unittest_discovery(project: Project, tests: list[str]) -> str | None:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from gitbeat.bot.setup.project import Project, items, strings, table
+from gitbeat.bot.setup.sources.pre_commit import pinned
 from gitbeat.bot.setup.steps.step import Need, Step
 
 _FOR_TESTS = ("test", "tests", "testing")
@@ -71,8 +72,22 @@ def needed(project: Project, steps: Sequence[Step], by_default: Sequence[Need]) 
                     (need for need in known if has(tool, [need])), key=lambda need: len(known[need])
                 )
                 own += holders[:1] or [Need("package", tool + _locked(project, tool))]
+            texts = (need.name if need.kind == "package" else known.get(need, "") for need in (*found, *own))
+            own += _as_its_hook(project, tool, "\n".join(texts))
         found = [*(need for need in dict.fromkeys(own) if need not in found), *found]
     return found
+
+
+def _as_its_hook(project: Project, tool: str, declared: str) -> list[Need]:
+    """A new release of a linter brings new complaints. The hook's is the one that the code was written for."""
+    version = "" if _locked(project, tool) else pinned(project, tool)
+    bounds = re.findall(rf"(?i)(?<![\w-]){tool}(?:\[\w+\])? *([<>=~][<>=~, \d.]+)", declared)
+
+    def numbers(text: str) -> list[int]:
+        return list(map(int, re.findall(r"\d+", text)))
+
+    fits = all(re.fullmatch(r">= *[\d.]+ *", each) and numbers(each) <= numbers(version) for each in bounds)
+    return [Need("package", tool + version)] if version and fits else []
 
 
 def _tools(step: Step) -> list[str]:

@@ -181,3 +181,32 @@ def test_a_bundle_for_browsers_is_built_though_their_tests_are_left_out(lines):
     }
     found = lines({"package.json": {"scripts": scripts}}, ["npm test"])
     assert found["build"] == "npm run build:browser"
+
+
+@pytest.mark.parametrize("options", ["-f sub/ci.mk", "--file=./sub/ci.mk", "--directory=./sub -f ci.mk"])
+def test_the_makefile_that_is_named_is_the_one_that_is_read(lines, options):
+    files = {
+        "Makefile": "test:\n\tpytest\n",
+        "sub/ci.mk": "test:\n\tpytest --strict-markers\n\ttwine upload dist/*\n",
+    }
+    test = lines(PYTHON | files, [f"make {options} test"])["test"]
+    assert "pytest --strict-markers" in test and "make" not in test
+
+
+def test_an_options_value_is_never_installed_as_a_package(lines):
+    line = "uv pip install --python-preference only-managed --system pytest --no-binary lxml --no-deps clock"
+    assert lines(PYTHON, [line, "pytest"])["setup"].endswith("-e . pytest clock")
+
+
+def test_a_runner_of_the_projects_own_takes_one_test(lines):
+    found = lines(PYTHON | {"bin/pytest": "#!/usr/bin/env python\n"}, ["bin/pytest -q"])
+    assert found["test_one"] == "bin/pytest -q {id}"
+
+
+@pytest.mark.parametrize(
+    ("wanted", "is_pinned"), [("", True), (">=0.9", True), (">=0.16", False), ("<1", False)]
+)
+def test_a_linter_with_no_version_takes_that_of_its_hook(lines, wanted, is_pinned):
+    hooks = {"repos": [{"repo": "ruff-pre-commit", "rev": "v0.15.4", "hooks": [{"id": "ruff-check"}]}]}
+    ci = [f"pip install pytest 'ruff{wanted}'", "ruff check", "pytest"]
+    assert ("ruff==0.15.4" in lines(PYTHON | {".pre-commit-config.yaml": hooks}, ci)["setup"]) == is_pinned
