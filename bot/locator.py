@@ -44,7 +44,8 @@ class ItemLocator:
         """`origin`, if it is on GitHub. Otherwise the one repository that GITBEAT_REPOS names."""
         host = re.escape(urlsplit(self.settings.github_server_url).hostname or "")
         if found := re.search(
-            rf"{host}(?::\d+)?[:/]([^/]+/[^/]+?)(?:\.git)?/?$", self.checkout.setting("remote.origin.url")
+            rf"(?:^|[/@])(?:ssh\.|www\.)?{host}(?::\d+)?[:/]([^/]+/[^/]+?)(?:\.git)?/?$",
+            self.checkout.setting("remote.origin.url"),
         ):
             return found[1]
         named = self.settings.repos

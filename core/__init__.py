@@ -1,1 +1,1 @@
-"""The engine. It knows no web framework, no GitHub client and no environment variable."""
+"""The engine. It knows no web framework and no GitHub client, and takes no setting from the environment."""

@@ -1,12 +1,13 @@
 """The repository's settings, `.gitbeat/config.yaml`."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import Field, field_validator
 
 from gitbeat.core import yamlfile
 from gitbeat.core.authored import Authored, parse
-from gitbeat.core.paths import NOT_IN_A_BRANCH, Glob, Globs, RepoPath
+from gitbeat.core.paths import NOT_IN_A_BRANCH, Glob, Globs, RepoPath, Scope
 
 CONFIG_PATH = ".gitbeat/config.yaml"
 
@@ -111,6 +112,14 @@ class Config(Authored):
         if NOT_IN_A_BRANCH.search(pattern):
             raise ValueError(f"git does not accept `{pattern}` as a branch name. Type: branch: bot/{{item}}")
         return pattern
+
+    def held_to_scope(self, paths: Iterable[str]) -> list[str]:
+        """Any package may change the others, and they count towards no size."""
+        always, outputs = (
+            Globs(self.always_owned),
+            Scope(path for rule in self.derived for path in rule.outputs),
+        )
+        return [path for path in paths if path not in always and path not in outputs]
 
     def protected_among(self, paths: list[str]) -> list[str]:
         # Two lists, so that a repository's `!pattern` cannot lift a built-in one.

@@ -17,7 +17,7 @@ from gitbeat.bot.terminal import printable, say
 from gitbeat.core.config import CONFIG_PATH
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.gate.anyone import as_json, checks_of, passes
-from gitbeat.core.log.shapes import REFUSED, Kind
+from gitbeat.core.log.shapes import REFUSABLE, Kind
 from gitbeat.core.templates import render
 from gitbeat.core.workspace.checkout import Checkout
 from gitbeat.core.workspace.git import forget_callers_repository
@@ -39,7 +39,7 @@ from gitbeat.core.workspace.git import forget_callers_repository
     metavar="KIND",
     multiple=True,
     type=click.Choice(get_args(Kind)),
-    help=f"With --strict, let this kind pass: {', '.join(REFUSED)}.",
+    help=f"With --strict, let this kind pass: {', '.join(REFUSABLE)}.",
 )
 def gate(
     commit: str | None, base: str | None, wants_json: bool, strict: bool, accept: tuple[str, ...]
@@ -71,7 +71,7 @@ def gate(
             "checks": checks_of(verdict),
             "passed": passed,
             "strict_would_fail": passed and not passes(verdict, strict=True, accepted=accept),
-            "refusable": REFUSED,
+            "refusable": REFUSABLE,
             "unconfined": settings.gitbeat_sandbox == "none",
         }
         say(render("gate/layouts/terminal.md", gated=gated, verdict=verdict, **values))

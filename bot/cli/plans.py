@@ -1,6 +1,7 @@
 """The commands for plans and their schemas."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -8,7 +9,7 @@ import click
 from gitbeat.bot.terminal import say
 from gitbeat.core.config import Config
 from gitbeat.core.errors import GitbeatError, UsageError
-from gitbeat.core.log.schemas import SCHEMAS, schemas
+from gitbeat.core.log.schemas import FOR_EDITORS, outdated, schemas
 from gitbeat.core.packet.risk import planned_risk
 from gitbeat.core.packet.taskbook import overrun
 from gitbeat.core.plan.guard import guard_plan, guard_rules, plan_folders
@@ -83,16 +84,16 @@ def schema(only_check: bool) -> None:
         root = Checkout.around(Path.cwd()).root
     except UsageError:
         root = Path.cwd()
-    wanted = {f"{SCHEMAS}/{name}": content for name, content in schemas().items()}
-    present = OnDisk(root).read_many(list(wanted))
-    stale = [
-        path for path, content in wanted.items() if present.get(path, b"").replace(b"\r\n", b"\n") != content
-    ]
-    if only_check and stale:
-        raise GitbeatError("\n".join(f"{path} is missing or stale. Run: gitbeat schema" for path in stale))
+    stale, wanted = outdated(OnDisk(root)), schemas()
+    if only_check:
+        if wrong := [path for path in stale if stale[path] is not None or path.endswith(FOR_EDITORS)]:
+            raise GitbeatError(
+                "\n".join(f"{path} is missing or stale. Run: gitbeat schema" for path in wrong)
+            )
+        return
     for path in stale:
         (root / path).parent.mkdir(parents=True, exist_ok=True)
-        (root / path).write_bytes(wanted[path])
+        (root / path).write_bytes(wanted[Path(path).name])
         say(f"wrote {path}")
 
 
@@ -108,6 +109,8 @@ def _warn_of_long_taskbooks(folder: Path) -> None:
     if not plan_file(folder).exists():
         return
     source, config = read_plan(folder), Config()
+    with suppress(GitbeatError):  # one plan can be checked outside any repository
+        config = Checkout.around(folder).config()
     for index, package in enumerate(source.plan.work_packages):
         if too_long := overrun(package, planned_risk(package, [], config), config):
             click.echo(source.document.problem(("work_packages", index), f"warning: {too_long}"), err=True)

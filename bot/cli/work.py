@@ -35,7 +35,7 @@ budget_option = click.option(
     "--budget",
     metavar="USD",
     help="The item's whole budget.",
-    callback=lambda _, __, text: text and dollars_in(text),
+    callback=lambda _, __, text: None if text is None else dollars_in(text),
 )
 
 

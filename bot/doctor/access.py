@@ -89,15 +89,6 @@ def _allows(api: Api, repo: str, method: str, path: str) -> bool:
     return True
 
 
-class _Remover(Store):
-    """Nothing else in gitbeat deletes a remote's ref, so a Store cannot."""
-
-    def remove(self, ref: str) -> str | None:
-        """Returns git's refusal, if any."""
-        output = self._transport("push", ["--quiet"], [f":{ref}"])
-        return output.stderr if output.code else None
-
-
 def check_push_to_clone(locator: ItemLocator) -> Iterator[Diagnosis]:
     fix = f"Make {locator.checkout.git_dir} writable, and look at its hooks."
     yield _try(locator.local_store(), "This clone", fix)
@@ -117,9 +108,11 @@ def _try(store: Store, where: str, fix: str) -> Diagnosis:
         store.push({ref: Move(None, commit)})
     except PushRefused as refusal:
         return Diagnosis("FAILED", "push", f"{where} refused a ref under refs/gitbeat/.", fix, str(refusal))
-    if said := _Remover(store.root, store.remote).remove(ref):
+    try:
+        store.delete(ref)
+    except PushRefused as refusal:
         fix = f"git push {store.remote.url} --delete {ref}"
-        return Diagnosis("note", "push", f"{where} took {ref}, and would not remove it.", fix, said)
+        return Diagnosis("note", "push", f"{where} took {ref}, and would not remove it.", fix, str(refusal))
     return Diagnosis("ok", "push", f"{where} took a ref under refs/gitbeat/, and removed it again.")
 
 

@@ -14,7 +14,6 @@ from gitbeat.bot.settings import Settings
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.heartbeat.forge import WORKFLOWS, CiCheck, Pull
 from gitbeat.core.templates import environment
-from gitbeat.core.workspace.git import configured
 from gitbeat.core.workspace.store import Move, PushRefused
 
 LAYOUTS = environment(Path(__file__).parent, keep_trailing_newline=True)
@@ -194,8 +193,7 @@ class Probe:
 
     def _delete_refs(self) -> None:
         if refs := self._store.fetch(self._ref, self._head):
-            words = ("push", "--delete", "--", self._store.remote.url, *refs)
-            self._store.git(*words, env=configured(self._store.login()))
+            self._store.delete(*refs)
 
     def _commit(self, parent: str, files: dict[str, str]) -> str:
         encoded = {path: text.encode() for path, text in files.items()}

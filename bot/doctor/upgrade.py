@@ -8,20 +8,15 @@ from gitbeat.bot.doctor.diagnosis import Diagnosis
 from gitbeat.bot.locator import ItemLocator
 from gitbeat.bot.setup.project import table
 from gitbeat.bot.setup.workflow import WORKFLOW_PATH, workflow
-from gitbeat.core.log.schemas import SCHEMAS, schemas
+from gitbeat.core.log.schemas import outdated
 from gitbeat.core.text import listed
 from gitbeat.core.workspace.version import OnDisk
 
 
 def check_stale(locator: ItemLocator) -> Iterator[Diagnosis]:
-    root, wanted = (
-        locator.checkout.root,
-        {f"{SCHEMAS}/{name}": content for name, content in schemas().items()},
-    )
-    present = OnDisk(root).read_many([*wanted, WORKFLOW_PATH])
-    if stale := [
-        path for path in wanted if path in present and present[path].replace(b"\r\n", b"\n") != wanted[path]
-    ]:
+    root = locator.checkout.root
+    present = OnDisk(root).read_many([WORKFLOW_PATH])
+    if stale := [path for path, content in outdated(OnDisk(root)).items() if content is not None]:
         yield Diagnosis(
             "note",
             "schemas",

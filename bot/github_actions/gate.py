@@ -14,7 +14,7 @@ from gitbeat.core.config import CONFIG_PATH, load_config
 from gitbeat.core.errors import UsageError
 from gitbeat.core.gate.anyone import as_json, checks_of, headline, markdown, objections, passes
 from gitbeat.core.log.facts import check_line
-from gitbeat.core.log.shapes import REFUSED
+from gitbeat.core.log.shapes import REFUSABLE
 from gitbeat.core.markdown import fit
 from gitbeat.core.workspace.checkout import Checkout
 
@@ -52,7 +52,7 @@ def gate_checkout(settings: Settings) -> bool:
             console.annotate("error", f"{check_line(result)}\n{result.output}".strip())
     for finding in verdict.findings:
         level: console.Level = (
-            "error" if finding in failing else "warning" if finding.kind in REFUSED else "notice"
+            "error" if finding in failing else "warning" if finding.kind in REFUSABLE else "notice"
         )
         console.annotate(level, finding.summary, file=finding.path, line=finding.line, title=finding.kind)
     assert verdict.proof
@@ -72,6 +72,6 @@ def _inputs() -> tuple[bool, list[str]]:
     )
     if strict not in ("", "true", "false"):
         raise UsageError("Set the input strict to true or false.")
-    if not set(accepted) <= set(REFUSED):
-        raise UsageError(f"The input accept takes any of: {', '.join(REFUSED)}.")
+    if not set(accepted) <= set(REFUSABLE):
+        raise UsageError(f"The input accept takes any of: {', '.join(REFUSABLE)}.")
     return strict == "true", accepted

@@ -11,11 +11,11 @@ from gitbeat.core.workspace.shell import Shell
 
 class CommandFailed(ModelError):
     def __init__(self, model: Model, ran: Ran, *, confined: bool) -> None:
-        self.summary = f"The command in {model.setting} {ran.ending}."
+        summary = f"The command in {model.setting} {ran.ending}."
         if confined and re.search("No such file|not found|cannot open", ran.output):
-            self.summary += " In the sandbox, a script of your own must be under GITBEAT_SANDBOX_PATHS."
+            summary += " In the sandbox, a script of your own must be under GITBEAT_SANDBOX_PATHS."
         self.output = ran.output[-2000:]
-        super().__init__(f"{self.summary}\n{self.output}")
+        super().__init__(f"{summary}\n{self.output}")
 
 
 class CommandConversation:

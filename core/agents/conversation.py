@@ -13,6 +13,11 @@ CALL_SECONDS = 1200
 class ModelError(GitbeatError):
     """The model gave no usable reply, and retries are used up or would not help."""
 
+    @property
+    def summary(self) -> str:
+        """Ours alone. What follows the first line may be a model's words."""
+        return str(self).partition("\n")[0]
+
 
 class Rejected(ModelError):
     """The server was reached, and would not take what the request held."""

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from gitbeat.core.agents.loop import MAX_REPAIRS, Agent, NoResult, user_view
+from gitbeat.core.agents.loop import MAX_REASKS, Agent, NoResult, user_view
 from gitbeat.core.agents.rebind import LESSON
 from gitbeat.core.log.shapes import Report
 from gitbeat.core.templates import render
@@ -45,7 +45,7 @@ def implement(
     try:
         first, retry = (AnswersBlock, RetryAnswersBlock) if comments else (ReportBlock, RetryBlock)
         kinds: dict[str, type[ReportBlock]] = {"REPORT": retry if is_retry else first}
-        block = agent.run(view, kinds, repairs=0 if is_command else MAX_REPAIRS)
+        block = agent.run(view, kinds, reasks=0 if is_command else MAX_REASKS)
     except NoResult as ending:
         words = ending.last_words.strip()[-1000:]
         return Report(summary=words if is_command else f"[{ending}] {words}".strip()), ""

@@ -30,7 +30,7 @@ from gitbeat.core.templates import render
 from gitbeat.core.text import one_line
 
 MAX_TURNS = 60
-MAX_REPAIRS = 2
+MAX_REASKS = 2
 MAX_REPEATS = 3
 
 M = TypeVar("M", bound=BaseModel)
@@ -61,7 +61,7 @@ class Agent:
         view: View,
         kinds: Mapping[str, type[M]],
         accept: Callable[[M], None] = lambda result: None,
-        repairs: int = MAX_REPAIRS,
+        reasks: int = MAX_REASKS,
     ) -> M:
         """`accept` may raise BadBlock for a result that is well formed but wrong."""
         nonce = new_nonce()
@@ -76,7 +76,7 @@ class Agent:
                 if not self.shown.images or turns_left < MAX_TURNS - 1:
                     raise
                 shown = self.shown.without_images(f"{self.model.label} refused the request that held them")
-                return replace(self, shown=shown).run(view, kinds, accept, repairs)
+                return replace(self, shown=shown).run(view, kinds, accept, reasks)
             if reply.stop == "tools":
                 self._use_tools(conversation, reply, seen)
                 if news := self.news():
@@ -89,14 +89,14 @@ class Agent:
                     accept(result)
                     return result
                 except BadBlock as error:
-                    if not repairs:
+                    if not reasks:
                         raise self._no_result(
                             f"gave no valid block: {one_line(str(error), 400)}", reply
                         ) from None
-                    repairs -= 1
+                    reasks -= 1
                     conversation.add_text(
                         render(
-                            "agents/prompts/repair.md", error=str(error), cut=reply.stop == "cut", nonce=nonce
+                            "agents/prompts/reask.md", error=str(error), cut=reply.stop == "cut", nonce=nonce
                         )
                     )
         raise self._no_result(f"did not finish in {MAX_TURNS} turns.", reply)

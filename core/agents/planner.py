@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from gitbeat.core.agents.blocks import BadBlock
 from gitbeat.core.agents.entries import Entry, as_turns, note_entries
+from gitbeat.core.agents.judge import MAX_DIFF_CHARS
 from gitbeat.core.agents.loop import Agent, user_view
 from gitbeat.core.agents.rebind import LESSON, START_CLEAN
 from gitbeat.core.agents.tools import Run
@@ -27,7 +28,6 @@ from gitbeat.core.text import clip
 
 MANY_NAMESAKES = 10
 MAX_LISTED_FILES = 150
-MAX_DIFF_CHARS = 60_000
 
 M = TypeVar("M", bound=BaseModel)
 Objections = Callable[[Plan], Iterable[Objection]]

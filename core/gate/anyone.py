@@ -6,7 +6,7 @@ from gitbeat.core.gate import tampering
 from gitbeat.core.gate.input import GateInput
 from gitbeat.core.gate.run import FINDINGS, PERSON, run_gate
 from gitbeat.core.log.facts import finding_line
-from gitbeat.core.log.shapes import REFUSED, CheckResult, Finding, Verdict
+from gitbeat.core.log.shapes import REFUSABLE, CheckResult, Finding, Verdict
 from gitbeat.core.templates import render
 from gitbeat.core.text import count
 from gitbeat.core.workspace.preparation import lacks_builds
@@ -31,7 +31,7 @@ def gate_anyone(gate: GateInput) -> Verdict:
 
 def _waived(result: CheckResult) -> CheckResult:
     findings = [
-        each.model_copy(update={"standing": "waived"}) if each.kind in REFUSED else each
+        each.model_copy(update={"standing": "waived"}) if each.kind in REFUSABLE else each
         for each in result.findings
     ]
     return result.model_copy(update={"findings": findings})
@@ -50,7 +50,7 @@ def objections(verdict: Verdict, accepted: Collection[str]) -> list[Finding]:
     return [
         each
         for each in verdict.findings
-        if each.kind in REFUSED and each.kind not in accepted and each.standing != "waived"
+        if each.kind in REFUSABLE and each.kind not in accepted and each.standing != "waived"
     ]
 
 
@@ -88,7 +88,7 @@ def markdown(head: str, verdict: Verdict | None, problem: str = "", notes: Seque
         "gate/layouts/comment.md",
         head=head,
         verdict=verdict,
-        refusable=REFUSED,
+        refusable=REFUSABLE,
         finding_line=finding_line,
         **values,
     )

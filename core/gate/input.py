@@ -11,7 +11,7 @@ from gitbeat.core.gate.crosswise.suite import Suite
 from gitbeat.core.gate.findings.policy import Policy
 from gitbeat.core.languages.runners.results import TestResult
 from gitbeat.core.log.shapes import CheckResult
-from gitbeat.core.paths import Globs, Scope
+from gitbeat.core.paths import Scope
 from gitbeat.core.plan.model import Criterion, WorkPackage
 from gitbeat.core.workspace.repository import Change
 from gitbeat.core.workspace.shell import Shell
@@ -63,10 +63,6 @@ class GateInput:
     def outputs(self) -> Scope:
         return Scope(path for rule in self.config.derived for path in rule.outputs)
 
-    def is_exempt(self, path: str) -> bool:
-        """From `scope` and `size`."""
-        return path in self._always_owned or path in self.outputs
-
     @cached_property
     def commands(self) -> Commands:
         return Commands(self.shell, self.base, self.memory)
@@ -83,10 +79,6 @@ class GateInput:
         """The trees on each of which a failure must show, for it not to be the change's fault."""
         commits = self.parents[1:] or [self.base, self.start or self.base]
         return [self.store.tree_of(commit) for commit in dict.fromkeys(commits)]
-
-    @cached_property
-    def _always_owned(self) -> Globs:
-        return Globs(self.config.always_owned)
 
 
 def check_result(check: str, problem: str | None, output: str = "") -> CheckResult:

@@ -96,8 +96,8 @@ def _written(suite: Suite) -> tuple[list[Case], list[str]]:
             path for path in sorted(diff.reframed) if path in diff.before and after[path] > before[path]
         ]
     if suite.runs and suite.by_test and diff.support:  # which may hold tests that others inherit
-        known = {each[:2] for each in suite.base.results or ()}
-        files += diff.support[:1] * any(each[:2] not in known for each in suite.after.others)
+        known = {each.function for each in suite.base.results or ()}
+        files += diff.support[:1] * any(each.function not in known for each in suite.after.others)
     return [*diff.added, *grown], files
 
 

@@ -41,7 +41,7 @@ PACKAGE = (
     proof,
     judged,
 )
-MERGE = (lint, test)
+LINT_AND_TEST = (lint, test)
 FINDINGS = (sight, tampering, proof)
 PLAN = (secrets, derived, lint)
 BASE = (test, sight)

@@ -12,7 +12,7 @@ from gitbeat.core.workspace.repository import touched
 def check(gate: GateInput) -> Iterator[CheckResult]:
     assert gate.package
     owned = gate.package.owned
-    outside = [path for path in touched(gate.authored) if path not in owned and not gate.is_exempt(path)]
+    outside = [path for path in gate.config.held_to_scope(touched(gate.authored)) if path not in owned]
     yield check_result(
         "scope", f"changed outside its scope: {listed(map(code, outside))}" if outside else None
     )

@@ -59,8 +59,8 @@ def _notices(gate: GateInput, paths: Sequence[str], selection: Selection | None)
     run = gate.suite.crossed(broken, selection)
     if not gate.suite.head.passed:
         return not run.ok
-    passed = {each[:3] for each in run.passed}
-    return any(each[:3] not in passed for each in gate.suite.head.passed if is_chosen(each, selection))
+    passed = {each.key for each in run.passed}
+    return any(each.key not in passed for each in gate.suite.head.passed if is_chosen(each, selection))
 
 
 def _importing(gate: GateInput, tests: Sequence[str], sources: Sequence[str]) -> tuple[str, str] | None:

@@ -12,7 +12,7 @@ def check(gate: GateInput) -> Iterator[CheckResult]:
     assert gate.package
     if estimate := gate.package.estimated_diff:
         counts = gate.store.changed_lines(gate.base, gate.candidate)
-        lines = sum(number for path, number in counts.items() if not gate.is_exempt(path))
+        lines = sum(counts[path] for path in gate.config.held_to_scope(counts))
         over = lines > max(FACTOR * estimate, FLOOR)
         yield check_result(
             "size", f"{lines} lines changed, where the plan expected about {estimate}" if over else None

@@ -48,14 +48,14 @@ def _at_its_best(gate: GateInput, first: Run, second: Run) -> Run:
     assert suite.line
     if second.ok or not (first.is_whole and second.is_whole and second.failed):
         return second
-    passed = {each[:3] for each in first.passed} - {each[:3] for each in first.failed}
+    passed = {each.key for each in first.passed} - {each.key for each in first.failed}
     # Passing alone is believed only of a test that has failed on the base, or a change could break its company.
-    on_base = {each[:3] for each in suite.base.failed}
-    if suspects := [each for each in second.failed if each.names and each[:3] in on_base - passed]:
+    on_base = {each.key for each in suite.base.failed}
+    if suspects := [each for each in second.failed if each.names and each.key in on_base - passed]:
         alone = gate.commands.run(gate.tree, suite.line, tests=True, selection=selecting(suspects), attempt=3)
-        passed |= on_base.intersection(each[:3] for each in alone.passed)
+        passed |= on_base.intersection(each.key for each in alone.passed)
     results = [
-        each._replace(outcome="passed") if each.outcome == "failed" and each[:3] in passed else each
+        each._replace(outcome="passed") if each.outcome == "failed" and each.key in passed else each
         for each in second.results or ()
     ]
     best = replace(second, results=results)
@@ -141,10 +141,12 @@ def _covers(suite: Suite, before: list[TestResult], now: list[TestResult]) -> bo
     if not before:
         return False
     edited = {new for _, new in diff.edited}
-    shifted = {each[:2] for each in now if each.path in diff.reframed or suite.after.case(each) in edited}
+    shifted = {
+        each.function for each in now if each.path in diff.reframed or suite.after.case(each) in edited
+    }
 
     def keys(results: list[TestResult]) -> Counter[object]:
         placed = (each._replace(path=diff.moved.get(each.path, each.path)) for each in results)
-        return Counter(each[:2] if each[:2] in shifted else each[:3] for each in placed)
+        return Counter(each.function if each.function in shifted else each.key for each in placed)
 
     return keys(now) <= keys(before)

@@ -25,6 +25,7 @@ from gitbeat.core.heartbeat.observe.observer import Observer
 from gitbeat.core.heartbeat.own_branch import require_own_branch
 from gitbeat.core.heartbeat.report.tell import has_untold
 from gitbeat.core.heartbeat.runner import Runner
+from gitbeat.core.heartbeat.traits import ACTIONS
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.journal import CannotPush, Journal, LostRace
 from gitbeat.core.workspace.disk import require_room
@@ -32,24 +33,6 @@ from gitbeat.core.workspace.repository import Author
 from gitbeat.core.workspace.store import EMAIL, NAME, Move
 from gitbeat.core.workspace.worktree import Worktrees
 
-# These call a model or run the repository's commands. They touch neither the journal nor the forge.
-LONG = frozenset(
-    {
-        "answer",
-        "gate_pull",
-        "plan",
-        "elaborate_phase",
-        "commit_plan",
-        "sync",
-        "amend",
-        "replan_task",
-        "generate_task",
-        "implement_task",
-        "verify",
-        "review",
-        "verify_release",
-    }
-)
 # These go on beside the work, even while it is paused, and their failure does not stop it.
 _ASIDES = {"answer": unanswered, "gate_pull": ungated}
 
@@ -78,6 +61,7 @@ class Beat:
     ) -> None:
         assert row.action
         self._row, self._action = row, row.action
+        self._is_long = ACTIONS[row.action].long
         self._runner = runner
         self._journal = journal
         self._observer = observer
@@ -114,7 +98,7 @@ class Beat:
                 with context.worktrees:
                     return perform(context)
 
-            return self._watch(in_background(act), context.cancel) if self._action in LONG else act()
+            return self._watch(in_background(act), context.cancel) if self._is_long else act()
         except Cancelled:
             return Outcome()
         except BudgetSpent:
@@ -158,7 +142,7 @@ class Beat:
 
     def _context(self) -> Context:
         heads, state = self._observer.heads, self._state
-        if self._action in LONG:
+        if self._is_long:
             # Loaded here, since the action's thread may not ask the forge.
             config, base = heads.config(), heads.base(state.branch.base or self._runner.default_branch())
             load_config, base_head = lambda: config, lambda: base

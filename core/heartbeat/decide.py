@@ -4,11 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from gitbeat.core.heartbeat.traits import ACTIONS
 from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.log.state import MAX_DEAD_CLAIMS, MAX_UNASKED_FIXES, UNCOUNTED, State
-
-# These always call a model. Others may, and then the meter refuses the call that is not covered.
-PAID = frozenset({"plan", "elaborate_phase", "amend", "replan_task", "implement_task"})
 
 Stop = Literal["crashes", "stubs", "repairs", "release", "stuck", "budget"]
 
@@ -64,7 +62,7 @@ OUT_OF_BUDGET = _stop("the budget is spent", "budget", lambda s: s.accounting.ex
 
 def decide(state: State) -> Row:
     row = next(row for row in TABLE if row.holds(state))
-    return OUT_OF_BUDGET if row.action in PAID and OUT_OF_BUDGET.holds(state) else row
+    return OUT_OF_BUDGET if row.action and ACTIONS[row.action].paid and OUT_OF_BUDGET.holds(state) else row
 
 
 def _elaborating(state: State) -> bool:

@@ -6,15 +6,16 @@ import time
 from dataclasses import dataclass
 
 from gitbeat.core.errors import GitbeatError, Revoked, Unreachable
-from gitbeat.core.heartbeat.beat import LONG, Beat
+from gitbeat.core.heartbeat.beat import Beat
 from gitbeat.core.heartbeat.claim import Claim
 from gitbeat.core.heartbeat.commands.handler import Command
-from gitbeat.core.heartbeat.decide import PAID, decide
+from gitbeat.core.heartbeat.decide import decide
 from gitbeat.core.heartbeat.now import Now
 from gitbeat.core.heartbeat.observe.doubts import foreign_verdicts, unchecked
 from gitbeat.core.heartbeat.observe.observer import Observer
 from gitbeat.core.heartbeat.report.tell import Reporter, has_untold
 from gitbeat.core.heartbeat.runner import Runner
+from gitbeat.core.heartbeat.traits import ACTIONS
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.journal import CannotPush, Journal, LostRace
 from gitbeat.core.log.ref import log_ref
@@ -22,11 +23,6 @@ from gitbeat.core.log.state import State
 from gitbeat.core.workspace.git import GitHung
 from gitbeat.core.workspace.locks import locked
 
-OUTWARD = frozenset({"answer", "gate_pull", "commit_plan", "request_approval", "sync", "commit", "open_pr"})
-# The status comment would say nothing new before these, or would be out of date again at once.
-UNANNOUNCED = frozenset(
-    {"commit_plan", "request_approval", "add_fix", "generate_task", "verify", "commit", "escalate", "close"}
-)
 RETRY_SECONDS = (0.5, 1.0, 2.0, 4.0, 8.0)
 MAX_LOST_RACES = 20
 
@@ -119,13 +115,14 @@ class _Wake:
                     self._missed_ci = True
             if not (row := decide(self._journal.state)).action:
                 return
-            if not observed and (row.action in PAID | OUTWARD or unchecked(self._journal)):
+            traits = ACTIONS[row.action]
+            if not observed and (traits.paid or traits.outward or unchecked(self._journal)):
                 self._observer.observe()
                 observed = True
-            elif (row.action in LONG and not self._runner.workers.take()) or not self._claim.take():
+            elif (traits.long and not self._runner.workers.take()) or not self._claim.take():
                 return
             elif row is decide(self._journal.state):  # taking over a dead claim can change the answer
-                if row.action not in UNANNOUNCED or has_untold(self._journal.state):
+                if traits.announced or has_untold(self._journal.state):
                     self._tell()
                 Beat(
                     row, self._runner, self._journal, self._observer, self._claim, self._show, self._tell

@@ -4,23 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from gitbeat.core.heartbeat.decide import decide
+from gitbeat.core.heartbeat.traits import ACTIONS
 from gitbeat.core.log.state import State
-
-_ACTIONS = {
-    "answer": "the planner is answering",
-    "gate_pull": "the gate is running",
-    "plan": "reading the repository and planning",
-    "elaborate_phase": "planning the outline's parts",
-    "commit_plan": "committing the plan",
-    "sync": "merging or gating what is new on the branches",
-    "amend": "the planner is deciding on an amendment",
-    "replan_task": "the planner is replanning",
-    "generate_task": "reading the code for the executor",
-    "implement_task": "the executor is working",
-    "verify": "the gate is running",
-    "review": "the planner is reviewing the branch",
-    "verify_release": "the release gate is running",
-}
 
 
 @dataclass(frozen=True)
@@ -34,5 +19,6 @@ class Now:
 
 def last_known(state: State) -> Now | None:
     """As far as the log tells. Only the runner that holds the claim knows the step within the action."""
-    what = _ACTIONS.get(decide(state).action or "")
+    action = decide(state).action
+    what = ACTIONS[action].doing if action else ""
     return Now(what, state.since) if what and state.since and state.accounting.claim else None

@@ -75,7 +75,7 @@ class Journal:
             return
         self._restart(remote, theirs)
         shared = next((n for n, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b), None)
-        if not shared:
+        if not shared:  # they have all of ours, or theirs is another log from its first event
             return
         assert our_head and remote
         overtaken = any(isinstance(event, ev.Beat) for event in theirs[shared:])

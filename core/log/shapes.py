@@ -1,6 +1,6 @@
 """The parts that events are made of."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -98,7 +98,14 @@ Kind = Literal[
     "suppression",
     "untested",
 ]
-REFUSED: tuple[Kind, ...] = get_args(Kind)[:5]  # in gitbeat's own work; the others are only shown
+# In gitbeat's own work. The others are only shown.
+REFUSABLE: tuple[Kind, ...] = (
+    "proves_nothing",
+    "expectation_changed",
+    "test_removed",
+    "test_weakened",
+    "checks_changed",
+)
 Proof = Literal["proved", "unproved", "not_needed", "unknown"]
 # "allowed" and "refused" are the planner's rulings.
 Standing = Literal["shown", "declared", "allowed", "refused", "waived"]

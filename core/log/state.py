@@ -5,7 +5,7 @@ from datetime import datetime
 
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.draft import Draft
-from gitbeat.core.log.shapes import REFUSED, Actor, CheckResult, Finding, Verdict
+from gitbeat.core.log.shapes import REFUSABLE, Actor, CheckResult, Finding, Verdict
 from gitbeat.core.log.task import Task
 from gitbeat.core.plan.model import Plan, WorkPackage, digest
 
@@ -114,7 +114,7 @@ class Branch:
     unreviewed: bool = False  # it has gained a package, or the repair that the review asked for
     release: ev.ReleaseGated | None = None
     ci_seen: ev.CiSeen | None = None
-    ci: ev.CiChecked | None = None  # what was last done about a failure
+    ci_response: ev.CiChecked | None = None  # what was last done about a failure
     ci_rerun: ev.CiChecked | None = None
     pull: ev.PullOpened | None = None
 
@@ -254,8 +254,10 @@ class State:
         """The release gate's, and any that a package drew on a test or setting which the base does not have."""
         whole = self.branch.released.findings if self.branch.released else []
         told = {mark for each in whole for mark in each.marks}
-        more = [each for each in self.landed_findings if each.kind in REFUSED and told.isdisjoint(each.marks)]
-        return sorted([*whole, *more], key=lambda each: each.kind not in REFUSED)
+        more = [
+            each for each in self.landed_findings if each.kind in REFUSABLE and told.isdisjoint(each.marks)
+        ]
+        return sorted([*whole, *more], key=lambda each: each.kind not in REFUSABLE)
 
     @property
     def needs_plan(self) -> bool:

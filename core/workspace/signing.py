@@ -10,6 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from gitbeat.core.errors import GitbeatError
+from gitbeat.core.workspace.git import configured
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,7 @@ class Signer:
         with _key_file(self.key) as path:
             yield {
                 **{name: value for name, value in committer.items() if value},
-                "GIT_CONFIG_COUNT": "2",
-                "GIT_CONFIG_KEY_0": "gpg.format",
-                "GIT_CONFIG_VALUE_0": "ssh",
-                "GIT_CONFIG_KEY_1": "user.signingKey",
-                "GIT_CONFIG_VALUE_1": str(path),
+                **configured({"gpg.format": "ssh", "user.signingKey": str(path)}),
             }
 
 

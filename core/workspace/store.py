@@ -196,6 +196,11 @@ class Store(Repository):
         if output.code:
             raise PushRefused(output.stderr)
 
+    def delete(self, *refs: str) -> None:
+        """From the remote. Only `doctor` does this, to refs that it made."""
+        if (output := self._transport("push", ["--quiet", "--delete"], list(refs))).code:
+            raise PushRefused(output.stderr)
+
     def push_advice(self, refusal: str) -> str:
         """What to change, from what git said."""
         if "checked out" in refusal:

@@ -53,8 +53,8 @@ def prove(suite: Suite, selection: Selection | None) -> Proving:
 def _new_and_skipped(suite: Suite, chosen: list[TestResult]) -> list[TestResult]:
     """The source does not show a test that is declared through a variable, as with `ok ? it : it.skip`."""
     unread = [each for each in suite.after.others if each.outcome == "skipped"]
-    known = {each[:2] for each in suite.base.results or ()} if unread else set()
-    return [each for each in unread if each[:2] not in known and each.path in suite.diff.test_files] + [
+    known = {each.function for each in suite.base.results or ()} if unread else set()
+    return [each for each in unread if each.function not in known and each.path in suite.diff.test_files] + [
         each for each in chosen if each.outcome == "skipped" and suite.after.case(each) in suite.diff.added
     ]
 
@@ -103,8 +103,8 @@ def _by_test(suite: Suite, old: Run, passing: list[TestResult]) -> Proving:
             else Proving("unproved", f"its tests fail without the change {ONLY_NAMES}")
         )
     # In the same company as on the old code, or a test that leans on another would seem to prove something.
-    again = {each[:3] for each in suite.crossed(diff.tree, selecting(proving), 2).passed}
-    if not (proving := [each for each in proving if each[:3] in again]):
+    again = {each.key for each in suite.crossed(diff.tree, selecting(proving), 2).passed}
+    if not (proving := [each for each in proving if each.key in again]):
         return Proving("unknown", "its tests are flaky, or fail when run by themselves")
     verbs = "fail without the change and pass" if proving[1:] else "fails without the change and passes"
     return Proving(
@@ -116,30 +116,33 @@ def _by_test(suite: Suite, old: Run, passing: list[TestResult]) -> Proving:
 
 def _failing(run: Run, tests: list[TestResult]) -> list[TestResult]:
     """A row's id can come from the code under test, so a row that is not there is judged by its function."""
-    outcomes = {each[:3]: each.outcome for each in run.results or ()}
-    ours = {each[:3] for each in tests}
-    functions = {each[:2] for each in run.failed if each[:3] not in ours}
+    outcomes = {each.key: each.outcome for each in run.results or ()}
+    ours = {each.key for each in tests}
+    functions = {each.function for each in run.failed if each.key not in ours}
     return [
         each
         for each in tests
-        if outcomes.get(each[:3]) == "failed" or (each[:3] not in outcomes and each[:2] in functions)
+        if outcomes.get(each.key) == "failed" or (each.key not in outcomes and each.function in functions)
     ]
 
 
 def _unloaded(run: Run, tests: list[TestResult]) -> list[TestResult]:
     """A file that does not load can take others with it, and may leave no result at all."""
-    seen = {each[:2] for each in run.results or ()}
+    seen = {each.function for each in run.results or ()}
     broken = not run.ok and (
         not run.failed
-        or any(each.outcome == "unloaded" or each[:2] not in {t[:2] for t in tests} for each in run.failed)
+        or any(
+            each.outcome == "unloaded" or each.function not in {t.function for t in tests}
+            for each in run.failed
+        )
     )
-    return [each for each in tests if broken and each[:2] not in seen]
+    return [each for each in tests if broken and each.function not in seen]
 
 
 def _hanging(suite: Suite, old: Run, selection: Selection | None, passing: list[TestResult]) -> Proving:
     """One test that times out twice on the old code proves the change."""
-    tests = [each for each in passing if old.running and each[:2] == old.running[:2]] or passing
-    if len({each[:2] for each in tests}) == 1 and suite.base.finished:
+    tests = [each for each in passing if old.running and each.function == old.running.function] or passing
+    if len({each.function for each in tests}) == 1 and suite.base.finished:
         alone = selecting(tests)
         if (
             suite.crossed(suite.diff.old_code, alone, 2).cut_short

@@ -69,8 +69,14 @@ class Split:
     @cached_property
     def code(self) -> list[str]:
         """Where more than prose or comments changed."""
-        rest = (path for path in self.paths if path not in self._checks and not matches(path, _PROSE))
+        rest = (path for path in self.paths if path not in self._checks and not self._is_prose(path))
         return [path for path in rest if self._code_changed(path)]
+
+    def _is_prose(self, path: str) -> bool:
+        """A package may be named `docs`, so source is prose only at the top, and where no test changed with it."""
+        if language_of(path):
+            return path.startswith(("docs/", "doc/", ".github/")) and not self.test_files
+        return matches(path, _PROSE)
 
     @cached_property
     def sources(self) -> list[str]:

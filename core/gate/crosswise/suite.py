@@ -85,15 +85,15 @@ class Suite:
         if diff.support or not self.by_test:
             return None
         same = {new for old, new in diff.pairs if new and new.body == old.body}
-        known = {result[:3] for result in self.base.passed}
+        known = {result.key for result in self.base.passed}
         results = [
             result for case in diff.new_cases if case not in same for result in self.after.results(case)
         ]
         # A new row, a new fixture's test, or one that was red.
         results += [
-            each for each in self.head.passed if each[:3] not in known and self.after.case(each) not in same
+            each for each in self.head.passed if each.key not in known and self.after.case(each) not in same
         ]
         results += [each for each in self.head.passed if each.path in diff.reframed]
-        red = {result[:3] for result in self.base.failed}
-        results += [each for each in self.head.passed if each[:3] in red or (each.path, (), "") in red]
+        red = {result.key for result in self.base.failed}
+        results += [each for each in self.head.passed if each.key in red or (each.path, (), "") in red]
         return selecting(result for result in results if self.covers(result.path) or not result.path)

@@ -40,10 +40,10 @@ def _by_test(suite: Suite, selection: Selection | None) -> Iterator[Evidence]:
     if broken := _broken(suite, run, suite.base.passed):
         broken = _broken(suite, suite.crossed(tree, selecting(broken), 2), broken)
     if broken:  # they must pass on the old code in the same company
-        alone = {each[:3] for each in suite.crossed(diff.base, selecting(broken), 2).passed}
-        broken = [each for each in broken if each[:3] in alone]
+        alone = {each.key for each in suite.crossed(diff.base, selecting(broken), 2).passed}
+        broken = [each for each in broken if each.key in alone]
     successor, unloaded = dict(diff.pairs), {each.path for each in run.failed if each.outcome == "unloaded"}
-    running = {each[:2] for each in suite.head.passed}
+    running = {each.function for each in suite.head.passed}
     for result in broken:
         old = suite.before.case(result)
         new = successor.get(old) if old else None
@@ -57,13 +57,13 @@ def _by_test(suite: Suite, selection: Selection | None) -> Iterator[Evidence]:
             yield Evidence(
                 "expectation_changed", diff.moved[result.path], FAILS, test=result._replace(row="").id
             )
-        elif not is_edited and result[:2] in running:
+        elif not is_edited and result.function in running:
             yield _by_what_is_shared(diff, result._replace(row="").id)
 
 
 def _broken(suite: Suite, run: Run, tests: list[TestResult]) -> list[TestResult]:
-    failed = {each[:3] for each in run.failed} | ({run.running[:3]} if run.running else set())
-    return [each for each in tests if each[:3] in failed or (each.path, (), "") in failed]
+    failed = {each.key for each in run.failed} | ({run.running.key} if run.running else set())
+    return [each for each in tests if each.key in failed or (each.path, (), "") in failed]
 
 
 def _loosened(suite: Suite, evidence: Evidence) -> Iterator[Evidence]:
@@ -71,8 +71,8 @@ def _loosened(suite: Suite, evidence: Evidence) -> Iterator[Evidence]:
     yield evidence
     assert evidence.old and evidence.new
     now = suite.after.results(evidence.new, "passed")
-    passing = {each[:3] for each in suite.crossed(suite.diff.old_code, suite.touched).passed}
-    if passing.issuperset(each[:3] for each in now):
+    passing = {each.key for each in suite.crossed(suite.diff.old_code, suite.touched).passed}
+    if passing.issuperset(each.key for each in now):
         yield Evidence.of(
             "test_weakened", "its new form accepts the old behaviour and the new", evidence.old, evidence.new
         )

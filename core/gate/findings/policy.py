@@ -10,7 +10,7 @@ from gitbeat.core.gate.crosswise.diff import Diff
 from gitbeat.core.gate.findings.evidence import Evidence, finding_of, grouped
 from gitbeat.core.gate.findings.wording import allowed_without_a_planner, names_it
 from gitbeat.core.log.facts import finding_line
-from gitbeat.core.log.shapes import REFUSED, CheckResult, Finding
+from gitbeat.core.log.shapes import REFUSABLE, CheckResult, Finding
 from gitbeat.core.paths import Scope
 from gitbeat.core.plan.model import WorkPackage
 from gitbeat.core.text import clip, listed, one_line
@@ -43,7 +43,7 @@ class Policy:
         groups = list(grouped(self._placed(each, diff) for each in evidence).values())
         findings = [finding_of(group) for group in groups]
         is_open = [
-            self.refuses and bool(self.ruler) and each.kind in REFUSED and each.standing == "shown"
+            self.refuses and bool(self.ruler) and each.kind in REFUSABLE and each.standing == "shown"
             for each in findings
         ]
         asked = [Contested(findings[at], _forms(group)) for at, group in enumerate(groups) if is_open[at]]
@@ -55,12 +55,12 @@ class Policy:
                 each.model_copy(update={"standing": "refused"}) if is_open[at] else each
                 for at, each in enumerate(findings)
             ]
-        return sorted(findings, key=lambda each: (each.standing != "refused", each.kind not in REFUSED))[
+        return sorted(findings, key=lambda each: (each.standing != "refused", each.kind not in REFUSABLE))[
             :MAX_FINDINGS
         ]
 
     def _placed(self, evidence: Evidence, diff: Diff) -> Evidence:
-        if evidence.kind not in REFUSED:
+        if evidence.kind not in REFUSABLE:
             return evidence
         if self._is_declared(evidence, diff):
             return replace(evidence, standing="declared")
@@ -121,7 +121,7 @@ def _is_about(finding: Finding, evidence: Evidence) -> bool:
     """A refusal holds for its test, whichever way the next attempt takes to change it."""
     if (finding.kind == "proves_nothing") != (
         evidence.kind == "proves_nothing"
-    ) or finding.kind not in REFUSED:
+    ) or finding.kind not in REFUSABLE:
         return False
     if evidence.test:
         return evidence.test in finding.tests and (

@@ -46,7 +46,7 @@ def removed(suite: Suite) -> Iterator[Evidence]:
     if not (evidence or suite.runs) or not suite.by_test:
         yield from evidence
         return
-    running = {each[:3] for each in suite.head.results or () if each.outcome != "skipped"}
+    running = {each.key for each in suite.head.results or () if each.outcome != "skipped"}
     for each in evidence:
         ran = suite.before.results(each.old, "passed")
         if each.old and each.new:
@@ -55,7 +55,7 @@ def removed(suite: Suite) -> Iterator[Evidence]:
                 ran and not suite.after.results(each.new, "passed")
             ):
                 yield each
-        elif not ran or not running.issuperset(result[:3] for result in ran):
+        elif not ran or not running.issuperset(result.key for result in ran):
             yield each
     told = {each.old for each in evidence}
     for old, new in suite.diff.pairs:
@@ -66,7 +66,7 @@ def removed(suite: Suite) -> Iterator[Evidence]:
             and old not in told
             and ran
             and now <= {"skipped"}
-            and running.isdisjoint(each[:3] for each in ran)
+            and running.isdisjoint(each.key for each in ran)
         ):
             yield Evidence.of(
                 "test_removed",
@@ -83,7 +83,10 @@ def _unexplained(suite: Suite) -> Iterator[Evidence]:
     diff, head = suite.diff, suite.head
     unloaded = {each.path for each in head.failed if not each.names}
     before, after = _rows(suite.before.others, "passed"), _rows(head.results or [], "passed", "failed")
-    skipped, known = _rows(head.results or [], "skipped"), {each[:2] for each in suite.base.results or ()}
+    skipped, known = (
+        _rows(head.results or [], "skipped"),
+        {each.function for each in suite.base.results or ()},
+    )
     fresh = [key for key in _rows(suite.after.others, "passed", "failed") if key not in known]
     gained, fresh_names = (
         Counter(path for path, _ in fresh),

@@ -81,8 +81,8 @@ def _pass_on_spoiled_code(
     ]
     texts = [case.body for pair in pairs.items() for case in pair]
     if diff.support:
-        passed = {each[:3] for each in suite.before.others if each.outcome == "passed"}
-        others = [each for each in suite.after.others if each.outcome == "passed" and each[:3] in passed]
+        passed = {each.key for each in suite.before.others if each.outcome == "passed"}
+        others = [each for each in suite.after.others if each.outcome == "passed" and each.key in passed]
         tests += [
             ([each], [each], Evidence("test_weakened", diff.support[0], cause, test=each._replace(row="").id))
             for each in others
@@ -186,8 +186,8 @@ def _hold(
     run = suite.crossed(tree, selecting(each for results in tests for each in results), attempt)
     if run.cut_short:  # spoiled code often hangs, and each further run would cost as much again
         return [False] * len(tests)
-    seen = {each[:3] for each in (run.passed if is_new else run.failed)}
-    return [(all if is_new else any)(each[:3] in seen for each in results) for results in tests]
+    seen = {each.key for each in (run.passed if is_new else run.failed)}
+    return [(all if is_new else any)(each.key in seen for each in results) for results in tests]
 
 
 def _survivors(

@@ -30,7 +30,7 @@ def untested(suite: Suite, selection: Selection | None, seconds: float) -> tuple
     hunks, missed, left = list(_hunks(diff)), defaultdict(list), 0
     if len(hunks) == len(diff.code) == 1 and hunks[0].path in diff.before:
         return [], 0  # undoing it gives the old code, on which the proving tests fail
-    wanted = {each[:3] for each in suite.head.passed if is_chosen(each, selection)}
+    wanted = {each.key for each in suite.head.passed if is_chosen(each, selection)}
     for hunk in hunks:
         if time.monotonic() > deadline:
             left += 1
@@ -43,7 +43,7 @@ def untested(suite: Suite, selection: Selection | None, seconds: float) -> tuple
         for attempt in (1, 2):
             run = suite.crossed(tree, selection, attempt, at_most=max(deadline - time.monotonic(), 0.1))
             if run.cut_short or not (
-                (run.ok or not suite.head.ok) and wanted <= {each[:3] for each in run.passed}
+                (run.ok or not suite.head.ok) and wanted <= {each.key for each in run.passed}
             ):
                 left += run.cut_short and time.monotonic() > deadline
                 break

@@ -56,7 +56,9 @@ def _counted(suite: Suite) -> Iterator[Evidence]:
             key
             for key in was - now
             if after[key] < before[key]
-            and (after[key] or key not in elsewhere or key in _dead(new) or not (now or helpers))
+            and (
+                after[key] or key not in elsewhere or key in _written_assertions(new) or not (now or helpers)
+            )
         ]
         lost = [key for key in lost if not (now - was and set(_words(key)) <= set(tokens(new.body)))]
         rows, rows_now = _rows(diff, old), _rows(diff, new)
@@ -135,7 +137,7 @@ def _assertions(diff: Diff, case: Case) -> set[tuple[str, ...]]:
     return {tokens(diff.renamed(case.source.text(node))) for node in case.assertions}
 
 
-def _dead(case: Case) -> set[tuple[str, ...]]:
+def _written_assertions(case: Case) -> set[tuple[str, ...]]:
     every = case.source.nodes(rules_for(case.path).assertion_query, "assertion")
     return {tokens(case.source.text(node)) for node in every if case.node in upwards(node)}
 

@@ -86,8 +86,8 @@ def with_results(run: Run, recording: Recording, lenient: bool) -> Run:
     """An exit code of 0 is not believed against the runner's own account."""
     results = recording.results
     if run.ok and not lenient:  # the command may itself have run a failed test again
-        passed = {each[:3] for each in results if each.outcome == "passed"}
-        results = [each for each in results if each.outcome != "failed" or each[:3] not in passed]
+        passed = {each.key for each in results if each.outcome == "passed"}
+        results = [each for each in results if each.outcome != "failed" or each.key not in passed]
     run = replace(
         run, results=results, finished=run.finished and recording.finished, running=recording.running
     )

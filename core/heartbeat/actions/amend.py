@@ -42,7 +42,7 @@ def perform(context: Context) -> Outcome:
     try:
         result = planner.amend(task, last_diff(context, task), left, barred, against)
     except ModelError as error:
-        context.keep(Outcome([ev.Noted(text=f"{task.id} could not be amended. {error}")]))
+        context.keep(Outcome([ev.Noted(text=f"{task.id} could not be amended. {error.summary}")]))
         return _unanswered(amended, failure, str(error))
     if isinstance(result, Question):
         return Outcome([ev.Questioned(actor=actor, question=result.question, seen=state.seq, task=task.id)])

@@ -4,7 +4,6 @@ from gitbeat.core.gate.secrets import added_secrets
 from gitbeat.core.heartbeat.actions.context import Context
 from gitbeat.core.log.events import Implemented, PacketGenerated
 from gitbeat.core.log.task import Task
-from gitbeat.core.paths import Globs, Scope
 from gitbeat.core.plan.model import WorkPackage
 from gitbeat.core.workspace import lfs
 from gitbeat.core.workspace.repository import touched
@@ -60,13 +59,8 @@ def carried_over(context: Context, task: Task, package: WorkPackage, base: str) 
 
 def outside(context: Context, package: WorkPackage, base: str, tree: str) -> list[str]:
     """The changed paths that the check `scope` would refuse."""
-    config, owned = context.config, package.owned
-    always, outputs = (
-        Globs(config.always_owned),
-        Scope(path for rule in config.derived for path in rule.outputs),
-    )
-    changed = touched(context.store.changes(base, tree))
-    return [path for path in changed if not (path in owned or path in always or path in outputs)]
+    changed, owned = touched(context.store.changes(base, tree)), package.owned
+    return [path for path in context.config.held_to_scope(changed) if path not in owned]
 
 
 def last_diff(context: Context, task: Task) -> str:

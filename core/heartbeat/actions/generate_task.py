@@ -105,7 +105,7 @@ def _rebind(context: Context, task: Task, packet: Packet, lost: list[str]) -> li
             raise ModelError(
                 f"{task.id} owns {listed(lost)}, which the code no longer has a place for. {error}"
             ) from None
-        return [ev.Noted(text=f"{task.id} is retried without the planner's advice. {error}")]
+        return [ev.Noted(text=f"{task.id} is retried without the planner's advice. {error.summary}")]
     paths = {move.old: move.new for move in result.paths}
     actor, clean = context.the_planner, result.start_clean
     rebound = ev.Rebound(actor=actor, task=task.id, paths=paths, guidance=result.guidance, start_clean=clean)

@@ -19,7 +19,7 @@ def perform(context: Context) -> Outcome:
     try:
         result = planner.replan(task.id, last_diff(context, task), against)
     except ModelError as error:
-        noted = Noted(text=f"{task.id} could not be replanned. {error}")
+        noted = Noted(text=f"{task.id} could not be replanned. {error.summary}")
         return Outcome([noted, Replanned(task=task.id, how="none")])
     if isinstance(result, TakeOver):
         replanned = Replanned(task=task.id, how="takeover" if result.take_over else "approach")

@@ -1,6 +1,6 @@
 """Gates what a person pushed, or merges the base in."""
 
-from gitbeat.core.gate.run import BASE, MERGE, PERSON, run_gate
+from gitbeat.core.gate.run import BASE, LINT_AND_TEST, PERSON, run_gate
 from gitbeat.core.heartbeat.actions.commit_plan import rendered
 from gitbeat.core.heartbeat.actions.context import Context, Landing, Outcome
 from gitbeat.core.log import events as ev
@@ -60,7 +60,7 @@ def _merge(context: Context, head: str) -> Outcome:
         return Outcome([ev.FixRequested(cause="conflict", text=text, paths=conflicts, merge=base)])
     gate = context.gate_input(head, tree)
     gate.parents = [head, base]
-    verdict, events = run_gate(gate, MERGE), []
+    verdict, events = run_gate(gate, LINT_AND_TEST), []
     if (failure := verdict.failure) and not context.state.branch.fails_as_the_base_did(failure):
         on_base = run_gate(context.gate_input(base, store.tree_of(base)), BASE).failure
         if not on_base or on_base.signature != failure.signature:

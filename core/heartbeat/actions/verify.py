@@ -42,7 +42,7 @@ def perform(context: Context) -> Outcome:
             )
     gate = context.gate_input(base, tree, task)
     gate.package = package = task.bound
-    changed = [path for path in touched(gate.authored) if not gate.is_exempt(path)]
+    changed = context.config.held_to_scope(touched(gate.authored))
     gate.start, gate.is_repair, gate.policy = (
         context.state.branch.start,
         bool(task.fix),

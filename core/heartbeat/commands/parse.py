@@ -12,7 +12,7 @@ from gitbeat.core.text import nearest, one_line
 
 _START = re.compile(r" {0,3}/beat(?=\s|$)", re.IGNORECASE)
 # Phones turn two hyphens into a dash.
-_OPTION = re.compile(r"(?<!\S)(?:--|[\u2013\u2014])([a-z]+)(?:[= \t]+(\S+))?")
+_OPTION = re.compile(r"(?<!\S)(?:--|[\u2013\u2014])([a-z]+)(?![\w-])(?:[= \t]+(\S+))?")
 _TAG = "\ue000"
 
 

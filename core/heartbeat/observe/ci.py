@@ -95,7 +95,7 @@ def _seen(head: str, checks: list[CiCheck]) -> ev.CiSeen:
 
 
 def _response(branch: Branch, head: str, checks: list[CiCheck], forge: Forge, heads: Heads) -> list[ev.Event]:
-    before = branch.ci if branch.ci and branch.ci.head == head else None
+    before = branch.ci_response if branch.ci_response and branch.ci_response.head == head else None
     mendable = [check for check in checks if not check.note]
     failed = [check for check in mendable if check.state == "failed"]
     names = {check.id: check.name for check in failed}

@@ -6,7 +6,7 @@ from functools import partial
 from gitbeat.core.heartbeat.now import last_known
 from gitbeat.core.log.events import Escalated
 from gitbeat.core.log.facts import CI_IS, check_line, cost, dollars, fact, finding_line
-from gitbeat.core.log.shapes import REFUSED
+from gitbeat.core.log.shapes import REFUSABLE
 from gitbeat.core.log.state import ITEM_WIDE, State
 from gitbeat.core.markdown import code
 from gitbeat.core.plan.difference import difference
@@ -49,13 +49,17 @@ def next_step(state: State, *, terminal: bool = False) -> str:
             return "`/beat run` on the issue, where it is now, starts again from the beginning."
         case "closed":
             stopped = state.thread and state.ended and state.ended.how == "stopped"
-            return "`/beat run` starts again from the beginning." if stopped else ""
+            return (
+                "`/beat run` starts again from the beginning." if stopped and not state.branch.adopted else ""
+            )
+        case "idle" if state.branch.adopted:
+            return f"{typed('fix', text='what to change')} asks for a repair."
         case "idle":
             return f"{typed('run')} starts it."
         case "escalated" if state.escalation:
             return " ".join(_after_a_stop(state, state.escalation, typed))
         case "paused":
-            one = f", and {typed('next')} does one package" if state.task else ""
+            one = f", and {typed('next')} does one package" if state.task and not state.branch.adopted else ""
             return f"{typed('resume')} goes on{one}."
         case "awaiting_answer" if terminal:
             return f"Answer with {typed('reply', text='your answer')}."
@@ -81,7 +85,10 @@ def next_step(state: State, *, terminal: bool = False) -> str:
 def _about_ci(state: State, typed: Callable[..., str]) -> str:
     assert state.ci
     if state.ci.state == "failed":
-        if state.branch.ci and (state.branch.ci.head, state.branch.ci.outcome) == (state.ci.head, "rerun"):
+        if state.branch.ci_response and (state.branch.ci_response.head, state.branch.ci_response.outcome) == (
+            state.ci.head,
+            "rerun",
+        ):
             return "It is being run again, and is repaired if it fails twice."
         return (
             f"Look at what failed before you merge. {typed('fix', text='what to change')} asks for a repair."
@@ -94,7 +101,7 @@ def _about_ci(state: State, typed: Callable[..., str]) -> str:
 
 
 def _after_a_stop(state: State, stop: Escalated, typed: Callable[..., str]) -> Iterator[str]:
-    waive = typed("waive", stop.check, "the reason")
+    waive = typed("waive", stop.check, "your reason")
     if stop.cause == "budget" and state.accounting.exhausted == "usd":
         yield f"{typed('retry', '--budget USD')} raises the budget and goes on."
     elif stop.cause in ("stuck", "stubs"):
@@ -103,8 +110,8 @@ def _after_a_stop(state: State, stop: Escalated, typed: Callable[..., str]) -> I
             if stop.check in (None, "setup", "build", "services", "format")
             else f", {waive} lets that check fail"
         )
-        yield f"{typed('retry', text='a hint')} tries again{or_waive};"
-        yield f"{typed('plan', text='what to change')} revises the plan."
+        or_plan = "" if state.branch.adopted else f"; {typed('plan', text='what to change')} revises the plan"
+        yield f"{typed('retry', text='a hint')} tries again{or_waive}{or_plan}."
         if stop.check in ITEM_WIDE and state.branch.head:
             yield f"If the base has been mended since, {typed('sync')} merges it in."
         if ref := state.task and state.task.rescue:
@@ -141,14 +148,14 @@ def layout(state: State, name: str, *, terminal: bool = False, **values: object)
     ]
     values["changes"] = difference(state.planning.before, revised) if state.planning.approval_reason else []
     functions = {"fact": fact, "dollars": dollars, "check_line": check_line, "finding_line": finding_line}
-    ci, response = state.ci, state.branch.ci
+    ci, response = state.ci, state.branch.ci_response
     values |= {
         "terminal": terminal,
         "ci_is": CI_IS,
         "tells_ci": bool(ci and (state.phase == "done" or ci.state == "failed")),
         "excused": response.excused if ci and response and response.head == ci.head else {},
     }
-    values = {"refusable": REFUSED, "findings": state.findings} | values
+    values = {"refusable": REFUSABLE, "findings": state.findings} | values
     return render(f"heartbeat/report/layouts/{name}.md", state=state, **functions, **values)
 
 

@@ -18,6 +18,16 @@ class TestResult(NamedTuple):
     outcome: Outcome
 
     @property
+    def function(self) -> tuple[str, Names]:
+        """What the rows of one table share."""
+        return self.path, self.names
+
+    @property
+    def key(self) -> tuple[str, Names, str]:
+        """What tells one test from another, whatever its outcome."""
+        return self.path, self.names, self.row
+
+    @property
     def id(self) -> str:
         return "::".join(filter(None, (self.path, *self.names))) + self.row
 

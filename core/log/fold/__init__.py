@@ -59,6 +59,7 @@ def apply(state: State, event: ev.Event) -> None:
     if event.source:
         state.conversation.sources.add(event.source)
     if isinstance(event, _PROGRESS):
+        # -1, so that taking over this very claim counts no death.
         state.accounting.dead_claims = -1 if state.accounting.claim else 0
     if isinstance(event, _NOTICES):
         state.conversation.notices.append(event)

@@ -50,7 +50,7 @@ def apply_branch(state: State, event: ev.Event) -> None:
         case ev.ReleaseGated():
             branch.release, branch.unreviewed = event, False
         case ev.CiChecked():
-            branch.ci = event
+            branch.ci_response = event
             branch.ci_rerun = event if event.outcome == "rerun" else branch.ci_rerun
         case ev.CiSeen():
             branch.ci_seen = event

@@ -283,3 +283,16 @@ def test_files_as_people_save_them_give_the_same_result(calc):
 
     assert (report["proof"], kinds(report)) == ("proved", ["expectation_changed", "suppression"])
     assert "suppression" in calc.clone.gitbeat("gate")
+
+
+@pytest.mark.parametrize("module", ["app/docs/views", "doc/man", "NEWSfeed"])
+def test_code_that_is_named_like_prose_is_still_code(job, module):
+    def files(value):
+        test = f"import unittest, {module.replace('/', '.')} as m\nclass T(unittest.TestCase):\n"
+        test += f"    def test_f(self):\n        self.assertEqual(m.f(), {value})\n"
+        return {f"{module}.py": f"def f():\n    return {value}\n", "tests/test_f.py": test}
+
+    job.configure(CALC | files(1), commands=UNITTEST)
+    job.clone.git("switch", "--quiet", "--create", "topic")
+    job.clone.commit(files(2))
+    assert "expectation_changed" in job.clone.gitbeat("gate", "--strict", "--json", code=1)

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from gitbeat.bot.demo.models.script import block
+from gitbeat.bot.locator import ItemLocator
 from tests.support.clone import Clone
 from tests.support.github import status, until
 from tests.support.project import EXECUTOR, FILES, PLANNER, package, plan, plans, second, writes
@@ -186,3 +187,21 @@ def test_an_items_name_is_not_taken_for_a_new_request(clone, models):
     assert len(models.calls) == 1
     clone.gitbeat("plan", "tidy", code=3)
     assert "tidy-2" in clone.gitbeat("plan", "tidy", code=3)
+
+
+def test_an_empty_budget_is_refused_with_the_fix(clone):
+    assert "--budget 7.50" in clone.gitbeat("run", "Fix it", "--budget", "", code=2)
+
+
+@pytest.mark.parametrize(
+    ("url", "repo"),
+    [
+        ("git@github.com:o/r.git", "o/r"),
+        ("ssh://git@ssh.github.com:443/o/r", "o/r"),
+        ("https://notgithub.com/o/r.git", None),
+    ],
+)
+def test_only_githubs_own_host_names_a_repository(clone, monkeypatch, url, repo):
+    clone.git("config", "remote.origin.url", url)
+    monkeypatch.chdir(clone.path)
+    assert ItemLocator().repo == repo

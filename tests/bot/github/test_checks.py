@@ -15,7 +15,7 @@ def test_without_checks_a_red_job_is_rerun_and_repaired(github, models, monkeypa
     github.repo.set_status(head, "outside-ci", "success", "Fine.")
     ci = github.repo.start_ci(head)
     ci.finish("failure")
-    assert (github.wake(issue).branch.ci.outcome, ci.attempts) == ("rerun", 2)
+    assert (github.wake(issue).branch.ci_response.outcome, ci.attempts) == ("rerun", 2)
 
     ci.finish("failure", log="FAILED test_greeting")
     models.script(EXECUTOR, *writes(word="mended"))

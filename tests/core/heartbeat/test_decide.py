@@ -6,7 +6,8 @@ from itertools import count
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from gitbeat.core.heartbeat.decide import PAID, decide
+from gitbeat.core.heartbeat.decide import TABLE, decide
+from gitbeat.core.heartbeat.traits import ACTIONS
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.draft import MAX_TRIES
 from gitbeat.core.log.fold import apply, fold
@@ -60,10 +61,10 @@ class World:
     def beat(self):
         self.row = decide(self.state)
         if action := self.row.action:
-            assert not (action in PAID and self.state.accounting.exhausted)
+            assert not (ACTIONS[action].paid and self.state.accounting.exhausted)
             self.taken.append(action)
             self.add(*getattr(self, action)(self.state, self.state.task), ev.Beat(action=action, seconds=1))
-            if action in PAID:
+            if ACTIONS[action].paid:
                 self.add(ev.Spent(role="planner", model="m", usd=self.roll(3) / 4))
         assert self.state.branch.head == self.head
         return action
@@ -329,3 +330,7 @@ def test_status_says_why(clone):
 
     assert reason in clone.gitbeat("status", "job")
     assert (clone.status()["next_action"], clone.status()["reason"]) == (None, reason)
+
+
+def test_each_action_has_its_traits():
+    assert {row.action for row in TABLE if row.action} == ACTIONS.keys()

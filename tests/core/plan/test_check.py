@@ -173,6 +173,8 @@ def test_check_reruns_derived_rules(clone):
 
 def test_schema_check_fails_on_drift(clone):
     clone.gitbeat("schema", "--check", code=1)
+    clone.gitbeat("init")
+    clone.gitbeat("schema", "--check")
     clone.gitbeat("schema")
     clone.gitbeat("schema", "--check")
     clone.write({".gitbeat/schemas/plan.schema.json": "{}"})

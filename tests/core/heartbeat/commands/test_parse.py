@@ -59,6 +59,11 @@ def test_options_are_taken_and_other_flags_stay_text():
     assert (command.text, command.budget, command.base) == ("add a --verbose flag", 7.5, "release/1.x")
 
 
+@pytest.mark.parametrize("text", ["Add a --base-url option", "Rename --budget_file to --base64"])
+def test_a_flag_that_only_starts_like_ours_stays_text(text):
+    assert [(each.text, each.base) for each in commands(f"/beat run {text}")] == [(text, None)]
+
+
 def test_several_commands_and_a_bare_one():
     assert [command.verb for command in commands("/beat status\n/beat")] == ["status", "help"]
 

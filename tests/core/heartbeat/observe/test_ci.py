@@ -204,7 +204,7 @@ def test_a_later_failure_is_repaired_beside_one_that_the_base_shares(scene, mode
     run.finish("success")
     for commit in (scene.head, "main"):
         scene.sets("flaky-service", "failure", on=commit)
-    assert scene.look().branch.ci.outcome == "base_red"
+    assert scene.look().branch.ci_response.outcome == "base_red"
     scene.sets("outside-ci", "failure")
     models.always(PLANNER, approves_all)
     models.script(EXECUTOR, *writes(word="hello\nmended"))
