@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from typing import Annotated
 
-from pathspec import GitIgnoreSpec
 from pydantic import AfterValidator
 
 NOT_IN_A_BRANCH = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|//|@\{|^[-/.]|/\.|[/.]$|\.lock(/|$)")
@@ -55,6 +54,8 @@ class Globs:
     """Patterns as in .gitignore: `uv.lock` matches in any folder."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
+        from pathspec import GitIgnoreSpec  # slow to import, and reading a log does not need it
+
         # As for git, a pattern that ends in a lone backslash matches nothing.
         self._spec = GitIgnoreSpec.from_lines(each for each in patterns if not each.rstrip().endswith("\\"))
 

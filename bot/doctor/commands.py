@@ -47,6 +47,7 @@ _NOT_SERVED = re.compile(r"ERR_PNPM_FETCH_40\d|\bcode E40[134]\b|No matching dis
 # Installers warn of an unsupported engine, or of a retry, and carry on.
 _WARNING = re.compile(r"(?im)^\W*(?:npm )?warn\b.*")
 _BAD_PLUGIN = re.compile(r"PluginValidationError: Plugin '([^']+)'")
+_NOT_THE_PROJECTS = re.compile(r"(?m)^\W*?(\.venv/)|(\.gitbeat/)")
 _NO_SERVICE = re.compile(r"(?i)connection refused|ECONNREFUSED|could not connect to server")
 
 
@@ -181,6 +182,11 @@ def _cause(gate: GateInput, name: str, run: Run) -> tuple[str, str]:
             "Have `commands.setup` install it or, if it is the project's own, have `commands.build` make it."
         )
         return f"A package is missing: `{_named(found)}`.", fix
+    if name == "lint" and (found := _NOT_THE_PROJECTS.search(output)):
+        return (
+            f"The linter reads `{_named(found)}`, which is not the project's code.",
+            f"Have {key} leave it out.",
+        )
     if found := _BAD_PLUGIN.search(output):
         fix = "Have `commands.setup` leave it out, or install a version that fits."
         return f"The plugin `{_named(found)}` does not fit the installed pytest.", fix

@@ -1,5 +1,6 @@
 """tox's environments, from tox.ini, setup.cfg, tox.toml or pyproject.toml."""
 
+import posixpath
 import re
 import shlex
 from dataclasses import replace
@@ -13,7 +14,15 @@ from gitbeat.bot.setup.steps.step import UNKNOWN, Need, Step
 _PYTHON = re.compile(rf"(?:py|pypy)?[\d.]*t?|pypy\S*|.*{UNKNOWN}.*")
 _CONDITION = re.compile(r"([\w.!{},-]+): +(.*)")
 _SUBSTITUTION = re.compile(r"\{([^{}]*)\}")
-_PLACES = {"toxinidir": ".", "toxroot": ".", "envpython": "python", "/": "/", ":": ":"}
+_ROOT, _INSTALLED = "\ue010", "\ue011"  # folders, whose paths depend on where the commands run
+_PLACES = {
+    "toxinidir": _ROOT,
+    "toxroot": _ROOT,
+    "envsitepackagesdir": _INSTALLED,
+    "envpython": "python",
+    "/": "/",
+    ":": ":",
+}
 Sections = dict[str, dict[str, Any]]  # by the environment's name, with "" for what they share
 
 
@@ -66,8 +75,11 @@ def _steps(
         own = {} if sections[""].get("commands") else own or sections.get("-".join(like), {})
     section = sections[""] | own
 
-    def lines(*keys: str) -> list[str]:
-        return [line for key in keys for line in _lines(section.get(key), factors, sections)]
+    def lines(*keys: str, root: str = ".") -> list[str]:
+        # The project is installed in place, so its own folder stands for site-packages.
+        installed = f"{root}/src" if project.below("src").files else root
+        found = (line for key in keys for line in _lines(section.get(key), factors, sections))
+        return [line.replace(_ROOT, root).replace(_INSTALLED, installed) for line in found]
 
     needs = [
         *requirements(lines("deps")),
@@ -82,9 +94,11 @@ def _steps(
     place = replace(
         step.inside(project.path(path), name, "python"), env=(*step.env, *env), needs=tuple(needs)
     )
-    if (folder := "".join(lines("changedir", "change_dir"))) and UNKNOWN not in folder:
-        place = place.moved(folder)
-    checks = [line for line in lines("commands_pre", "commands") if not line.startswith("-")]
+    # A folder with no files only keeps the tests from importing the source, which here is what is installed.
+    folder = posixpath.normpath("".join(lines("changedir", "change_dir")))
+    folder = folder if project.below(folder).files else "."
+    place, root = place.moved(folder), posixpath.relpath(".", folder)
+    checks = [line for line in lines("commands_pre", "commands", root=root) if not line.startswith("-")]
     # tox has no shell, so its words are quoted for one.
     return [each for line in checks for each in parse(re.sub(r"(?<=\w)([<>]=?[\d.]+)", r"'\1'", line), place)]
 

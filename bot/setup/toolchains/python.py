@@ -107,11 +107,8 @@ class Python(Toolchain):
         settings = "\n[".join(map(project.text, ("pytest.ini", "pytest.toml", *_DECLARATIONS)))
         if step.program == "pytest" and re.search(r"(?s)addopts(?:(?!\n\w+ *=|\n\[).)*--cov\b", settings):
             step = step.running([*step.words, "--no-cov"])
-        if step.program == "flake8" and not step.feed and not step.values("--extend-exclude"):
-            texts = "\n".join(map(project.text, (".flake8", "setup.cfg", "tox.ini")))
-            listed = " ".join(re.findall(r"(?m)^extend.exclude *=(.*(?:\n[ \t]+.*)*)", texts))
-            excluded = ",".join([".venv", *re.findall(r"[^\s,]+", re.sub("#.*", "", listed))])
-            step = step.running([*step.words, shlex.quote(f"--extend-exclude={excluded}")])
+        if step.program in ("flake8", "pycodestyle") and not step.feed:
+            step = self._sparing_the_venv(step)
         if step.program == "codespell" and not step.feed:
             step = step.running([*step.words, "--skip=./.venv,./.gitbeat"])
         if step.command.startswith("ruff check") and project.mentioning(
@@ -121,6 +118,17 @@ class Python(Toolchain):
         if step.kind == "test" and project.first("src/**/*.py") and not is_installable(project):
             step = replace(step, env=(("PYTHONPATH", "src"), *step.env))
         return step
+
+    def _sparing_the_venv(self, step: Step) -> Step:
+        """The option replaces the setting, so it must repeat it."""
+        option = "extend-exclude" if step.program == "flake8" else "exclude"
+        texts = "\n".join(map(self.project.text, (".flake8", "setup.cfg", "tox.ini")))
+        own = re.findall(rf"(?ms)^\[{step.program}\](.*?)(?=^\[|\Z)", texts)
+        settings = re.findall(rf"(?m)^{option.replace('-', '.')} *=(.*(?:\n[ \t]+.*)*)", "".join(own))
+        listed = re.sub("#.*", "", "\n".join(step.values(f"--{option}") or settings))
+        excluded = ",".join([".venv", *re.findall(r"[^\s,]+", listed)])
+        step = step.without(valued=f"--{option}")
+        return step.running([*step.words, shlex.quote(f"--{option}={excluded}")])
 
     def spelt(self, step: Step) -> Step:
         is_system = not self._has_venv and step.words[0] == "python"

@@ -101,7 +101,7 @@ def _about_ci(state: State, typed: Callable[..., str]) -> str:
 
 
 def _after_a_stop(state: State, stop: Escalated, typed: Callable[..., str]) -> Iterator[str]:
-    waive = typed("waive", stop.check, "your reason")
+    waive = typed("waive", stop.check, "REASON")
     if stop.cause == "budget" and state.accounting.exhausted == "usd":
         yield f"{typed('retry', '--budget USD')} raises the budget and goes on."
     elif stop.cause in ("stuck", "stubs"):

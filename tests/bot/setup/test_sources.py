@@ -210,3 +210,30 @@ def test_a_linter_with_no_version_takes_that_of_its_hook(lines, wanted, is_pinne
     hooks = {"repos": [{"repo": "ruff-pre-commit", "rev": "v0.15.4", "hooks": [{"id": "ruff-check"}]}]}
     ci = [f"pip install pytest 'ruff{wanted}'", "ruff check", "pytest"]
     assert ("ruff==0.15.4" in lines(PYTHON | {".pre-commit-config.yaml": hooks}, ci)["setup"]) == is_pinned
+
+
+@pytest.mark.parametrize(
+    ("folder", "test"),
+    [
+        (".tox", "pytest --doctest-modules ./shop ./tests"),
+        ("{envtmpdir}", "pytest --doctest-modules ./shop ./tests"),
+        ("tests", "(cd tests && pytest --doctest-modules ../shop ../tests)"),
+    ],
+)
+def test_toxs_folders_are_found_from_where_the_commands_run(lines, folder, test):
+    command = "pytest --doctest-modules {env_site_packages_dir}/shop {tox_root}/tests"
+    tox = f"[testenv]\nchangedir = {folder}\ncommands = {command}\n"
+    assert lines(PYTHON | {"tox.ini": tox}, ["tox -e py"])["test"] == test
+
+
+@pytest.mark.parametrize(
+    ("run", "lint"),
+    [
+        ("pycodestyle .", "pycodestyle . --exclude=.venv,old"),
+        ("pycodestyle --exclude=a,b .", "pycodestyle . --exclude=.venv,a,b"),
+        ("flake8 --extend-exclude a", "flake8 --extend-exclude=.venv,a"),
+    ],
+)
+def test_a_linter_leaves_the_venv_out_beside_what_it_left_out_before(lines, run, lint):
+    settings = {"setup.cfg": "[coverage:report]\nexclude = other\n[pycodestyle]\nexclude = old\n"}
+    assert lines(PYTHON | settings, [run, "pytest"])["lint"] == lint

@@ -159,7 +159,7 @@ def test_a_waiver_is_for_one_package_and_pays_no_executor_again(job):
         f"{HELLO}; echo x > README.md",
         "echo bye > farewell.txt; echo y > README.md",
     )
-    assert 'gitbeat waive job scope "your reason"' in job.run(package(), second(), code=3)
+    assert 'gitbeat waive job scope "REASON"' in job.run(package(), second(), code=3)
     assert "Give the reason" in job.clone.gitbeat("waive", "job", "scope", code=2)
     assert "such as `scope`" in job.clone.gitbeat("waive", "job", "scop", "x", code=2)
     assert "`scope` waived" in job.clone.gitbeat("waive", "job", "scope", "the README needed it", code=3)
