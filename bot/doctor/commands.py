@@ -48,6 +48,7 @@ _NOT_SERVED = re.compile(r"ERR_PNPM_FETCH_40\d|\bcode E40[134]\b|No matching dis
 _WARNING = re.compile(r"(?im)^\W*(?:npm )?warn\b.*")
 _BAD_PLUGIN = re.compile(r"PluginValidationError: Plugin '([^']+)'")
 _NOT_THE_PROJECTS = re.compile(r"(?m)^\W*?(\.venv/)|(\.gitbeat/)")
+_CRASH = re.compile(r"(?m)^\w*Error: ")
 _NO_SERVICE = re.compile(r"(?i)connection refused|ECONNREFUSED|could not connect to server")
 
 
@@ -186,6 +187,11 @@ def _cause(gate: GateInput, name: str, run: Run) -> tuple[str, str]:
         return (
             f"The linter reads `{_named(found)}`, which is not the project's code.",
             f"Have {key} leave it out.",
+        )
+    if name == "lint" and run.code != 1 and _CRASH.search(output):
+        return (
+            "The linter itself crashed.",
+            "Put the version of Node or Python that its CI job uses first on PATH.",
         )
     if found := _BAD_PLUGIN.search(output):
         fix = "Have `commands.setup` leave it out, or install a version that fits."

@@ -13,7 +13,7 @@ from gitbeat.bot.setup.steps import rewrite
 from gitbeat.bot.setup.steps.lines import folded, is_writable
 from gitbeat.bot.setup.steps.safety import objection
 from gitbeat.bot.setup.steps.shell import parse
-from gitbeat.bot.setup.steps.step import SECRET, Step
+from gitbeat.bot.setup.steps.step import SECRET, UNKNOWN, Step
 from gitbeat.bot.setup.toolchains.base import Guess, Toolchain
 
 _TARGETS = {"test": "test tests check", "lint": "lint typecheck", "format": "format fmt"}
@@ -115,7 +115,8 @@ class Chooser:
         offers = [before_a_check(steps) for steps in (around, *(job.steps for job in self._jobs))]
         for steps in [*offers, *map(self._read, self._toolchain.scripts("build"))]:
             builds = (
-                step
+                # A shell script's lines share its variables and folders, so it is run whole or not at all.
+                replace(step, opaque=True) if step.trail and step.trail[-1].endswith(".sh") else step
                 for step in steps
                 if step.kind == "build" and not is_rare(step)
                 if _is_installed(step) or "generate" in "".join(step.names)
@@ -150,6 +151,8 @@ class Chooser:
         for step in steps:
             if objection(self._project, step) or (step.kind == "lint" and rewrite.may_still_fix(step)):
                 continue
+            if step.kind == "lint" and _lost_its_files(step):
+                continue
             if step.opaque:
                 found[len(found)] = step
             elif fitted := self._runnable(rewrite.for_the_gate(step)):
@@ -164,6 +167,16 @@ class Chooser:
 def _is_installed(step: Step) -> bool:
     """`setup` installs the programs that a toolchain knows, and all that a package script uses."""
     return not step.by_name or step.language == "node"
+
+
+def _lost_its_files(step: Step) -> bool:
+    """With no files named, a type checker fails or reads what CI does not."""
+    lost = any(UNKNOWN in word for word in step.words[-1:])
+    return (
+        lost
+        and step.program in ("mypy", "pylint")
+        and len(rewrite.known_words(step).without("-.*").words) == 1
+    )
 
 
 def _tool(step: Step) -> tuple[str, str]:

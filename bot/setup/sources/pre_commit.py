@@ -48,8 +48,9 @@ def hooks(project: Project, step: Step) -> list[Step] | None:
             place = replace(step.inside(project.path(PATH), "hook", "python"), needs=(), env=())
             if repo.get("repo") == "local":
                 found += _local(project, config, hook, place)
-            elif name in _HOOKS:
-                found += _known(project, config, hook, place, _version(project, string(repo.get("rev"))))
+            # The newest release, in place of one that is not known, would seldom be green.
+            elif name in _HOOKS and (version := _version(project, string(repo.get("rev")))):
+                found += _known(project, config, hook, place, version)
     return found
 
 

@@ -237,3 +237,18 @@ def test_toxs_folders_are_found_from_where_the_commands_run(lines, folder, test)
 def test_a_linter_leaves_the_venv_out_beside_what_it_left_out_before(lines, run, lint):
     settings = {"setup.cfg": "[coverage:report]\nexclude = other\n[pycodestyle]\nexclude = old\n"}
     assert lines(PYTHON | settings, [run, "pytest"])["lint"] == lint
+
+
+def test_a_builds_shell_script_is_run_whole(lines):
+    scripts = {"pretest": "npm run build", "build": "./build.sh", "test": "node --test out/a.js"}
+    script = '#!/bin/sh\nROOT=$(pwd)\nrm -rf "$ROOT/out"\ntsc\ncd "$ROOT/out"\ncp a.js b.js\n'
+    assert (
+        lines({"package.json": {"scripts": scripts}, "build.sh": script}, ["npm test"])["build"]
+        == "npm run build"
+    )
+
+
+def test_a_linter_whose_files_or_version_cannot_be_told_is_left_out(lines):
+    nox = NOX + '@nox.session\ndef typing(session):\n    session.run("mypy", "--strict", ROOT / "shop")\n'
+    hooks = {"repos": [{"repo": "black", "rev": "stable", "hooks": [{"id": "black"}]}]}
+    assert "lint" not in lines(PYTHON | {"noxfile.py": nox, ".pre-commit-config.yaml": hooks}, ["nox"])
