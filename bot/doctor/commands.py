@@ -30,7 +30,8 @@ _TOO_OLD = re.compile(
     r"requires a different Python|[Rr]equires Python ?[>=]|No interpreter found for"
     r"|Unsupported engine|UNSUPPORTED_ENGINE"
     r"|engine \"node\" is incompatible|requires (?:at least )?Node|requires (?:go|rustc) |node: bad option"
-    r"|No such built-in module: node:"
+    r"|No such built-in module: node:|Could not find '[^']*\*\*"
+    r"|require a different python version(?=.*\n.*Could not find)"
 )
 _WRONG_COMMAND = re.compile(
     r"(?i)missing script|couldn't find a script|script not found|no rule to make target|unrecognized arguments"

@@ -56,7 +56,7 @@ class Chooser:
         offers = [*((job, job.steps) for job in jobs), *((None, each) for each in self._offers("test"))]
         for choose in (_known_runs, list):
             for job, steps in offers:
-                tests = choose(self._fit(step for step in steps if step.kind == "test" and not is_rare(step)))
+                tests = choose(self._fit(step for step in steps if _is_a_test(step, steps)))
                 if folded(tests):
                     return job, tests, steps
         return None, [], []
@@ -162,6 +162,13 @@ class Chooser:
     def _runnable(self, step: Step) -> Step | None:
         fitted = self._toolchain.fitted(step) if step.words else None
         return fitted if fitted and is_writable(fitted) and self._project.below(fitted.folder).files else None
+
+
+def _is_a_test(step: Step, among: list[Step]) -> bool:
+    """A script that builds may also clear its output, and `test` runs after `build`."""
+    builds = (each for each in among if each.kind == "build" and each.names == step.names)
+    is_of_a_build = step.by_name and "".join(step.names[-1:]).startswith("pre") and any(builds)
+    return step.kind == "test" and not is_rare(step) and not is_of_a_build
 
 
 def _is_installed(step: Step) -> bool:

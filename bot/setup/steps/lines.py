@@ -6,6 +6,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from gitbeat.bot.setup.steps.step import SECRET, UNKNOWN, Step
 
@@ -35,7 +36,7 @@ def folded(steps: Sequence[Step]) -> list[Step]:
 
 def line(steps: Sequence[Step], folder: str, path: Sequence[str]) -> str:
     """To be run in `folder`, with the folders of `path` first on PATH."""
-    parts = [_part(step, folder) for step in steps]
+    parts = [part for part, _ in groupby(_part(step, folder) for step in steps)]
     if not path:
         return " && ".join(parts)
     setting = f'PATH="{":".join(path)}:$PATH"'

@@ -101,6 +101,11 @@ def test_every_failure_is_shown_with_its_fix(clone, monkeypatch):
         ({"test": "echo \"PluginValidationError: Plugin 'old' for hook\"; false"}, "`old` does not fit"),
         ({"lint": "echo ./.venv/lib/six.py:9:80: E501; false"}, "The linter reads `.venv/`"),
         ({"lint": "echo 'SyntaxError: Cannot use import'; exit 2"}, "The linter itself crashed"),
+        ({"test": "echo \"Could not find '/test/**/*.mjs'\"; false"}, "A tool is too old"),
+        (
+            {"setup": "printf 'require a different python version: 9\\nCould not find it'; false"},
+            "A tool is too old",
+        ),
         ({"services": "false", "test": "true"}, "The services did not get ready"),
         ({"setup": "echo ' WARN  Unsupported engine'; echo ERR_PNPM_FETCH_404; false"}, "The registry lacks"),
         ({"build": "false", "test": "true"}, "The build is red before any change"),

@@ -252,3 +252,9 @@ def test_a_linter_whose_files_or_version_cannot_be_told_is_left_out(lines):
     nox = NOX + '@nox.session\ndef typing(session):\n    session.run("mypy", "--strict", ROOT / "shop")\n'
     hooks = {"repos": [{"repo": "black", "rev": "stable", "hooks": [{"id": "black"}]}]}
     assert "lint" not in lines(PYTHON | {"noxfile.py": nox, ".pre-commit-config.yaml": hooks}, ["nox"])
+
+
+def test_the_tests_do_not_clear_what_was_built_for_them(lines):
+    scripts = {"pretest": "rimraf build && tsc", "test": "c8 mocha", "cover": "npm test"}
+    found = lines({"package.json": {"scripts": scripts}}, ["npm test", "npm run cover"])
+    assert (found["build"], found["test"]) == ("tsc", "mocha")
