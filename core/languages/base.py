@@ -70,6 +70,8 @@ class Language:
     assertion_query = ""  # @assertion
     dead_query = ""  # @dead, for code that can never run
     row_query = ""  # @row, in a test's table
+    # @use, a name that is gone through as a table, and @row, in a list that is given a name
+    named_table_query = ""
     suppression_query = ""  # @suppression, which silences a linter or a type checker
     type_query = ""  # @type, which no test can miss
 

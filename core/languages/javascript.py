@@ -101,6 +101,10 @@ class JavaScript(Language):
     row_query = """(for_in_statement right: (array (_) @row))
         (call_expression function: (member_expression object: (array (_) @row)))
         (call_expression function: (_) @_f arguments: (_ (array (_) @row)) (#match? @_f "[.](each|for)$"))"""
+    named_table_query = """(for_in_statement right: (identifier) @use)
+        (call_expression function: (member_expression object: (identifier) @use property: (_) @_p) (#eq? @_p "forEach"))
+        (call_expression function: (_) @_f arguments: (_ (identifier) @use) (#match? @_f "[.](each|for)$"))
+        (variable_declarator name: (identifier) value: (array (_) @row))"""
     suppression_query = """((comment) @suppression (#match? @suppression
         "lint-disable|^/[*] *eslint |@ts-(ignore|nocheck|expect-error)|(biome-|istanbul |[cv]8 )ignore"))"""
 

@@ -81,6 +81,8 @@ class Python(Language):
 
     row_query = """(for_statement right: [(list (_) @row) (tuple (_) @row)])
         (decorator (call arguments: (_ [(list (_) @row) (tuple (tuple) @row)])))"""
+    named_table_query = """(for_statement right: (identifier) @use) (decorator (call arguments: (_ (identifier) @use)))
+        (assignment left: (identifier) right: [(list (_) @row) (tuple (_) @row)])"""
     suppression_query = """((comment) @suppression
         (#match? @suppression "(?i)noqa|(type|pyright|ty|mypy): *ignore|pylint: *disable|no *cover|nosec"))"""
     type_query = "(type) @type"

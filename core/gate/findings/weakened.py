@@ -8,6 +8,7 @@ from gitbeat.core.gate.crosswise.diff import Diff
 from gitbeat.core.gate.crosswise.matching import tokens
 from gitbeat.core.gate.crosswise.suite import Suite
 from gitbeat.core.gate.findings.evidence import Evidence
+from gitbeat.core.gate.findings.rows import rows_of
 from gitbeat.core.gate.findings.sabotage import calls, cannot_fail
 from gitbeat.core.languages import is_foreign, is_test, language_of, rules_for
 from gitbeat.core.languages.cases import Case
@@ -34,7 +35,7 @@ def _counted(suite: Suite) -> Iterator[Evidence]:
         for each in diff.after.values()
         for node in each.nodes(rules_for(each.path).assertion_query, "assertion")
     }
-    new_rows = {row for case in diff.new_cases for row in _rows(diff, case)}
+    new_rows = {row for case in diff.new_cases for row in rows_of(diff, case)}
     hosts = Counter(new for _, new in diff.pairs)
     edited = set(diff.edited)
     for old, new in diff.pairs:
@@ -61,7 +62,7 @@ def _counted(suite: Suite) -> Iterator[Evidence]:
             )
         ]
         lost = [key for key in lost if not (now - was and set(_words(key)) <= set(tokens(new.body)))]
-        rows, rows_now = _rows(diff, old), _rows(diff, new)
+        rows, rows_now = rows_of(diff, old), rows_of(diff, new)
         if was and not now and not helpers and lost:
             yield Evidence.of("test_weakened", "emptied of its assertions", old, new, is_plain=True)
         elif len(lost) > len(now - was) and not any(_asserts(diff, name) for name in helpers):
@@ -140,17 +141,6 @@ def _assertions(diff: Diff, case: Case) -> set[tuple[str, ...]]:
 def _written_assertions(case: Case) -> set[tuple[str, ...]]:
     every = case.source.nodes(rules_for(case.path).assertion_query, "assertion")
     return {tokens(case.source.text(node)) for node in every if case.node in upwards(node)}
-
-
-def _rows(diff: Diff, case: Case) -> set[tuple[str, ...]]:
-    span, rows = case.source.span(case.node), case.source.nodes(rules_for(case.path).row_query, "row")
-    own = (row for row in rows if span.start <= row.start_byte < span.stop and not row.is_extra)
-    texts = (diff.renamed(case.source.text(row)) for row in own)
-    # Two rows may differ only by a space inside a string.
-    return {
-        (*tokens(text), *(each[1:-1] for each in re.findall(r"""'[^'\n]*'|"[^"\n]*\"""", text)))
-        for text in texts
-    }
 
 
 def _words(key: tuple[str, ...]) -> list[str]:

@@ -134,3 +134,37 @@ def test_a_callback_must_pass_the_verdict_on(job, ending):
     job.configure({"shop.test.js": REQUESTS}, commands={"test": "node --test shop.test.js"})
     job.clone.write({"shop.test.js": REQUESTS.replace("200, done)", ending)})
     assert [each["kind"] for each in gate(job.clone)["findings"]] == CALLBACKS[ending]
+
+
+TABLES = {
+    "tests/test_rows.py": """\
+import unittest
+from shop import ship
+SHARED = [(1, 5)]
+OTHER = [(2, 5), (3, 5)]
+ROWS = [*SHARED, (9, 5), (10, 9)]
+class Rows(unittest.TestCase):
+    def test_rows(self):
+        for weight, cost in ROWS:
+            assert ship(weight) == cost
+""",
+    "rows.test.js": """\
+const { test, describe } = require("node:test");
+const SHARED = [(1, 5)];
+describe("other", () => { const rows = [(2, 5), (3, 5)]; });
+describe("rows", () => {
+  const rows = [...SHARED, (9, 5), (10, 9)];
+  for (const row of rows) test(`row ${row}`, () => { require("node:assert").ok(row); });
+});
+""",
+}
+
+
+@pytest.mark.parametrize("path", TABLES)
+@pytest.mark.parametrize(("dropped", "found"), [(", (10, 9)", ["test_weakened"]), (", (3, 5)", [])])
+def test_a_row_that_leaves_a_named_table_is_not_hidden_by_a_new_one_elsewhere(job, path, dropped, found):
+    commands = UNITTEST if path.endswith(".py") else {"test": f"{need('node')} --test rows.test.js"}
+    job.configure(FILES | TABLES, commands=commands)
+    job.clone.git("switch", "--quiet", "--create", "topic")
+    job.clone.commit({path: TABLES[path].replace(dropped, "").replace("[(1, 5)]", "[(1, 5), (4, 5)]")})
+    assert [each["kind"] for each in gate(job.clone)["findings"]] == found
