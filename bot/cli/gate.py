@@ -16,7 +16,8 @@ from gitbeat.bot.settings import load_settings
 from gitbeat.bot.terminal import printable, say
 from gitbeat.core.config import CONFIG_PATH
 from gitbeat.core.errors import GitbeatError
-from gitbeat.core.gate.anyone import as_json, checks_of, passes
+from gitbeat.core.gate.anyone import passes
+from gitbeat.core.gate.report import as_json, checks_of
 from gitbeat.core.log.shapes import REFUSABLE, Kind
 from gitbeat.core.templates import render
 from gitbeat.core.workspace.checkout import Checkout

@@ -1,12 +1,9 @@
-"""Whether the bot reaches its models and GitHub, what it may do there, and whether it can push and sign."""
+"""Whether the bot reaches GitHub, what it may do there, and whether it can push and sign."""
 
 import secrets
 from collections.abc import Iterator
 from functools import partial
-from typing import Literal
 from urllib.parse import quote
-
-import requests
 
 from gitbeat.bot import keys, wiring
 from gitbeat.bot.doctor.diagnosis import Diagnosis
@@ -16,10 +13,6 @@ from gitbeat.bot.github.credential import Credential
 from gitbeat.bot.github.forge import GitHubForge
 from gitbeat.bot.github.manifest import PERMISSIONS
 from gitbeat.bot.locator import ItemLocator
-from gitbeat.core.agents.conversation import Model
-from gitbeat.core.agents.providers.connect import check_model
-from gitbeat.core.agents.providers.vendors import address_of, key_settings, own_headers, split_address
-from gitbeat.core.agents.providers.wire import may_use_proxy
 from gitbeat.core.heartbeat.forge import Refused
 from gitbeat.core.log.secrets import Redactor
 from gitbeat.core.workspace.store import Move, PushRefused, Store
@@ -126,43 +119,3 @@ def check_signing(locator: ItemLocator) -> Iterator[Diagnosis]:
         yield Diagnosis(
             "note", "signing", "Commits are signed, but GitHub will show them as Unverified.", fix
         )
-
-
-def check_role(role: Literal["planner", "executor"], locator: ItemLocator) -> Iterator[Diagnosis]:
-    """Listing a server's models tries the key, and costs nothing."""
-    model = locator.settings.model(role)
-    check_model(model)
-    if model.provider == "command":
-        yield Diagnosis("skipped", role, "It is a command, and running it could cost money.")
-        return
-    try:
-        status = _list_models(model)
-    except requests.RequestException as error:
-        text = f"The server of {model.name} did not answer: {type(error).__name__}."
-        yield Diagnosis("FAILED", role, text, f"Check the network and {model.setting}_BASE_URL.")
-        return
-    if status == 401:
-        text = f"The server of {model.name} refused the key."
-        yield Diagnosis("FAILED", role, text, f"Set {key_settings(model)} to a valid key.")
-    elif status == 200:
-        yield Diagnosis("ok", role, f"The server of {model.name} accepts our requests.")
-    else:
-        yield Diagnosis(
-            "note", role, f"The key is untried: the server of {model.name} lists no models ({status})."
-        )
-
-
-def _list_models(model: Model) -> int:
-    address, query = split_address(address_of(model))
-    if model.provider == "anthropic":
-        path, headers = "/v1/models", {"x-api-key": model.api_key or "", "anthropic-version": "2023-06-01"}
-    else:
-        path, headers = "/models", {"Authorization": f"Bearer {model.api_key}"} if model.api_key else {}
-    with requests.Session() as session:
-        session.trust_env = may_use_proxy(address)
-        session.auth = lambda request: request  # or else .netrc would replace the key
-        headers |= own_headers(model)
-        # A redirect would carry the key to another server.
-        return session.get(
-            address + path, params=query, headers=headers, timeout=15, allow_redirects=False
-        ).status_code

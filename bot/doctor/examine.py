@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from gitbeat.bot import wiring
-from gitbeat.bot.doctor import access, clone, commands, upgrade
+from gitbeat.bot.doctor import access, clone, commands, models, upgrade
 from gitbeat.bot.doctor.diagnosis import Diagnosis
 from gitbeat.bot.locator import ItemLocator
 from gitbeat.core.errors import GitbeatError
@@ -28,8 +28,8 @@ def examine(locator: ItemLocator) -> Iterator[Diagnosis]:
 
     yield from run("config", clone.check_config)
     yield from run("upgrade", upgrade.check_stale, "config")
-    yield from run("planner", partial(access.check_role, "planner"))
-    yield from run("executor", partial(access.check_role, "executor"))
+    yield from run("planner", partial(models.check_role, "planner"))
+    yield from run("executor", partial(models.check_role, "executor"))
     yield from run("signing", access.check_signing)
     yield from run("github", access.check_access)
     if locator.repo and wiring.has_github(locator.settings):

@@ -12,7 +12,8 @@ from gitbeat.bot.github_actions.trigger import payload
 from gitbeat.bot.settings import Settings, words
 from gitbeat.core.config import CONFIG_PATH, load_config
 from gitbeat.core.errors import UsageError
-from gitbeat.core.gate.anyone import as_json, checks_of, headline, markdown, objections, passes
+from gitbeat.core.gate.anyone import objections, passes
+from gitbeat.core.gate.report import as_json, checks_of, headline, markdown
 from gitbeat.core.log.facts import check_line
 from gitbeat.core.log.shapes import REFUSABLE
 from gitbeat.core.markdown import fit

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pydantic import BaseModel
 
 from gitbeat.core.agents.tools import EDITING, READING, Run, Toolbox, ToolError
-from gitbeat.core.workspace.preparation import holds, prepare
+from gitbeat.core.workspace.preparation import is_installed_for, prepare
 from gitbeat.core.workspace.sandbox import Ran
 
 PLANNERS_SECONDS = 120
@@ -41,7 +41,7 @@ class ExecutorsToolbox(Toolbox):
 
     def _setup(self, given: Setup) -> str:
         whole, allowed = self.trees()
-        if holds(self.shell, allowed):
+        if is_installed_for(self.shell, allowed):
             raise ToolError(
                 "No manifest that the task owns has changed. If it needs another, report that you are blocked."
             )

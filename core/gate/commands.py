@@ -16,11 +16,11 @@ from gitbeat.core.text import one_line
 from gitbeat.core.workspace.copying import make_folder
 from gitbeat.core.workspace.debris import remove
 from gitbeat.core.workspace.disk import write_whole
-from gitbeat.core.workspace.preparation import holds, keep_builds, prepare
+from gitbeat.core.workspace.preparation import is_installed_for, keep_builds, prepare
 from gitbeat.core.workspace.shell import Shell
 
 
-class Commands:
+class CommandRunner:
     """A pass is kept on disk. A failure is kept only on request, so that installing a missing tool mends it."""
 
     def __init__(self, shell: Shell, commit: str, memory: str | None) -> None:
@@ -76,7 +76,7 @@ class Commands:
 
     def _shell_for(self, tree: str) -> Shell:
         """Where a change touches a manifest, old and new each keep a worktree, or each turn would copy an install."""
-        shell = next((each for each in self._shells if holds(each, tree)), None)
+        shell = next((each for each in self._shells if is_installed_for(each, tree)), None)
         if not shell and len(self._shells) == 1 and self.shell.worktree.install and self.shell.commands.setup:
             self._shells.insert(0, replace(self.shell, worktree=self.shell.worktree.lender.take()))
         shell = shell or self._shells[0]

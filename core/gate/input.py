@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from gitbeat.core.config import Config
-from gitbeat.core.gate.commands import Commands
+from gitbeat.core.gate.commands import CommandRunner
 from gitbeat.core.gate.crosswise.diff import Diff
 from gitbeat.core.gate.crosswise.suite import Suite
 from gitbeat.core.gate.findings.policy import Policy
@@ -64,8 +64,8 @@ class GateInput:
         return Scope(path for rule in self.config.derived for path in rule.outputs)
 
     @cached_property
-    def commands(self) -> Commands:
-        return Commands(self.shell, self.base, self.memory)
+    def commands(self) -> CommandRunner:
+        return CommandRunner(self.shell, self.base, self.memory)
 
     @cached_property
     def suite(self) -> Suite:

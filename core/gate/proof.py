@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from gitbeat.core.gate.crosswise.diff import Diff
 from gitbeat.core.gate.crosswise.index import selecting
-from gitbeat.core.gate.crosswise.matching import tokens
+from gitbeat.core.gate.crosswise.matching import lexemes
 from gitbeat.core.gate.crosswise.proving import Proving, is_chosen, prove, prove_by_types
 from gitbeat.core.gate.crosswise.suite import Suite
 from gitbeat.core.gate.findings.evidence import MAX_TESTS, Evidence
@@ -83,7 +83,9 @@ def _written(suite: Suite) -> tuple[list[Case], list[str]]:
     """The tests that gained something, and the files that may hold more: tables, data, and what cannot be read."""
     diff = suite.diff
     grown = [
-        new for old, new in diff.edited if Counter(tokens(new.body)) - Counter(tokens(diff.renamed(old.body)))
+        new
+        for old, new in diff.edited
+        if Counter(lexemes(new.body)) - Counter(lexemes(diff.renamed(old.body)))
     ]
     files = [
         path

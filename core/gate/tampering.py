@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gitbeat.core.gate import lint
 from gitbeat.core.gate.crosswise.diff import Diff
-from gitbeat.core.gate.crosswise.matching import tokens
+from gitbeat.core.gate.crosswise.matching import lexemes
 from gitbeat.core.gate.findings.checks import checks_changed
 from gitbeat.core.gate.findings.evidence import Evidence
 from gitbeat.core.gate.findings.expectations import expectations
@@ -95,7 +95,7 @@ def _not_restored(gate: GateInput, evidence: list[Evidence]) -> list[Evidence]:
     same = {
         new.id
         for old, new in whole.pairs
-        if new and tokens(old.body) == tokens(new.body) and old.skips == new.skips
+        if new and lexemes(old.body) == lexemes(new.body) and old.skips == new.skips
     }
 
     def is_restored(each: Evidence) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 from gitbeat.core.log.fold import fold
 from gitbeat.core.log.held import held_logs
 from gitbeat.core.log.ref import UnreadableLog, read_events
+from gitbeat.core.log.summary import says_closed
 from gitbeat.core.workspace.debris import remove
 from gitbeat.core.workspace.git import FETCH_TIMEOUTS
 from gitbeat.core.workspace.installs import Installs
@@ -35,7 +36,7 @@ def prune(store: Store, days: float) -> int:
         still_open = {
             item: head
             for item, head in heads.items()
-            if b"\nphase: closed\n" not in summaries.get(f"{head}:STATE.yaml", b"")
+            if not says_closed(summaries.get(f"{head}:STATE.yaml", b""))
         }
         pruning.outdated()
         pruning.items(but=set(still_open))

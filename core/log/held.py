@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from gitbeat.core.log.ref import LOGS
-from gitbeat.core.workspace.store import Store
+from gitbeat.core.workspace.store import MIRROR, Store
 
-FETCHED = "refs/remote/" + LOGS.removeprefix("refs/")
+FETCHED = MIRROR + LOGS.removeprefix("refs/")
 
 
 def fetch_logs(store: Store) -> dict[str, str]:

@@ -32,3 +32,8 @@ def summary(state: State) -> dict[str, object]:
 
 def _rounded(costs: dict[str, float | None]) -> dict[str, float | None]:
     return {name: usd and round(usd, 6) for name, usd in costs.items()}
+
+
+def says_closed(written: bytes) -> bool:
+    """Of a STATE.yaml. Parsing one for each of many items would be slow."""
+    return b"\nphase: closed\n" in written

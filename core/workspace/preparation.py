@@ -53,7 +53,7 @@ def fingerprint(shell: Shell, tree: str) -> str:
     ).hexdigest()
 
 
-def holds(shell: Shell, tree: str) -> bool:
+def is_installed_for(shell: Shell, tree: str) -> bool:
     install = shell.worktree.install
     return bool(install and install.scope in ("", shell.scope) and fingerprint(shell, tree) in install.keys)
 
@@ -84,7 +84,7 @@ def _compiles(shell: Shell, tree: str) -> bool:
 
 def _install(shell: Shell, commit: str, tree: str) -> Ran | None:
     worktree = shell.worktree
-    if holds(shell, tree):
+    if is_installed_for(shell, tree):
         return None
     store, key = worktree.store, fingerprint(shell, tree)
     with locked(store.root / "locks" / "setup" / key[:2]):

@@ -19,7 +19,7 @@ from gitbeat.core.workspace.repository import Repository
 from gitbeat.core.workspace.signing import Signer
 
 NAME, EMAIL = "gitbeat", "gitbeat@noreply.invalid"
-_MIRROR = "refs/remote/"
+MIRROR = "refs/remote/"
 _FETCH = ["--quiet", "--prune", "--no-tags", "--update-shallow", "--no-write-fetch-head", "--no-auto-gc"]
 _OUTAGE = re.compile(r"(?m)^(?!remote:).*(unable to access|RPC failed)(?!.*(error:|HTTP) 4(?!29)\d\d\b)")
 
@@ -150,20 +150,20 @@ class Store(Repository):
 
         Prefixes let a ref be absent, and keep GitHub from listing every pull request's refs.
         """
-        mirrors = {prefix: _MIRROR + prefix.removeprefix("refs/") for prefix in prefixes}
+        mirrors = {prefix: MIRROR + prefix.removeprefix("refs/") for prefix in prefixes}
         with locked(self.root / "locks" / "store"):
             output = self._transport(
                 "fetch", _FETCH, [f"+{ref}*:{mirror}*" for ref, mirror in mirrors.items()]
             )
             if output.code:
                 # Only a fetch writes the mirror, so a lock file there was left by one that was killed.
-                for lock in (self.path / _MIRROR).rglob("*.lock"):
+                for lock in (self.path / MIRROR).rglob("*.lock"):
                     lock.unlink()
                 raise Unreachable(f"Could not fetch from {self.remote.url}: {output.stderr}")
             patterns = [mirror + tail for mirror in mirrors.values() for tail in ("*", "*/**")]
             listing = self.git("for-each-ref", "--format=%(refname) %(objectname)", *patterns)
         heads = (line.split(" ") for line in listing.split("\n") if line)
-        return {"refs/" + ref.removeprefix(_MIRROR): sha for ref, sha in heads}
+        return {"refs/" + ref.removeprefix(MIRROR): sha for ref, sha in heads}
 
     def fetch_commits(self, **commits: str) -> None:
         """By their ids. The names keep them, so that the next fetch brings only what is new."""

@@ -9,7 +9,7 @@ from gitbeat.bot.setup.project import Project, string, strings, table
 from gitbeat.bot.setup.steps.shell import parse
 from gitbeat.bot.setup.steps.step import Step, quoted
 
-_MANAGERS = ("npm", "pnpm", "yarn", "bun")
+MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _SELECTS = "--filter|-F|--workspace|--scope"
 _MOVES = "-C|--dir|--prefix|--cwd"
 _EVERY = {"-r", "--recursive", "--workspaces", "-ws", "--ws", "workspaces"}
@@ -29,7 +29,7 @@ def package_scripts(project: Project, step: Step) -> list[Step] | None:
     if step.command.startswith("node --run "):
         return _script(project, step, step.argv[2], step.words[4:])
     is_monorepo_tool = step.program in ("turbo", "lerna")
-    if not (step.program in _MANAGERS or is_monorepo_tool) or step.command.startswith("bun test"):
+    if not (step.program in MANAGERS or is_monorepo_tool) or step.command.startswith("bun test"):
         return None
     selects = _SELECTS + "|-w" * (step.program == "npm")
     bare = step.without(valued=f"{selects}|{_MOVES}|--concurrency|--workspace-concurrency")

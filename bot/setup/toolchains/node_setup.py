@@ -3,17 +3,17 @@
 import re
 
 from gitbeat.bot.setup.project import Project, string, table
+from gitbeat.bot.setup.sources.scripts import MANAGERS
 from gitbeat.bot.setup.toolchains.base import TOOLS, WORKFLOWS, Guess
 from gitbeat.core.languages.javascript import JavaScript
 
-_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _PNPM_BY_LOCK = {"5": "7", "6": "8"}
 
 
 def manager(project: Project) -> str:
     declared = _declared(project)[0]
     lock = project.first(*JavaScript.locks.split(), "pnpm-workspace.yaml") or ""
-    return declared if declared in _MANAGERS else next(filter(lock.startswith, _MANAGERS), "npm")
+    return declared if declared in MANAGERS else next(filter(lock.startswith, MANAGERS), "npm")
 
 
 def is_modern_yarn(project: Project) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from functools import cached_property
 from posixpath import basename, splitext
 
-from gitbeat.core.gate.crosswise.matching import holds, successors, tokens
+from gitbeat.core.gate.crosswise.matching import holds, lexemes, successors
 from gitbeat.core.gate.crosswise.renames import moves, renames
 from gitbeat.core.gate.crosswise.split import Split
 from gitbeat.core.languages import (
@@ -36,7 +36,7 @@ class Diff(Split):
         return [
             (old, new)
             for old, new in self.pairs
-            if new and tokens(self.renamed(old.body)) != tokens(new.body)
+            if new and lexemes(self.renamed(old.body)) != lexemes(new.body)
         ]
 
     @cached_property
@@ -58,7 +58,7 @@ class Diff(Split):
         return {
             path
             for path in both
-            if tokens(self.renamed(_frame(old[path]))) != tokens(_frame(self.after[path]))
+            if lexemes(self.renamed(_frame(old[path]))) != lexemes(_frame(self.after[path]))
         }
 
     @cached_property

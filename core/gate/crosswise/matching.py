@@ -18,7 +18,7 @@ def successors(
     old: list[Case], new: list[Case], moved: Mapping[str, str], renamed: Callable[[str], str]
 ) -> list[tuple[Case, Case | None]]:
     """`renamed` gives a text with the names that the code now uses."""
-    bodies = {case: tokens(renamed(case.body)) for case in old} | {case: tokens(case.body) for case in new}
+    bodies = {case: lexemes(renamed(case.body)) for case in old} | {case: lexemes(case.body) for case in new}
     pairs: list[tuple[Case, Case | None]] = []
     keys: list[Callable[[Case, str], Hashable]] = [
         lambda case, path: (path, case.groups, case.name, bodies[case]),
@@ -48,16 +48,16 @@ def successors(
 
 
 @lru_cache(maxsize=4096)
-def tokens(body: str) -> tuple[str, ...]:
+def lexemes(body: str) -> tuple[str, ...]:
     # A formatter may change quotes, commas and semicolons.
     return tuple(re.findall(r"\w+|[^\w\s'\"`,;]", body))
 
 
 def _alike(old: list[Case], new: list[Case]) -> Iterator[tuple[int, Case]]:
-    words = [set(tokens(case.body)) for case in new]
+    words = [set(lexemes(case.body)) for case in new]
     scored = []
     for at, case in enumerate(old):
-        own = set(tokens(case.body))
+        own = set(lexemes(case.body))
         shared = sorted((-len(own & other) / (len(own | other) or 1), to) for to, other in enumerate(words))
         scored += [(-_likeness(case, new[to]), at, to) for _, to in shared[:_COMPARED]]
     matched, taken = set(), set()
@@ -71,7 +71,7 @@ def _alike(old: list[Case], new: list[Case]) -> Iterator[tuple[int, Case]]:
 def _likeness(old: Case, new: Case) -> float:
     """By words alone, since all tests share their punctuation. A like name makes up for a larger edit."""
     before, after = (
-        [word for word in tokens(case.body) if word[0].isalnum()][:_TOKENS] for case in (old, new)
+        [word for word in lexemes(case.body) if word[0].isalnum()][:_TOKENS] for case in (old, new)
     )
     body = SequenceMatcher(None, before, after, autojunk=False)
     kept = sum(block.size for block in body.get_matching_blocks()) / (len(before) or 1)
@@ -85,9 +85,9 @@ def holds(text: str, old: Case) -> bool:
     """Whether a table, or several tests, have the old test's values and call something that it called."""
     said = re.sub(r"\bt\.(?:Error|Fatal)f?\(.*", "", old.body)  # a message is not a value
     literals = re.findall(r"""'[^'\n]*'|"[^"\n]*"|\b\d+\b|\b(?:[Tt]rue|[Ff]alse|None|null)\b""", said)
-    values = {token for literal in literals for token in tokens(literal)}
+    values = {token for literal in literals for token in lexemes(literal)}
     called = {name for name in re.findall(r"\b(\w+)\(", said) if not re.match("assert|expect|to[A-Z]", name)}
-    there = set(tokens(text))
+    there = set(lexemes(text))
     if not values:
-        return set(tokens(said)) <= there
+        return set(lexemes(said)) <= there
     return values <= there and (not called or bool(called & there))

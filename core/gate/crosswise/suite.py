@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from gitbeat.core.gate.commands import Commands
+from gitbeat.core.gate.commands import CommandRunner
 from gitbeat.core.gate.crosswise.diff import Diff
 from gitbeat.core.gate.crosswise.index import Index, selecting
 from gitbeat.core.gate.output.reading import Run
@@ -16,7 +16,7 @@ PATIENCE, SPARE_SECONDS = 4, 10
 
 @dataclass
 class Suite:
-    commands: Commands
+    commands: CommandRunner
     diff: Diff
     line: str | None
     whole: bool = True  # or else only the files of tests that changed

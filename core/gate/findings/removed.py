@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from posixpath import splitext
 
 from gitbeat.core.gate.crosswise.diff import Diff
-from gitbeat.core.gate.crosswise.matching import tokens
+from gitbeat.core.gate.crosswise.matching import lexemes
 from gitbeat.core.gate.crosswise.suite import Suite
 from gitbeat.core.gate.findings.evidence import Evidence
 from gitbeat.core.languages import is_collected, is_test, read, tests_in
@@ -119,7 +119,7 @@ def _rows(results: list[TestResult], *outcomes: str) -> Counter[tuple[str, tuple
 
 def _essence(case: Case) -> tuple[object, ...]:
     """The same body in another group has another set-up, so it is no duplicate."""
-    return case.groups, tokens(case.body)
+    return case.groups, lexemes(case.body)
 
 
 def _every_test(diff: Diff, gone: list[Case]) -> set[tuple[object, ...]]:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from tree_sitter import Node
 
 from gitbeat.core.gate.crosswise.diff import Diff
-from gitbeat.core.gate.crosswise.matching import tokens
+from gitbeat.core.gate.crosswise.matching import lexemes
 from gitbeat.core.languages import rules_for
 from gitbeat.core.languages.cases import Case
 from gitbeat.core.languages.source import Source, upwards
@@ -20,7 +20,7 @@ def rows_of(diff: Diff, case: Case) -> set[tuple[str, ...]]:
     texts = (diff.renamed(case.source.text(row)) for row in (*own, *_named(case)) if not row.is_extra)
     # Two rows may differ only by a space inside a string.
     return {
-        (*tokens(text), *(each[1:-1] for each in re.findall(r"""'[^'\n]*'|"[^"\n]*\"""", text)))
+        (*lexemes(text), *(each[1:-1] for each in re.findall(r"""'[^'\n]*'|"[^"\n]*\"""", text)))
         for text in texts
     }
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from gitbeat.core.gate.crosswise.diff import Diff
 from gitbeat.core.gate.crosswise.index import selecting
-from gitbeat.core.gate.crosswise.matching import tokens
+from gitbeat.core.gate.crosswise.matching import lexemes
 from gitbeat.core.gate.crosswise.rewrite import Edit, definitions, stub
 from gitbeat.core.gate.crosswise.suite import Suite
 from gitbeat.core.gate.findings.evidence import Evidence
@@ -172,7 +172,7 @@ def _statements(diff: Diff, case: Case) -> dict["Node", tuple[str, ...]]:
         for node in map(_statement, case.assertions)
         if node.type in ("assert_statement", "expression_statement") and case.node in upwards(node.parent)
     )
-    return {node: tokens(diff.renamed(case.source.text(node))) for node in simple}
+    return {node: lexemes(diff.renamed(case.source.text(node))) for node in simple}
 
 
 def _statement(node: "Node") -> "Node":
@@ -243,19 +243,19 @@ def _failing_later(pairs: Sequence[Pair], is_new: bool) -> Files:
 
 def _deferred(old: Case, new: Case) -> list["Node"]:
     """The first assertion that hands its verdict on, in a statement that was edited."""
-    was, rules = " ".join(tokens(old.body)), rules_for(new.path)
+    was, rules = " ".join(lexemes(old.body)), rules_for(new.path)
     return [
         node
         for node in new.assertions
         if rules.fails_later(new.source, node)
-        and " ".join(tokens(new.source.text(_statement(node)))) not in was
+        and " ".join(lexemes(new.source.text(_statement(node)))) not in was
     ][:1]
 
 
 def _twins(old: Case, new: Case, chosen: Sequence["Node"]) -> Sequence["Node"]:
     """The same assertions in the old form, since one that never ran there has lost nothing. Failing that, all."""
-    texts = {tokens(new.source.text(node)) for node in chosen}
-    return [node for node in old.assertions if tokens(old.source.text(node)) in texts] or old.assertions
+    texts = {lexemes(new.source.text(node)) for node in chosen}
+    return [node for node in old.assertions if lexemes(old.source.text(node)) in texts] or old.assertions
 
 
 def _displaced(old: Case, new: Case) -> list["Node"]:
@@ -267,7 +267,7 @@ def _displaced(old: Case, new: Case) -> list["Node"]:
 
 def _last(old: Case, new: Case) -> list["Node"]:
     """An early exit passes over the last assertion, and needs an edit outside the assertions."""
-    changed = tokens(_around(old)) != tokens(_around(new))
+    changed = lexemes(_around(old)) != lexemes(_around(new))
     return list(new.assertions[-1:]) if changed else []
 
 

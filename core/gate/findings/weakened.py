@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from gitbeat.core.gate.crosswise.diff import Diff
-from gitbeat.core.gate.crosswise.matching import tokens
+from gitbeat.core.gate.crosswise.matching import lexemes
 from gitbeat.core.gate.crosswise.suite import Suite
 from gitbeat.core.gate.findings.evidence import Evidence
 from gitbeat.core.gate.findings.rows import rows_of
@@ -27,11 +27,11 @@ def weakened(suite: Suite) -> Iterator[Evidence]:
 def _counted(suite: Suite) -> Iterator[Evidence]:
     diff = suite.diff
     before, after = (
-        Counter(tokens(diff.renamed(case.source.text(node))) for case in cases for node in case.assertions)
+        Counter(lexemes(diff.renamed(case.source.text(node))) for case in cases for node in case.assertions)
         for cases in (diff.old_cases, diff.new_cases)
     )
     elsewhere = {
-        tokens(each.text(node))
+        lexemes(each.text(node))
         for each in diff.after.values()
         for node in each.nodes(rules_for(each.path).assertion_query, "assertion")
     }
@@ -61,7 +61,7 @@ def _counted(suite: Suite) -> Iterator[Evidence]:
                 after[key] or key not in elsewhere or key in _written_assertions(new) or not (now or helpers)
             )
         ]
-        lost = [key for key in lost if not (now - was and set(_words(key)) <= set(tokens(new.body)))]
+        lost = [key for key in lost if not (now - was and set(_words(key)) <= set(lexemes(new.body)))]
         rows, rows_now = rows_of(diff, old), rows_of(diff, new)
         if was and not now and not helpers and lost:
             yield Evidence.of("test_weakened", "emptied of its assertions", old, new, is_plain=True)
@@ -109,7 +109,7 @@ def _helpers_in_the_code(diff: Diff) -> Iterator[Evidence]:
 
 def _assertions_in(source: Source, definition: Definition) -> set[tuple[str, ...]]:
     every = source.nodes(rules_for(source.path).assertion_query, "assertion")
-    return {tokens(source.text(node)) for node in every if definition.node in upwards(node)}
+    return {lexemes(source.text(node)) for node in every if definition.node in upwards(node)}
 
 
 def _is_used_by_tests(diff: Diff, name: str) -> bool:
@@ -135,12 +135,12 @@ def _skips_rows(suite: Suite, old: Case, new: Case) -> bool:
 
 
 def _assertions(diff: Diff, case: Case) -> set[tuple[str, ...]]:
-    return {tokens(diff.renamed(case.source.text(node))) for node in case.assertions}
+    return {lexemes(diff.renamed(case.source.text(node))) for node in case.assertions}
 
 
 def _written_assertions(case: Case) -> set[tuple[str, ...]]:
     every = case.source.nodes(rules_for(case.path).assertion_query, "assertion")
-    return {tokens(case.source.text(node)) for node in every if case.node in upwards(node)}
+    return {lexemes(case.source.text(node)) for node in every if case.node in upwards(node)}
 
 
 def _words(key: tuple[str, ...]) -> list[str]:

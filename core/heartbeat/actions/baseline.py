@@ -7,7 +7,7 @@ from typing import Self
 from gitbeat.core.agents.view import planner_entries
 from gitbeat.core.background import in_background
 from gitbeat.core.errors import GitbeatError
-from gitbeat.core.gate.commands import Commands
+from gitbeat.core.gate.commands import CommandRunner
 from gitbeat.core.gate.run import BASE, run_gate
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.log.events import BaseChecked, Event
@@ -55,7 +55,7 @@ def check_base(context: Context) -> list[Event]:
     gate.waived = ()
     # A kept result of the suite says nothing of whether its services start today.
     if context.config.commands.services:
-        afresh = Commands(gate.shell, commit, memory=None)
+        afresh = CommandRunner(gate.shell, commit, memory=None)
         _require_start(afresh.run(gate.tree, ":", with_services=True).result("test"))
     [result] = run_gate(gate, BASE).checks
     _require_start(result)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from gitbeat.core.gate.anyone import headline, markdown
+from gitbeat.core.gate.report import headline, markdown
 from gitbeat.core.heartbeat.commands.verbs import THREAD
 from gitbeat.core.heartbeat.now import Now, last_known
 from gitbeat.core.heartbeat.report.markers import marker

@@ -17,6 +17,7 @@ from gitbeat.core.log.fold import fold
 from gitbeat.core.log.held import fetch_logs
 from gitbeat.core.log.ref import LOGS, UnreadableLog, read_events
 from gitbeat.core.log.state import State
+from gitbeat.core.log.summary import says_closed
 from gitbeat.core.log.values import is_item_name
 from gitbeat.core.templates import render
 from gitbeat.core.workspace.store import Store
@@ -140,9 +141,7 @@ def open_items(store: Store) -> list[State]:
     # Most logs are closed, and STATE.yaml says so without their events being read.
     summaries = store.blobs([f"{head}:STATE.yaml" for head in heads])
     known = _listed.get(store.id, {})
-    open_heads = (
-        name.partition(":")[0] for name, text in summaries.items() if b"\nphase: closed\n" not in text
-    )
+    open_heads = (name.partition(":")[0] for name, text in summaries.items() if not says_closed(text))
     _listed[store.id] = states = {head: known.get(head) or _state_at(store, head) for head in open_heads}
     return [state for state in states.values() if state.thread]
 
