@@ -71,6 +71,8 @@ class Chooser:
         others = map(self._read, self._toolchain.other_linters())
         found = self._linters([*(job.steps for job in self._jobs), *others])
         scripts = [*map(self._read, self._toolchain.scripts("lint")), *self._targets("lint")]
+        # Python's scripts seldom pin their linters, so one that CI does not run has drifted.
+        scripts = [] if has_ci and self._toolchain.language == "python" else scripts
         found = found or self._linters(scripts)
         # A linter that is only configured, and that CI does not run, is seldom green.
         conventions = [] if has_ci else self._toolchain.conventions("lint")

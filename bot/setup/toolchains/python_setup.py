@@ -57,6 +57,13 @@ def installation(project: Project, steps: Sequence[Step], manifest: str) -> Gues
     lines += [".venv/bin/pyright --version"] * any(
         step.program == "pyright" and not step.feed for step in steps
     )
+    # So does this, with the stubs that it lacks. Whether it then complains is for `lint` to say.
+    stubs = (
+        step
+        for step in steps
+        if "--install-types" in step.argv and not step.feed and step.folder == project.folder
+    )
+    lines += [f"(.venv/bin/{' '.join(step.words)} || true)" for step in stubs]
     lines += _fetch(HOOKS, hooks)
     lock = None if tool == "pip" else project.first(f"{tool.lower()}.lock")
     sources = [lock or manifest, *files, *[".pre-commit-config.yaml"] * bool(hooks)]

@@ -258,3 +258,12 @@ def test_the_tests_do_not_clear_what_was_built_for_them(lines):
     scripts = {"pretest": "rimraf build && tsc", "test": "c8 mocha", "cover": "npm test"}
     found = lines({"package.json": {"scripts": scripts}}, ["npm test", "npm run cover"])
     assert (found["build"], found["test"]) == ("tsc", "mocha")
+
+
+def test_stubs_are_fetched_in_setup_and_a_linter_that_ci_does_not_run_is_left_out(lines):
+    found = lines(PYTHON, ["pytest", "python -m mypy --install-types --non-interactive shop.py"])
+    assert found["setup"].endswith(
+        "(.venv/bin/python -m mypy --install-types --non-interactive shop.py || true)"
+    )
+    assert "lint" in lines(PYTHON | {"tox.ini": TOX})
+    assert "lint" not in lines(PYTHON | {"tox.ini": TOX}, ["pytest"])
