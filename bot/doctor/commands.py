@@ -49,7 +49,7 @@ _NOT_SERVED = re.compile(r"ERR_PNPM_FETCH_40\d|\bcode E40[134]\b|No matching dis
 _WARNING = re.compile(r"(?im)^\W*(?:npm )?warn\b.*")
 _BAD_PLUGIN = re.compile(r"PluginValidationError: Plugin '([^']+)'")
 _NOT_THE_PROJECTS = re.compile(r"(?m)^\W*?(\.venv/)|(\.gitbeat/)")
-_CRASH = re.compile(r"(?m)^\w*Error: ")
+_CRASH = re.compile(r"(?ms)^\w*Error: .*^\s+at |^Traceback \(most recent")
 _NO_SERVICE = re.compile(r"(?i)connection refused|ECONNREFUSED|could not connect to server")
 
 
@@ -189,7 +189,7 @@ def _cause(gate: GateInput, name: str, run: Run) -> tuple[str, str]:
             f"The linter reads `{_named(found)}`, which is not the project's code.",
             f"Have {key} leave it out.",
         )
-    if name == "lint" and run.code != 1 and _CRASH.search(output):
+    if name == "lint" and _CRASH.search(output):
         return (
             "The linter itself crashed.",
             "Put the version of Node or Python that its CI job uses first on PATH.",

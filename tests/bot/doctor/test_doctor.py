@@ -100,7 +100,7 @@ def test_every_failure_is_shown_with_its_fix(clone, monkeypatch):
         ({"lint": "echo calc.py:1 is wrong; false"}, "The linter is red before any change"),
         ({"test": "echo \"PluginValidationError: Plugin 'old' for hook\"; false"}, "`old` does not fit"),
         ({"lint": "echo ./.venv/lib/six.py:9:80: E501; false"}, "The linter reads `.venv/`"),
-        ({"lint": "echo 'SyntaxError: Cannot use import'; exit 2"}, "The linter itself crashed"),
+        ({"lint": "echo 'TypeError: no'; echo '  at lint (a.js:1)'; false"}, "The linter itself crashed"),
         ({"test": "echo \"Could not find '/test/**/*.mjs'\"; false"}, "A tool is too old"),
         (
             {"setup": "printf 'require a different python version: 9\\nCould not find it'; false"},
