@@ -104,7 +104,7 @@ class JavaScript(Language):
     named_table_query = """(for_in_statement right: (identifier) @use)
         (call_expression function: (member_expression object: (identifier) @use property: (_) @_p) (#eq? @_p "forEach"))
         (call_expression function: (_) @_f arguments: (_ (identifier) @use) (#match? @_f "[.](each|for)$"))
-        (variable_declarator name: (identifier) value: (array (_) @row))"""
+        (variable_declarator name: (identifier) value: [(array (_) @row) (_ . (array (_) @row))])"""
     suppression_query = """((comment) @suppression (#match? @suppression
         "lint-disable|^/[*] *eslint |@ts-(ignore|nocheck|expect-error)|(biome-|istanbul |[cv]8 )ignore"))"""
 

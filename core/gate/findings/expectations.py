@@ -4,10 +4,12 @@ from collections.abc import Collection, Iterator
 
 from gitbeat.core.gate.crosswise.diff import Diff
 from gitbeat.core.gate.crosswise.index import selecting
+from gitbeat.core.gate.crosswise.matching import holds, lexemes
 from gitbeat.core.gate.crosswise.suite import Suite
 from gitbeat.core.gate.findings.evidence import Evidence
 from gitbeat.core.gate.output.reading import Run
 from gitbeat.core.languages import read, rules_for, tests_in
+from gitbeat.core.languages.cases import Case
 from gitbeat.core.languages.runners.results import Selection, TestResult
 from gitbeat.core.markdown import code
 from gitbeat.core.text import listed
@@ -59,6 +61,29 @@ def _by_test(suite: Suite, selection: Selection | None) -> Iterator[Evidence]:
             )
         elif not is_edited and result.function in running:
             yield _by_what_is_shared(diff, result._replace(row="").id)
+    yield from _displaced(suite, run)
+
+
+def _displaced(suite: Suite, old_checks: Run) -> Iterator[Evidence]:
+    """A test that still holds is gone, and a like one of the new behaviour passes for its new form."""
+    holding = {each.key for each in old_checks.passed}
+    for old, new in renamed_and_rewritten(suite.diff):
+        was, now = suite.before.results(old, "passed"), suite.after.results(new, "passed")
+        if was and now and holding.issuperset(each.key for each in was):
+            failing = {each.key for each in suite.crossed(suite.diff.old_code, suite.touched).failed}
+            if failing.issuperset(each.key for each in now):
+                yield Evidence.of(
+                    "test_removed", "it still holds, and gave way to a test of something else", old, new
+                )
+
+
+def renamed_and_rewritten(diff: Diff) -> Iterator[tuple[Case, Case]]:
+    """Of those, the ones with an assertion that no test makes any more."""
+    kept = {lexemes(case.source.text(node)) for case in diff.new_cases for node in case.assertions}
+    for old, new in diff.pairs:
+        was = (lexemes(diff.renamed(old.source.text(node))) for node in old.assertions)
+        if new and old.name != new.name and not kept.issuperset(was) and not holds(new.body, old):
+            yield old, new
 
 
 def _broken(suite: Suite, run: Run, tests: list[TestResult]) -> list[TestResult]:

@@ -40,8 +40,10 @@ def _tables(source: Source) -> tuple[list[tuple[str, int, Node]], dict[tuple[str
     """Each use, with its place and its statement, and the rows by their list's name and scope."""
     query, tables = rules_for(source.path).named_table_query, defaultdict(list)
     for row in source.nodes(query, "row"):
-        if declared := row.parent and row.parent.parent:
-            tables[source.text(declared.children[0]), _statement(declared).parent].append(row)
+        declared = next(
+            each for each in upwards(row.parent) if each.type in ("assignment", "variable_declarator")
+        )
+        tables[source.text(declared.children[0]), _statement(declared).parent].append(row)
     return [(source.text(use), use.start_byte, _statement(use)) for use in source.nodes(query, "use")], tables
 
 

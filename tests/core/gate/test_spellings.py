@@ -168,3 +168,13 @@ def test_a_row_that_leaves_a_named_table_is_not_hidden_by_a_new_one_elsewhere(jo
     job.clone.git("switch", "--quiet", "--create", "topic")
     job.clone.commit({path: TABLES[path].replace(dropped, "").replace("[(1, 5)]", "[(1, 5), (4, 5)]")})
     assert [each["kind"] for each in gate(job.clone)["findings"]] == found
+
+
+@pytest.mark.parametrize("keeps", [False, True])
+def test_a_new_test_does_not_pass_for_a_like_one_that_was_deleted(job, keeps):
+    old = "    def test_tax(self):\n        assert near(tax(10), 2)\n"
+    new = "    def test_tax_is_capped(self):\n        assert near(tax(1000), 50)\n"
+    job.configure(FILES, commands=UNITTEST)
+    shop = FILES["shop.py"].replace("amount * 0.2", "min(amount * 0.2, 50)")
+    job.clone.write({"shop.py": shop, TESTS: FILES[TESTS].replace(old, old * keeps + new)})
+    assert [each["kind"] for each in gate(job.clone)["findings"]] == ["test_removed"] * (not keeps)
