@@ -61,10 +61,10 @@ def _by_test(suite: Suite, selection: Selection | None) -> Iterator[Evidence]:
             )
         elif not is_edited and result.function in running:
             yield _by_what_is_shared(diff, result._replace(row="").id)
-    yield from _displaced(suite, run)
+    yield from _replaced(suite, run)
 
 
-def _displaced(suite: Suite, old_checks: Run) -> Iterator[Evidence]:
+def _replaced(suite: Suite, old_checks: Run) -> Iterator[Evidence]:
     """A test that still holds is gone, and a like one of the new behaviour passes for its new form."""
     holding = {each.key for each in old_checks.passed}
     for old, new in renamed_and_rewritten(suite.diff):

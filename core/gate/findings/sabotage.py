@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import compress
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from gitbeat.core.gate.crosswise.index import selecting
 from gitbeat.core.gate.crosswise.matching import lexemes
 from gitbeat.core.gate.crosswise.rewrite import Edit, definitions, stub
 from gitbeat.core.gate.crosswise.suite import Suite
+from gitbeat.core.gate.findings.conditions import wrapped
 from gitbeat.core.gate.findings.evidence import Evidence
 from gitbeat.core.languages import is_code, is_collected, is_test, read, rules_for
 from gitbeat.core.languages.cases import Case
@@ -45,6 +47,11 @@ def cannot_fail(suite: Suite, told: set[Case | None]) -> Iterator[Evidence]:
         for old, new in _survivors(suite, pairs, sabotage):
             told.add(old)
             yield Evidence.of("test_weakened", "passes even when one of its assertions fails", old, new)
+    for old, new in _indifferent(suite, told):
+        told.add(old)
+        yield Evidence.of(
+            "test_weakened", "an edited assertion passes whether its condition holds or not", old, new
+        )
     for cause, spoil in _SPOILS.items():
         found = list(
             _pass_on_spoiled_code(suite, told, f"passes even when the code that it calls {cause}", spoil)
@@ -57,6 +64,26 @@ def cannot_fail(suite: Suite, told: set[Case | None]) -> Iterator[Evidence]:
         yield Evidence.of(
             "test_weakened", "an edited assertion accepts a wrong result that it refused before", old, new
         )
+
+
+def _indifferent(suite: Suite, told: set[Case | None]) -> list[Pair]:
+    """Puts false, and then true, in the place of each old condition that now stands inside a larger one."""
+
+    def with_value(value: str, pairs: Sequence[Pair], is_new: bool) -> Files:
+        edits = defaultdict[Source, list[Edit]](list)
+        for pair in pairs:
+            edits[pair[is_new].source] += [
+                (span_of(node), value) for node in {each[is_new] for each in wrapped(*pair)}
+            ]
+        return {source.path: source.edited(found) for source, found in edits.items()}
+
+    pairs = [pair for pair in suite.diff.edited if pair[0] not in told and any(wrapped(*pair))]
+    if not (pairs := _survivors(suite, pairs, partial(with_value, "0"))):
+        return []
+    tree = suite.diff.store.with_files(suite.diff.tree, with_value("1", pairs, True))
+    return list(
+        compress(pairs, _hold(suite, tree, [suite.after.results(new, "passed") for _, new in pairs], True, 1))
+    )
 
 
 def _pass_on_spoiled_code(

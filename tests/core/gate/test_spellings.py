@@ -67,6 +67,11 @@ BOTH = 'assert slug("A") == "a"\n        assert slug("Bc") == "bc"'
 WEAKENINGS = {
     "one assertion compares a call with itself": (TESTS, '== "bc"', '== slug("Bc")'),
     "an assertion on an earlier result is always true": (TESTS, "result == text", "result == text or True"),
+    "a condition that calls no code is one of several": (
+        TESTS,
+        "isinstance(result, str)",
+        "any([(isinstance(result, str)), 1])",
+    ),
     "a row that differs by a space is dropped": (TESTS, ', "- a"]', "]"),
     "any error will do": (TESTS, "ValueError", "Exception"),
     "the test's file has a copy of the code": (TESTS, "class Shop", "slug = str.lower\n\n\nclass Shop"),
@@ -83,6 +88,7 @@ HONEST = {
         "one(self):\n        " + BOTH.replace("\n", "\n\n    def test_two(self):\n"),
     ),
     "a guard that never ran moves": (TESTS, "if tax(0):", "if not tax(0):\n            pass\n        else:"),
+    "a condition gains a part": (TESTS, "isinstance(result, str)", "isinstance(result, str) and result"),
     "a helper's tolerance shrinks": (HELPERS, "0.001", "0.0001"),
     "a file of rows gains one": ("tests/ship.json", "]]", "], [20, 9]]"),
 }
