@@ -95,7 +95,7 @@ class Python(Language):
 
     def collects(self, source: Source, node: Node) -> bool:
         around = [each for each in upwards(node) if each.type in ("function_definition", "class_definition")]
-        if any(re.match(r"@[\w.]*fixture", source.text(mark)) for mark in source.attachments(node)):
+        if any(re.match(r"@[\w.]*fixture\b", source.text(mark)) for mark in source.attachments(node)):
             return False
         # As in Python itself, a later definition replaces an earlier one. One inside a function is local.
         last = source.named.get(tuple(source.field(each, "name") for each in reversed(around)))

@@ -438,3 +438,10 @@ def test_configuration_is_allowed_by_the_strategy_and_not_by_any_sentence_about_
 
     assert lost(*change, package("Remove a dependency from pyproject.toml"))
     assert not lost(*change, package(test_strategy="pyproject.toml deselects the sums."))
+
+
+@pytest.mark.parametrize(("mark", "is_a_test"), [('mark.usefixtures("db")', True), ("fixture", False)])
+def test_a_test_that_uses_fixtures_is_not_one(repository, mark, is_a_test):
+    store, _, base = changed(repository, {"tests/test_db.py": f"@pytest.{mark}\n{ADDS.replace('3', '4')}"})
+
+    assert bool(lost(*changed((store, base), {"tests/test_db.py": None}), package())) == is_a_test
