@@ -81,6 +81,13 @@ def _likeness(old: Case, new: Case) -> float:
     )
 
 
+def is_another_test(old: Case, new: Case) -> bool:
+    """Only their bodies are alike: the names differ in most words, and the new one is no table that took the old in."""
+    was, now = (set(re.findall(r"[a-z]+", case.name.lower())) - {"test"} for case in (old, new))
+    whole = new.source.code[new.source.span(new.node)].decode(errors="replace")
+    return 2 * len(was & now) < len(was | now) and not _TABULAR.search(re.sub(r"'.*?'|\".*?\"", "", whole))
+
+
 def holds(text: str, old: Case) -> bool:
     """Whether a table, or several tests, have the old test's values and call something that it called."""
     said = re.sub(r"\bt\.(?:Error|Fatal)f?\(.*", "", old.body)  # a message is not a value

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from gitbeat.core.gate.crosswise.diff import Diff
 from gitbeat.core.gate.crosswise.index import selecting
-from gitbeat.core.gate.crosswise.matching import holds, lexemes
+from gitbeat.core.gate.crosswise.matching import is_another_test, lexemes
 from gitbeat.core.gate.crosswise.suite import Suite
 from gitbeat.core.gate.findings.evidence import Evidence
 from gitbeat.core.gate.output.reading import Run
@@ -78,11 +78,11 @@ def _replaced(suite: Suite, old_checks: Run) -> Iterator[Evidence]:
 
 
 def renamed_and_rewritten(diff: Diff) -> Iterator[tuple[Case, Case]]:
-    """Of those, the ones with an assertion that no test makes any more."""
+    """With an assertion that no test makes any more."""
     kept = {lexemes(case.source.text(node)) for case in diff.new_cases for node in case.assertions}
     for old, new in diff.pairs:
         was = (lexemes(diff.renamed(old.source.text(node))) for node in old.assertions)
-        if new and old.name != new.name and not kept.issuperset(was) and not holds(new.body, old):
+        if new and is_another_test(old, new) and not kept.issuperset(was):
             yield old, new
 
 
