@@ -51,7 +51,7 @@ def _counted(suite: Suite) -> Iterator[Evidence]:
         ):
             continue
         helpers = calls(new.body) - calls(diff.renamed(old.body))
-        was, now = _assertions(diff, old), _assertions(diff, new)
+        was, now = assertions_of(diff, old), assertions_of(diff, new)
         # One is not lost if another test or a helper has gained it, or a new one or a table holds its words.
         lost = [
             key
@@ -134,7 +134,7 @@ def _skips_rows(suite: Suite, old: Case, new: Case) -> bool:
     )
 
 
-def _assertions(diff: Diff, case: Case) -> set[tuple[str, ...]]:
+def assertions_of(diff: Diff, case: Case) -> set[tuple[str, ...]]:
     return {lexemes(diff.renamed(case.source.text(node))) for node in case.assertions}
 
 
