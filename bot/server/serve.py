@@ -22,7 +22,6 @@ from gitbeat.core.errors import GitbeatError
 from gitbeat.core.workspace.locks import locked
 
 SWEEP_SECONDS = 300
-SWITCH_SECONDS = 0.0005
 THREADS = 16  # a few deliveries that wait for the queue must not hold up the rest
 
 logger = logging.getLogger(__name__)
@@ -75,9 +74,7 @@ def _run(settings: Settings, host: str, port: int, poll: float | None) -> None:
     worker.start(poll or SWEEP_SECONDS)
     if overview:
         in_background(overview.watch)
-    # A delivery shares the interpreter with the wakes. It must wait for neither a long turn nor a long collection.
-    sys.setswitchinterval(SWITCH_SECONDS)
-    gc.freeze()
+    gc.freeze()  # or a full collection walks all that was imported, while deliveries wait
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     print(f"Listening on http://{host}:{getattr(server, 'effective_port', port)}", flush=True)
     try:
