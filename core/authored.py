@@ -5,8 +5,8 @@ from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
+from gitbeat.core.problems import Document, Invalid, Where
 from gitbeat.core.text import nearest, one_line
-from gitbeat.core.yamlfile import Document, Invalid, Where
 
 
 class Authored(BaseModel):

@@ -5,7 +5,6 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from gitbeat.core import yamlfile
 from gitbeat.core.authored import Authored, parse
 from gitbeat.core.paths import NOT_IN_A_BRANCH, Glob, Globs, RepoPath, Scope
 
@@ -128,4 +127,6 @@ class Config(Authored):
 
 
 def load_config(content: bytes | None) -> Config:
+    from gitbeat.core import yamlfile  # slow to import, and reading a log does not need it
+
     return parse(yamlfile.read(content or b"", CONFIG_PATH), Config)

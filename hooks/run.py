@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gitbeat.core.errors import GitbeatError, UsageError
+from gitbeat.core.problems import Problem
 from gitbeat.core.workspace.checkout import Checkout
-from gitbeat.core.yamlfile import Problem
 from gitbeat.hooks.layout import HOME, PENDING, SCRIPTS
 from gitbeat.hooks.staged import Staged
 from gitbeat.hooks.verdict import problems_in

@@ -9,9 +9,9 @@ from contextlib import suppress
 from gitbeat.core.config import CONFIG_PATH, DerivedRule, load_config
 from gitbeat.core.paths import is_glob
 from gitbeat.core.plan.guard import guard
+from gitbeat.core.problems import Invalid, Problem
 from gitbeat.core.workspace.checkout import Checkout
 from gitbeat.core.workspace.version import InGit
-from gitbeat.core.yamlfile import Invalid, Problem
 from gitbeat.hooks.layout import HOME
 from gitbeat.hooks.scratch import reruns
 

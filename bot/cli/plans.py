@@ -16,10 +16,10 @@ from gitbeat.core.plan.guard import guard_plan, guard_rules, plan_folders
 from gitbeat.core.plan.render import derived_files
 from gitbeat.core.plan.source import PLANS, plan_file, read_plan
 from gitbeat.core.plan.stamp import is_stamped
+from gitbeat.core.problems import Invalid, Problem
 from gitbeat.core.text import count
 from gitbeat.core.workspace.checkout import Checkout
 from gitbeat.core.workspace.version import OnDisk, Unignored
-from gitbeat.core.yamlfile import Invalid, Problem
 from gitbeat.hooks.scratch import reruns
 
 folder_argument = click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), required=False)

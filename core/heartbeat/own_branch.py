@@ -11,7 +11,7 @@ from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log.events import Located
 from gitbeat.core.log.journal import Journal
 from gitbeat.core.markdown import code
-from gitbeat.core.yamlfile import Invalid
+from gitbeat.core.problems import Invalid
 
 MAX_CONFIGS = 50
 

@@ -3,8 +3,8 @@
 import re
 
 from gitbeat.core.plan.source import load_plan, plan_path
+from gitbeat.core.problems import Invalid
 from gitbeat.core.workspace.repository import Repository
-from gitbeat.core.yamlfile import Invalid
 
 
 def trailer(item: str, commit: str) -> str:

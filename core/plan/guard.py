@@ -8,9 +8,9 @@ from gitbeat.core.errors import GitbeatError
 from gitbeat.core.paths import Scope
 from gitbeat.core.plan.source import PLAN_FILE, PLANS, load_plan
 from gitbeat.core.plan.stamp import fault, is_stamped, task_file
+from gitbeat.core.problems import Invalid, Problem
 from gitbeat.core.text import listed
 from gitbeat.core.workspace.version import Version
-from gitbeat.core.yamlfile import Invalid, Problem
 
 # Runs a rule on a copy of the version under guard, and returns that copy. Raises GitbeatError if it fails.
 Rerun = Callable[[DerivedRule], Version]

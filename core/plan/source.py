@@ -9,7 +9,7 @@ from gitbeat.core.authored import parse
 from gitbeat.core.errors import UsageError
 from gitbeat.core.plan.model import MAX_PACKAGES, Plan
 from gitbeat.core.plan.validate import Objection, links, structure
-from gitbeat.core.yamlfile import Document, Invalid, Problem
+from gitbeat.core.problems import Document, Invalid, Problem
 
 PLANS = ".gitbeat/plans"
 PLAN_FILE = "wps.yaml"

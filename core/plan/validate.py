@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 from gitbeat.core.config import CONFIG_PATH, Config
 from gitbeat.core.paths import is_glob, with_folders
 from gitbeat.core.plan.model import Plan, WorkPackage, in_order
+from gitbeat.core.problems import Where
 from gitbeat.core.text import nearest
-from gitbeat.core.yamlfile import Where
 
 Objection = tuple[Where, str]
 

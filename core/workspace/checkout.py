@@ -8,7 +8,6 @@ from typing import Self
 
 from gitbeat.core.config import CONFIG_PATH, Config, load_config
 from gitbeat.core.errors import UsageError
-from gitbeat.core.workspace.files import LITTER
 from gitbeat.core.workspace.git import Git
 from gitbeat.core.workspace.repository import Repository
 
@@ -56,6 +55,8 @@ class Checkout(Repository):
 
     def snapshot(self, head: str, into: Repository) -> str:
         """The tree of the files as they stand, untracked ones too. Only `into`, which holds `head`, is written to."""
+        from gitbeat.core.workspace.files import LITTER  # which brings in every language
+
         with tempfile.TemporaryDirectory(prefix="gitbeat-") as folder:
             if (index := self.root / self.git("rev-parse", "--git-path", "index")).exists():
                 shutil.copy2(index, f"{folder}/index")

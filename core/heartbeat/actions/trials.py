@@ -11,9 +11,9 @@ from gitbeat.core.languages import is_a
 from gitbeat.core.paths import Scope, is_repo_path, with_folders
 from gitbeat.core.plan.model import Plan, in_order
 from gitbeat.core.plan.validate import Objection
+from gitbeat.core.problems import Where
 from gitbeat.core.text import one_line
 from gitbeat.core.workspace.preparation import prepare
-from gitbeat.core.yamlfile import Where
 
 MAX_TRIALS, TRIAL_SECONDS = 30, 10
 # What shells and launchers say. A failing test says these things in other words, or not at the start of a line.

@@ -15,9 +15,9 @@ from gitbeat.core.paths import Scope
 from gitbeat.core.plan.base import hash_at, plan_base_commit
 from gitbeat.core.plan.source import load_plan, plan_path
 from gitbeat.core.plan.validate import readiness
+from gitbeat.core.problems import Invalid
 from gitbeat.core.workspace.repository import touched
 from gitbeat.core.workspace.store import Store
-from gitbeat.core.yamlfile import Invalid
 
 
 def branch_moves(state: State, store: Store, heads: Heads) -> list[ev.Event]:

@@ -13,9 +13,9 @@ from gitbeat.core.heartbeat.observe.unmendable import by_its_log, by_its_name
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.state import Branch, State
 from gitbeat.core.markdown import code
+from gitbeat.core.problems import Invalid
 from gitbeat.core.text import listed, one_line
 from gitbeat.core.workspace.store import Store
-from gitbeat.core.yamlfile import Invalid
 
 MAX_LOGS = 3
 MAX_TOLD = 20

@@ -16,7 +16,7 @@ from gitbeat.core.log import events as ev
 from gitbeat.core.log.fold import fold
 from gitbeat.core.log.journal import Journal
 from gitbeat.core.log.state import State
-from gitbeat.core.yamlfile import Invalid
+from gitbeat.core.problems import Invalid
 
 Leave = ev.Approved | ev.Waived  # what only a person can give
 

@@ -20,6 +20,7 @@ from gitbeat.core.log.values import is_item_name
 from gitbeat.core.markdown import inert
 from gitbeat.core.plan.guard import concerns, plan_folders
 from gitbeat.core.plan.source import PLANS, load_plan, plan_path
+from gitbeat.core.problems import Invalid
 from gitbeat.core.templates import render
 from gitbeat.core.text import one_line
 from gitbeat.core.workspace.locks import locked
@@ -27,7 +28,6 @@ from gitbeat.core.workspace.repository import touched
 from gitbeat.core.workspace.shell import Shell
 from gitbeat.core.workspace.store import Store
 from gitbeat.core.workspace.worktree import Worktrees
-from gitbeat.core.yamlfile import Invalid
 
 STATUS = "gitbeat/plans"
 

@@ -12,7 +12,7 @@ from gitbeat.core.plan.importer.package import build_package
 from gitbeat.core.plan.model import MAX_PACKAGES, Plan, WorkPackage
 from gitbeat.core.plan.render import derived_files, plan_text
 from gitbeat.core.plan.source import PLAN_FILE, PLANS, load_plan
-from gitbeat.core.yamlfile import Invalid
+from gitbeat.core.problems import Invalid
 
 
 def import_mission(source: Path, target: Path) -> tuple[Plan, ImportReport]:

@@ -8,6 +8,7 @@ import yaml
 
 from gitbeat.core import yamlfile
 from gitbeat.core.plan.importer.draft import Imported, ImportReport, as_text
+from gitbeat.core.problems import Invalid
 
 _OPENING = re.compile(r"\s*---[ \t]*\n(?=(?:#.*\n|\s*\n)*[\w-]+:)")
 _CLOSING = re.compile(r"(?m)^(?:---|\.\.\.)[ \t]*$")
@@ -49,7 +50,7 @@ def _split(text: str) -> tuple[str, str]:
 def _read_into(draft: Imported, matter: str) -> bool:
     try:
         document = yamlfile.read(matter.encode(), draft.file)
-    except yamlfile.Invalid:
+    except Invalid:
         return False
     if document.problems or not isinstance(document.data, dict):
         return not matter
@@ -64,14 +65,12 @@ def read_manifest(text: str, file: str) -> tuple[list[Imported], dict[str, objec
     """Its packages, and its other keys."""
     document = yamlfile.read(text.encode(), file)
     if document.problems:
-        raise yamlfile.Invalid(document.problems)
+        raise Invalid(document.problems)
     rest = dict(document.data) if isinstance(document.data, dict) else {}
     key = next((name for name in ("work_packages", "wps") if name in rest), None)
     entries = rest.pop(key) if key else document.data if not rest else "missing"
     if not isinstance(entries, list | dict | None):
-        raise yamlfile.Invalid(
-            [document.problem((), "it lists no packages. Put them under `work_packages:`.")]
-        )
+        raise Invalid([document.problem((), "it lists no packages. Put them under `work_packages:`.")])
     drafts, starts = [], []
     for place, entry in entries.items() if isinstance(entries, dict) else enumerate(entries or []):
         draft = Imported(file)

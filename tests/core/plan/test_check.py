@@ -10,7 +10,7 @@ import yaml
 from gitbeat.core.config import load_config
 from gitbeat.core.log.schemas import schemas
 from gitbeat.core.plan.source import load_plan
-from gitbeat.core.yamlfile import Invalid
+from gitbeat.core.problems import Invalid
 from tests.support.project import package, plan, second
 
 PLAN = """\
