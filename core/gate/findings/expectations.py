@@ -1,6 +1,5 @@
 """`expectation_changed`: the old checks fail on the new code, however the change edited them."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator
 
 from gitbeat.core.gate.crosswise.diff import Diff
@@ -8,7 +7,7 @@ from gitbeat.core.gate.crosswise.index import selecting
 from gitbeat.core.gate.crosswise.matching import is_another_test
 from gitbeat.core.gate.crosswise.suite import Suite
 from gitbeat.core.gate.findings.evidence import Evidence
-from gitbeat.core.gate.findings.weakened import assertions_of
+from gitbeat.core.gate.findings.weakened import assertion_counts, assertions_of
 from gitbeat.core.gate.output.reading import Run
 from gitbeat.core.languages import read, rules_for, tests_in
 from gitbeat.core.languages.cases import Case
@@ -81,10 +80,7 @@ def _replaced(suite: Suite, old_checks: Run) -> Iterator[Evidence]:
 
 def renamed_and_rewritten(diff: Diff) -> Iterator[tuple[Case, Case]]:
     """With an assertion that the tests now make less often."""
-    before, after = (
-        Counter(key for case in cases for key in assertions_of(diff, case))
-        for cases in (diff.old_cases, diff.new_cases)
-    )
+    before, after = assertion_counts(diff)
     for old, new in diff.pairs:
         lost = (after[key] < before[key] for key in assertions_of(diff, old))
         if new and old.name != new.name and is_another_test(old, new) and any(lost):

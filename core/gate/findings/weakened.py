@@ -26,10 +26,7 @@ def weakened(suite: Suite) -> Iterator[Evidence]:
 
 def _counted(suite: Suite) -> Iterator[Evidence]:
     diff = suite.diff
-    before, after = (
-        Counter(lexemes(diff.renamed(case.source.text(node))) for case in cases for node in case.assertions)
-        for cases in (diff.old_cases, diff.new_cases)
-    )
+    before, after = assertion_counts(diff)
     elsewhere = {
         lexemes(each.text(node))
         for each in diff.after.values()
@@ -132,6 +129,14 @@ def _skips_rows(suite: Suite, old: Case, new: Case) -> bool:
     return _runs_less(suite, old, new) and len(suite.after.results(new, "skipped")) > len(
         suite.before.results(old, "skipped")
     )
+
+
+def assertion_counts(diff: Diff) -> list[Counter[tuple[str, ...]]]:
+    """How often the old tests make each assertion, and how often the new ones do."""
+    return [
+        Counter(lexemes(diff.renamed(case.source.text(node))) for case in cases for node in case.assertions)
+        for cases in (diff.old_cases, diff.new_cases)
+    ]
 
 
 def assertions_of(diff: Diff, case: Case) -> set[tuple[str, ...]]:
