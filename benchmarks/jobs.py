@@ -13,6 +13,7 @@ from statistics import median
 from benchmarks.stage import BIN, environment, gitbeat, repository
 
 EXECUTOR = 'echo "# done" >> "pkg0/mod${GITBEAT_TASK#WP}.py"'
+ROUNDS = 5  # the machine's speed drifts between a job and its yardstick
 SETTINGS = {"GITBEAT_EXECUTOR": f"command:{EXECUTOR}"}
 
 
@@ -72,13 +73,17 @@ def plain_script(clone, number):
     return time.perf_counter() - started
 
 
+def against_plain(clone):
+    ours = median(whole_job(clone)[2])
+    return ours / median(plain_script(clone, number) for number in range(10))
+
+
 def measure():
     with tempfile.TemporaryDirectory() as folder:
+        ratios = [against_plain(project(Path(folder, str(number)), 5000, 10)) for number in range(ROUNDS)]
         sizes = {"long": (500, 100), "small": (500, 10), "wide": (5000, 10)}
-        clones = {name: project(Path(folder, name), *size) for name, size in sizes.items()}
-        long, small, wide = (whole_job(clone) for clone in clones.values())
-        plain = median(plain_script(clones["wide"], number) for number in range(10))
-    yield "Our own time for a package in 5,000 files, against a plain script", median(wide[2]) / plain, 4
+        long, small, wide = (whole_job(project(Path(folder, name), *size)) for name, size in sizes.items())
+    yield "Our own time for a package in 5,000 files, against a plain script", median(ratios), 4
     for what, large in (("packages and the log's length", long), ("repository's files", wide)):
         yield f"Ten times the {what}: time", large[0] / small[0], 12
         yield f"Ten times the {what}: memory", large[1] / small[1], 12

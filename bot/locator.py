@@ -59,7 +59,7 @@ class ItemLocator:
         on_github = not self.is_local(item) and self._reaches_github
         source = self._github_store() if on_github else self.checkout
         ref = log_ref(item)
-        head = source.fetch(ref).get(ref) if isinstance(source, Store) else source.resolve(ref)
+        head = source.head(ref) if isinstance(source, Store) else source.resolve(ref)
         if head:
             return source, head
         if THREAD_ITEM.fullmatch(item) and not on_github:

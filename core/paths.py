@@ -2,9 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from typing import Annotated
+from functools import lru_cache
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import AfterValidator
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 NOT_IN_A_BRANCH = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|//|@\{|^[-/.]|/\.|[/.]$|\.lock(/|$)")
 
@@ -50,14 +54,19 @@ def with_folders(paths: Iterable[str]) -> set[str]:
     return found
 
 
+@lru_cache(maxsize=256)
+def _compiled(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec  # slow to import, and reading a log does not need it
+
+    # As for git, a pattern that ends in a lone backslash matches nothing.
+    return GitIgnoreSpec.from_lines(each for each in patterns if not each.rstrip().endswith("\\"))
+
+
 class Globs:
     """Patterns as in .gitignore: `uv.lock` matches in any folder."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
-        from pathspec import GitIgnoreSpec  # slow to import, and reading a log does not need it
-
-        # As for git, a pattern that ends in a lone backslash matches nothing.
-        self._spec = GitIgnoreSpec.from_lines(each for each in patterns if not each.rstrip().endswith("\\"))
+        self._spec = _compiled(tuple(patterns))
 
     def __contains__(self, path: str) -> bool:
         return bool(self._spec.patterns) and self._spec.match_file(path)

@@ -17,6 +17,7 @@ from gitbeat.bot.host import machine
 from gitbeat.bot.locator import ItemLocator
 from gitbeat.bot.settings import load_settings
 from gitbeat.bot.terminal import printable, say
+from gitbeat.core.background import in_background
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.heartbeat.commands.handler import Command
 from gitbeat.core.heartbeat.loop import WakeResult, wake
@@ -80,35 +81,37 @@ class LiveProgress(Progress):
         self._console = Console(stderr=True, highlight=False, soft_wrap=True)
         self._spinner = self._console.status("Looking")
         self._headline = ""
-        self._timer: threading.Timer | None = None
+        self._step: tuple[str, float] | None = None  # and when it began
+        self._ended = threading.Event()
         self.answer: ev.Answered | None = None
 
     def __enter__(self) -> Self:
         if self._console.is_terminal:
             self._spinner.start()
+        else:
+            in_background(self._say_slow_steps)
         return self
 
     def __exit__(self, *_: object) -> None:
         self._spinner.stop()
-        self._hush()
+        self._ended.set()
 
     def starting(self, action: str, state: State) -> None:
         self._headline = headline(state)
         self._spinner.update(Text(self._headline))
-        self._hush()
+        self._step = None
 
     def doing(self, what: str) -> None:
         line = f"{what}, since {time.strftime('%H:%M:%S')}"
         self._spinner.update(Text(f"{self._headline}: {line}"))
-        self._hush()
-        if not self._console.is_terminal:
-            self._timer = timer = threading.Timer(QUIET_SECONDS, self._console.print, [Text(f"… {line}")])
-            timer.daemon = True
-            timer.start()
+        self._step = line, time.monotonic()
 
-    def _hush(self) -> None:
-        if self._timer:
-            self._timer.cancel()
+    def _say_slow_steps(self) -> None:
+        said = None
+        while not self._ended.wait(QUIET_SECONDS / 10):
+            if (step := self._step) and step is not said and time.monotonic() - step[1] >= QUIET_SECONDS:
+                self._console.print(Text(f"… {step[0]}"))
+                said = step
 
     def recorded(self, event: ev.Event) -> None:
         if isinstance(event, ev.Answered):

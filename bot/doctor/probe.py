@@ -44,7 +44,7 @@ class Probe:
         self._ref, self._branch = f"refs/gitbeat/probe/{self._id}", f"gitbeat-probe-{self._id}"
         self._head = f"refs/heads/{self._branch}"
         self._base = self._forge.default_branch()
-        start = self._store.fetch(f"refs/heads/{self._base}").get(f"refs/heads/{self._base}")
+        start = self._store.head(f"refs/heads/{self._base}")
         require(start, f"{repo} has no commit. Add one, such as a README, and try again.")
         self._start = str(start)
         self._first = self._commit(self._start, {"gitbeat-probe.txt": self._id})
@@ -201,7 +201,7 @@ class Probe:
         return self._store.commit(tree, [parent], "Try what gitbeat assumes\n")
 
     def _on_github(self, ref: str) -> str | None:
-        return self._store.fetch(ref).get(ref)
+        return self._store.head(ref)
 
     def _need_a_branch(self) -> None:
         if not self._on_github(self._head):

@@ -21,7 +21,7 @@ def added_secrets(repository: Repository, base: str, tree: str, known: Sequence[
     Whole files are read, not a diff: attributes can hide a diff, and a key can span lines.
     """
     changes = [change for change in repository.changes(base, tree) if change.status != "D"]
-    before, after = repository.read_sides(base, tree, touched(changes))
+    before, after = (repository.read_many(each, touched(changes)) for each in (base, tree))
     found = []
     for change in changes:
         old, new = (

@@ -29,8 +29,8 @@ from gitbeat.core.heartbeat.traits import ACTIONS
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.journal import CannotPush, Journal, LostRace
 from gitbeat.core.workspace.disk import require_room
-from gitbeat.core.workspace.repository import Author
-from gitbeat.core.workspace.store import EMAIL, NAME, Move
+from gitbeat.core.workspace.repository import GITBEAT, Author
+from gitbeat.core.workspace.store import Move
 from gitbeat.core.workspace.worktree import Worktrees
 
 # These go on beside the work, even while it is paused, and their failure does not stop it.
@@ -168,7 +168,7 @@ class Beat:
         )
 
     def _author(self) -> Author:
-        return (self._runner.forge and self._runner.forge.account()) or Author(NAME, EMAIL)
+        return (self._runner.forge and self._runner.forge.account()) or GITBEAT
 
     def _doing(self, what: str) -> None:
         self._now = Now(what, clock.now())
@@ -207,7 +207,9 @@ class Beat:
         ref, commit = outcome.landing.ref, outcome.landing.commit
         moves = {ref or branch_ref(branch.name): Move(None if ref else branch.head, commit)}
         try:
-            self._journal.publish(self._action, [*events, *outcome.landing.events], files, moves)
+            self._journal.publish(
+                self._action, [*events, *outcome.landing.events], files, moves, outcome.landing.meanwhile
+            )
         except BaseException as error:
             self._journal.record(self._action, events, files)
             if not (isinstance(error, CannotPush) and self._base_outran(commit)):

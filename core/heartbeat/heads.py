@@ -34,7 +34,7 @@ class Heads:
         return [state.branch.base, state.branch.name] if state.branch.name else []
 
     def _fetch(self, names: list[str]) -> None:
-        found = self._runner.store.fetch(self._journal.ref, *map(branch_ref, names))
+        found = self._runner.store.heads(self._journal.ref, *map(branch_ref, names))
         self._branches = {name: found.get(branch_ref(name)) for name in names}
         self._journal.follow(found.get(self._journal.ref))
 
@@ -42,7 +42,7 @@ class Heads:
         if name not in self._branches:
             if self._runner.store.git.attempt("check-ref-format", branch_ref(name)).code:
                 return None
-            self._branches[name] = self._runner.store.fetch(branch_ref(name)).get(branch_ref(name))
+            self._branches[name] = self._runner.store.head(branch_ref(name))
         return self._branches[name]
 
     def base(self, name: str) -> str:
@@ -55,8 +55,7 @@ class Heads:
     def of_pull(self, number: int) -> str | None:
         """A fork's commits are reachable only here."""
         assert self._runner.forge
-        ref = self._runner.forge.pull_ref(number)
-        return self._runner.store.fetch(ref).get(ref)
+        return self._runner.store.head(self._runner.forge.pull_ref(number))
 
     def gate_request(self, pull: Pull) -> GateRequested:
         """For a pull request of this repository's own."""

@@ -8,9 +8,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from gitbeat.core.log.fold import fold
-from gitbeat.core.log.held import held_logs
+from gitbeat.core.log.held import held_logs, says_closed
 from gitbeat.core.log.ref import UnreadableLog, read_events
-from gitbeat.core.log.summary import says_closed
 from gitbeat.core.workspace.debris import remove
 from gitbeat.core.workspace.git import FETCH_TIMEOUTS
 from gitbeat.core.workspace.installs import Installs
@@ -32,12 +31,7 @@ def prune(store: Store, days: float) -> int:
         # First, since it takes no room to do, and may give the room that the rest needs.
         pruning.gits_debris()
         heads = held_logs(store)
-        summaries = store.blobs([f"{head}:STATE.yaml" for head in heads.values()])
-        still_open = {
-            item: head
-            for item, head in heads.items()
-            if not says_closed(summaries.get(f"{head}:STATE.yaml", b""))
-        }
+        still_open = {item: head for item, head in heads.items() if not says_closed(store, head)}
         pruning.outdated()
         pruning.items(but=set(still_open))
         pruning.caches(set(still_open))

@@ -46,6 +46,11 @@ def held_logs(store: Store) -> dict[str, str]:
     return heads
 
 
+def says_closed(store: Store, head: str) -> bool:
+    """By the log's STATE.yaml. Parsing one for each of many items would be slow."""
+    return b"\nphase: closed\n" in (store.read(head, "STATE.yaml") or b"")
+
+
 @lru_cache(maxsize=4096)
 def _follows(store: Store, newer: str, older: str) -> bool:
     return store.is_ancestor(older, newer)

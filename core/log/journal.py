@@ -3,8 +3,6 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 
-import yaml
-
 from gitbeat.core import clock
 from gitbeat.core.errors import GitbeatError, Unreachable
 from gitbeat.core.log import events as ev
@@ -13,7 +11,7 @@ from gitbeat.core.log.fold import apply, fold
 from gitbeat.core.log.ops import require_debriefs
 from gitbeat.core.log.ref import events_file, log_ref, read_events, write_commit
 from gitbeat.core.log.secrets import Redactor
-from gitbeat.core.log.summary import summary
+from gitbeat.core.log.summary import state_file
 from gitbeat.core.log.witness import Witness
 from gitbeat.core.workspace.store import Move, PushRefused, Store
 
@@ -112,12 +110,15 @@ class Journal:
         events: Sequence[ev.Event] = (),
         files: Mapping[str, str] | None = None,
         moves: Mapping[str, Move] | None = None,
+        meanwhile: Callable[[], None] | None = None,
     ) -> None:
         """Append and push, together with `moves`. Unless the remote takes it all, these events never happened."""
         head, count = self._head, len(self.events)
         try:
             if events:
                 self._commit(subject, self._stamped(events), self._encoded(files), None)
+            if meanwhile:
+                meanwhile()
             moved = self._push(moves or {})
         except BaseException:
             self._restart(head, self.events[:count])
@@ -171,8 +172,7 @@ class Journal:
         for event in events:
             self.events.append(event)
             apply(self.state, event)
-        derived = yaml.dump(summary(self.state), Dumper=yaml.CSafeDumper, sort_keys=False)
-        files = {**files, **events_file(events), "STATE.yaml": f"# Derived from events/.\n{derived}".encode()}
+        files = {**files, **events_file(events), "STATE.yaml": state_file(self.state)}
         message = "\n".join([subject, "", *filter(None, map(fact, events))]).strip().replace("\0", "")
         self._head = write_commit(self._store, self._head, message + "\n", files, ref)
 

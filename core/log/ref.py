@@ -1,7 +1,6 @@
 """How a log is laid out in git: `refs/gitbeat/log/<item>`, one commit for each beat."""
 
 import json
-import time
 from collections.abc import Mapping, Sequence
 
 from pydantic import ValidationError
@@ -10,8 +9,8 @@ from gitbeat.core.errors import GitbeatError, UsageError
 from gitbeat.core.log.events import FORMAT, TYPES, Event, Opened
 from gitbeat.core.log.values import is_item_name
 from gitbeat.core.markdown import code
+from gitbeat.core.workspace.listing import REGULAR, entry
 from gitbeat.core.workspace.repository import Repository
-from gitbeat.core.workspace.store import EMAIL, NAME
 
 LOGS = "refs/gitbeat/log/"
 MAX_MEGABYTES = 64  # of events
@@ -83,18 +82,11 @@ def _event(line: bytes, number: int) -> Event:
 def write_commit(
     repository: Repository, parent: str | None, message: str, files: Mapping[str, bytes], ref: str | None
 ) -> str:
-    """One process writes the blobs, the tree and the commit, and moves `ref` if there is one."""
-
-    def data(content: bytes) -> bytes:
-        return b"data %d\n%b\n" % (len(content), content)
-
-    target = ref or "refs/gitbeat/none"
-    stream = f"commit {target}\nmark :1\ncommitter {NAME} <{EMAIL}> {int(time.time())} +0000\n".encode()
-    stream += data(message.encode()) + (f"from {parent}\n".encode() if parent else b"")
-    for path, content in files.items():
-        stream += f"M 100644 inline {path}\n".encode() + data(content)
-    stream += b"\nget-mark :1\n" + (b"" if ref else f"reset {target}\n".encode())
-    # It would wait for the disk to take a pack that it then unpacks and deletes.
-    made = repository.git("-c", "core.fsync=-pack", "fast-import", "--quiet", "--force", stdin=stream)
-    repository.note_made(made, [parent] if parent else [])
+    """`parent` with these files added or replaced. Moves `ref` to it, if there is one."""
+    objects = repository.objects
+    entries = {path: entry(REGULAR, objects.write("blob", content)) for path, content in files.items()}
+    tree = objects.edit(parent and repository.tree_of(parent), entries)
+    made = repository.unsigned_commit(tree, [parent] if parent else [], message)
+    if ref:
+        repository.move(ref, made)
     return made

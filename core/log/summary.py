@@ -1,9 +1,12 @@
 """The state as plain data, for `STATE.yaml` and `status --json`."""
 
+from functools import lru_cache
+from typing import Any
+
 from gitbeat.core.log.state import State
 
 
-def summary(state: State) -> dict[str, object]:
+def summary(state: State) -> dict[str, Any]:
     planned, spent = state.planning.planned, state.accounting.spent
     return {
         "item": state.item,
@@ -30,10 +33,24 @@ def summary(state: State) -> dict[str, object]:
     }
 
 
+def state_file(state: State) -> bytes:
+    described = summary(state)
+    # A beat changes one task, and writing all of them anew would make each beat of a long plan slow.
+    tasks = "".join(_task_entry(tuple(task.items())) for task in described.pop("tasks"))
+    listed = f"tasks:\n{tasks}" if tasks else "tasks: []\n"
+    return f"# Derived from events/.\n{_yaml(described)}{listed}".encode()
+
+
+@lru_cache(maxsize=1024)
+def _task_entry(fields: tuple[tuple[str, object], ...]) -> str:
+    return _yaml([dict(fields)])
+
+
+def _yaml(value: object) -> str:
+    import yaml  # slow to import, and `status` does not need it
+
+    return yaml.dump(value, Dumper=yaml.CSafeDumper, sort_keys=False)
+
+
 def _rounded(costs: dict[str, float | None]) -> dict[str, float | None]:
     return {name: usd and round(usd, 6) for name, usd in costs.items()}
-
-
-def says_closed(written: bytes) -> bool:
-    """Of a STATE.yaml. Parsing one for each of many items would be slow."""
-    return b"\nphase: closed\n" in written

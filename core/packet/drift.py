@@ -22,7 +22,7 @@ def bind(
 ) -> Binding:
     """`rebound` holds where the planner has said that lost paths went."""
     listing = repository.listing(head)
-    now = listing.entries.keys() | listing.folders
+    now = listing.folders.union(listing.entries)
     # A squash or a rewrite can leave the plan's base behind. Every path is still checked against the head.
     known = plan_base != head and repository.has(plan_base)
     changes = repository.changes(plan_base, head) if known else []
@@ -65,7 +65,7 @@ def _with_its_folder(folder: str, path: str, renames: Mapping[str, str]) -> str 
 
 
 def _with_paths(
-    package: WorkPackage, moved: Mapping[str, str], followed: Mapping[str, str], now: set[str]
+    package: WorkPackage, moved: Mapping[str, str], followed: Mapping[str, str], now: frozenset[str]
 ) -> WorkPackage:
     if not moved:
         return package

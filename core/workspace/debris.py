@@ -7,59 +7,52 @@ from collections.abc import Collection
 from pathlib import Path
 
 from gitbeat.core.paths import with_folders
-from gitbeat.core.workspace.listing import Listing
+from gitbeat.core.workspace.folders import contents
+from gitbeat.core.workspace.listing import SUBMODULE, Listing
 
 _MAX_PATH = 3500  # leaves room for one more name within the kernel's limit
+_DOT_GITS = [f".{g}{i}{t}" for g in "gG" for i in "iI" for t in "tT"]
 
 
 def clear_special_files(root: Path) -> list[Path]:
     """Delete FIFOs and sockets, on which git would wait for ever. Returns each nested `.git`."""
-    nested, folders = [], [str(root)]
-    while folders:
-        folder = folders.pop()
-        if len(os.fsencode(folder)) > _MAX_PATH:
-            remove(Path(folder))
+    nested, prefixes = [], [""]
+    while prefixes:
+        prefix = prefixes.pop()
+        if len(os.fsencode(f"{root}/{prefix}")) > _MAX_PATH:
+            remove(root / prefix)
             continue
-        _open_up(folder)
-        for entry in list(os.scandir(folder)):
-            if entry.is_file(follow_symlinks=False):  # asked first, since nearly all are
-                pass
-            elif entry.is_dir(follow_symlinks=False):
-                folders.append(entry.path)
-            elif not entry.is_symlink():
-                Path(entry.path).unlink()
-            if entry.name.lower() == ".git" and folder != str(root):
-                nested.append(Path(entry.path))
+        found = contents(root, prefix)
+        prefixes += [f"{path}/" for path in found.folders]
+        for path in found.special:
+            (root / path).unlink()
+        if prefix:
+            paths = (prefix + name for name in _DOT_GITS)
+            nested += [root / path for path in paths if path in found.files or path in found.folders]
     return nested
 
 
 def clear_untracked(root: Path, tracked: Listing, kept: Collection[str]) -> None:
-    """Leaves the tracked paths, for git to put right, and what is `kept`. It asks only folders for their type."""
+    """Leaves what is `kept`, and the files at tracked paths, for git to put right."""
     entered, spared = tracked.folders | with_folders(each.rpartition("/")[0] for each in kept), set(kept)
-    folders = [""]
-    while folders:
-        prefix = folders.pop()
-        _open_up(root / prefix)
-        names = os.listdir(root / prefix)  # noqa: PTH208 - Path is slow here
-        strays = [path for name in names if (path := prefix + name) not in tracked.entries]
-        for path in strays:
-            if path in entered and _is_folder(root / path):
-                if path not in spared:
-                    folders.append(f"{path}/")
-                elif path in tracked.folders:
-                    clear_special_files(root / path)
+    prefixes = [""]
+    while prefixes:
+        found = contents(root, prefixes.pop())
+        strays = [*found.files.difference(tracked.entries), *found.special]
+        for path in found.folders:
+            if tracked.mode(path) == SUBMODULE:
+                contents(root, f"{path}/")  # which opens it up
+                remove(root / path / ".git")
+            elif path in tracked.entries or path not in entered:
+                strays.append(path)
             elif path not in spared:
+                prefixes.append(f"{path}/")
+            elif path in tracked.folders:
+                clear_special_files(root / path)
+        for path in strays:
+            # git would follow a link in the place of a folder, whoever keeps it.
+            if path not in spared or path in tracked.entries or path in tracked.folders:
                 remove(root / path)
-        # git opens these, and would wait for ever on a FIFO.
-        for file in (
-            root / prefix / name for name in (".gitattributes", ".gitignore", ".gitmodules") if name in names
-        ):
-            if not (file.is_symlink() or file.is_file()):
-                remove(file)
-    for path in tracked.submodules:
-        if _is_folder(root / path):
-            _open_up(root / path)
-            remove(root / path / ".git")
 
 
 def remove(path: Path) -> None:
@@ -88,8 +81,3 @@ def _remove(path: Path) -> None:
 
 def _is_folder(path: Path) -> bool:
     return not path.is_symlink() and path.is_dir()
-
-
-def _open_up(folder: Path | str) -> None:
-    if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
-        Path(folder).chmod(stat.S_IRWXU)

@@ -10,14 +10,19 @@ from pathlib import Path
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.languages import patterns
 from gitbeat.core.markdown import code
+from gitbeat.core.paths import with_folders
 from gitbeat.core.workspace import lfs
+from gitbeat.core.workspace.copying import make_folder
 from gitbeat.core.workspace.debris import clear_special_files, clear_untracked, remove
 from gitbeat.core.workspace.git import GitError, configured
+from gitbeat.core.workspace.listing import SUBMODULE
 from gitbeat.core.workspace.store import Store
 from gitbeat.core.workspace.submodules import Origin, submodules
 
 # What running tests leaves behind is never part of a change, even where .gitignore forgets it.
 LITTER = [*patterns("litter").split(), ".DS_Store"]
+FEW_PATHS = 50  # git matches each one against every file
+_DOT_GIT = ("", "refs", "refs/heads", "refs/tags", "objects", "objects/info", "hooks", "info")
 
 
 class Files:
@@ -35,7 +40,7 @@ class Files:
         self.submodules: dict[str, Files | None] = {}
         self._listing = store.listing(tree)
         attributes = {path: self._listing.id(path) for path in self._listing.named(".gitattributes")}
-        self._uses_lfs = lfs.is_used(store.blobs(list(attributes.values())).values())
+        self._uses_lfs = lfs.is_used(store.read_many(tree, list(attributes)).values())
         self._converts = bool(attributes or store.conversions)
         # With other attributes the same blob is another file, so the old index must not vouch for it.
         self._index = outside / f"index-{_digest(path)}-{_digest((attributes, store.conversions))}"
@@ -51,11 +56,9 @@ class Files:
         for index in self._outside.glob(f"index-{_digest(self.path)}-*"):
             if index != self._index:
                 index.unlink()
-        clear_untracked(self.path, self._listing, kept)
-        if rewrite:
-            self._git("update-index", "--force-remove", "-z", "--stdin", stdin=_records(rewrite))
+        clear_untracked(self.path, self._listing, [*kept, ".git"])
         try:
-            self._git("read-tree", "--reset", "-u", self.tree)
+            self._write(rewrite)
         except GitError as error:
             if self._uses_lfs and "lfs" in str(error):
                 fix = "Run `git lfs fetch --all` in your clone" if self._origin.clone else "Push it there"
@@ -95,7 +98,6 @@ class Files:
         if self._converts:
             tree = self.store.restore(tree, self.tree, self._only_converted(tree))
         self._refuse_filtered(tree)
-        self.store.note_made(tree)
         return tree
 
     def untracked(self) -> list[str]:
@@ -108,6 +110,25 @@ class Files:
                 found += [f"{folder}/{path}" for path in inner.untracked()]
         # Bytecode is told from its source by time and size alone, so kept bytecode could hide a change.
         return [path for path in found if "__pycache__" not in path]
+
+    def _write(self, rewrite: Sequence[str]) -> None:
+        """Looks at every file, and writes anew those that were touched or that differ from the tree's."""
+        stale = set(rewrite) & self._listing.entries.keys()
+        if is_known := self._index.exists():
+            options = ("-z", "--name-only", "--no-renames", "--ignore-submodules=dirty")
+            stale.update(self._git.records("diff-index", *options, self.tree))
+        root = self.path.resolve()
+        for file in (root / path for path in stale if self._listing.mode(path) not in ("", SUBMODULE)):
+            # git would spare one with the right content, whatever else was done to it.
+            if file.parent.resolve() == file.parent:  # a forged tree can name any path
+                file.unlink(missing_ok=True)
+        if not is_known or len(stale) > FEW_PATHS:
+            self._git("read-tree", "--reset", "-u", self.tree)
+        elif stale:
+            options = ("--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
+            # Where a file takes a folder's place, git finds the folder's paths gone, and fails.
+            tops = [path for path in stale if with_folders([path]) & stale == {path}]
+            self._git("restore", f"--source={self.tree}", *options, stdin=_records(tops))
 
     def _only_converted(self, tree: str) -> list[str]:
         """Files that are older than their attributes, which `git add` stores anew though nobody edited them."""
@@ -145,9 +166,13 @@ class Files:
 
     def _write_dot_git(self, is_top: bool) -> None:
         store, dot_git = self.store, self.path / ".git"
-        remove(dot_git)
-        for folder in ("refs/heads", "refs/tags", "objects/info", "hooks", "info"):
-            (dot_git / folder).mkdir(parents=True)
+        for folder in (
+            dot_git / name for name in _DOT_GIT
+        ):  # emptied, which costs less than making them anew
+            make_folder(folder)
+            for path in folder.iterdir():
+                if str(path.relative_to(dot_git)) not in _DOT_GIT:
+                    remove(path)
         (dot_git / "objects" / "info" / "alternates").write_text(f"{store.path / 'objects'}\n")
         (dot_git / "HEAD").write_text(f"{self.commit}\n")
         shutil.copy2(self._index, dot_git / "index")

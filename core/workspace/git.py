@@ -7,7 +7,8 @@ import secrets
 import signal
 import subprocess
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -71,39 +72,55 @@ class Git:
     def raw(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         output = self.attempt(*args, stdin=stdin, env=env)
         if output.code:
-            raise GitError(f"git {_name(args)} failed: {output.stderr}")
+            raise self.failure(args, output.stderr)
         return output.stdout
 
     def attempt(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> Output:
-        with locked(self.in_use, shared=True) if self.in_use else contextlib.nullcontext():
-            output = self._run(args, stdin, {**self.env, **(env or {})})
+        with self.writing():
+            output = self._run(args, stdin, env or {})
         # Callers take a failure for git's answer, such as that a patch does not apply.
-        if output.code and _NO_ROOM.search(output.stderr):
-            raise DiskFull(self.folder)
+        if output.code and isinstance(failure := self.failure(args, output.stderr), DiskFull):
+            raise failure
         return output
 
-    def _run(self, args: tuple[str, ...], stdin: bytes, env: dict[str, str]) -> Output:
-        mark, seconds = secrets.token_hex(8), self.seconds * (FETCH_TIMEOUTS if args[0] == "fetch" else 1)
-        env = {**os.environ, **_IN_ENGLISH, **env, _MARK: mark}
-        pipe = subprocess.PIPE
+    def writing(self) -> AbstractContextManager[object]:
+        return locked(self.in_use, shared=True) if self.in_use else contextlib.nullcontext()
+
+    def failure(self, args: Sequence[str], stderr: str) -> GitbeatError:
+        if _NO_ROOM.search(stderr):
+            return DiskFull(self.folder)
+        return GitError(f"git {_name(args)} failed: {stderr}")
+
+    def _run(self, args: tuple[str, ...], stdin: bytes, env: Mapping[str, str]) -> Output:
+        process = Process(self, args, env)
+        with process.ended_on_error():
+            stdout, stderr = process.communicate(stdin, timeout=process.seconds)
+        return Output(process.returncode, stdout, stderr.decode(errors="replace").strip())
+
+
+class Process(subprocess.Popen[bytes]):
+    def __init__(self, git: Git, args: Sequence[str], env: Mapping[str, str]) -> None:
+        self.seconds = git.seconds * (FETCH_TIMEOUTS if args[0] == "fetch" else 1)
+        self._command, self._mark, pipe = _name(args), secrets.token_hex(8), subprocess.PIPE
+        env = {**os.environ, **_IN_ENGLISH, **git.env, **env, _MARK: self._mark}
         try:
-            started = subprocess.Popen(
-                ["git", *args], cwd=self.folder, env=env, stdin=pipe, stdout=pipe, stderr=pipe
-            )
+            super().__init__(["git", *args], cwd=git.folder, env=env, stdin=pipe, stdout=pipe, stderr=pipe)
         except FileNotFoundError as error:
-            fix = "Install git 2.38 or newer." if error.filename == "git" else f"{self.folder} is gone."
+            fix = "Install git 2.38 or newer." if error.filename == "git" else f"{git.folder} is gone."
             raise GitError(f"git could not be started. {fix}") from None
+
+    @contextlib.contextmanager
+    def ended_on_error(self) -> Iterator[None]:
         try:
-            stdout, stderr = started.communicate(stdin, timeout=seconds)
+            yield
         except BaseException as error:
-            _end(started, f"{_MARK}={mark}".encode())
+            _end(self, f"{_MARK}={self._mark}".encode())
             if not isinstance(error, subprocess.TimeoutExpired):
                 raise
             raise GitHung(
-                f"git {_name(args)} did not finish in {seconds:g} seconds, and was ended. "
+                f"git {self._command} did not finish in {self.seconds:g} seconds, and was ended. "
                 "If it needs longer, raise GITBEAT_GIT_TIMEOUT."
             ) from None
-        return Output(started.returncode, stdout, stderr.decode(errors="replace").strip())
 
 
 def _end(process: subprocess.Popen[bytes], mark: bytes) -> None:
@@ -154,5 +171,5 @@ def configured(settings: Mapping[str, str]) -> dict[str, str]:
     return env
 
 
-def _name(args: tuple[str, ...]) -> str:
+def _name(args: Sequence[str]) -> str:
     return _name(args[2:]) if args[0] == "-c" else args[0]

@@ -10,9 +10,10 @@ from pathlib import Path
 @contextmanager
 def locked(path: Path, *, wait: bool = True, shared: bool = False) -> Iterator[bool]:
     """Yields whether the lock is held, which it always is after waiting. Its holder may delete the file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
     while True:
-        with path.open("a") as file:
+        with path.open("ab", buffering=0) as file:
             try:
                 fcntl.flock(
                     file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB)

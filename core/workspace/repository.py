@@ -2,22 +2,20 @@
 
 import os
 import re
+import secrets
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
 
 from gitbeat.core.recent import Recent
+from gitbeat.core.workspace.batch import Batch
 from gitbeat.core.workspace.git import Git, GitError
-from gitbeat.core.workspace.listing import PROGRAM, Listing
+from gitbeat.core.workspace.listing import PROGRAM, REGULAR, Listing, entry
+from gitbeat.core.workspace.objects import Objects
 from gitbeat.core.workspace.signing import Signer
 
 REMEMBERED = 8  # listings, and diffs
-REMEMBERED_BYTES = 1_000_000  # of files
-_ID = re.compile("[0-9a-f]{40,64}")
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -25,6 +23,7 @@ class Change:
     status: str  # git's letter: A, D, M, R or T
     path: str
     old_path: str  # differs from `path` only for a rename
+    entry: str | None  # in the new tree's listing
 
     @property
     def paths(self) -> list[str]:
@@ -41,38 +40,46 @@ class Author:
     name: str
     email: str
 
+    @property
+    def variables(self) -> dict[str, str]:
+        parts = {"NAME": self.name, "EMAIL": self.email}
+        return {f"GIT_{role}_{part}": parts[part] for role in ("AUTHOR", "COMMITTER") for part in parts}
+
     def __str__(self) -> str:
         return f"{self.name} <{self.email}>"
 
 
+GITBEAT = Author("gitbeat", "gitbeat@noreply.invalid")
+
+
 class Repository:
-    """What git says of object ids never changes, and a beat asks the same thing several times, so that is kept."""
+    """A beat lists and compares the same trees several times, so those answers are kept."""
 
     def __init__(self, git: Git, signer: Callable[[], Signer] | None = None) -> None:
         self.git = git
+        self.objects = Objects(git)
+        self._refs = Batch(git, "update-ref", "--stdin")
+        self._differs: dict[tuple[str, ...], Batch] = {}  # by their options
         self._listings: Recent[Listing] = Recent(REMEMBERED)
         self._changes: Recent[list[Change]] = Recent(REMEMBERED)
-        self._blobs: Recent[bytes] = Recent(REMEMBERED_BYTES)
-        self._parents: dict[str, Sequence[str]] = {}
-        self._present: set[str] = set()
-        self._trees: dict[str, str] = {}
+        self._last_listed = ""
+        self._parents: dict[str, Sequence[str]] = {}  # of the commits made here
         self.signer = signer  # asked when there is something to sign, so that a bad key stops no reading
 
     def resolve(self, name: str) -> str | None:
         output = self.git.attempt("rev-parse", "--quiet", "--verify", "--end-of-options", name)
         return None if output.code else output.text
 
+    def move(self, ref: str, commit: str) -> None:
+        request = os.fsencode(f"start\nupdate {ref} {commit}\ncommit\n")
+        with self.git.writing():
+            self._refs.ask(request, lambda answer: answer.endswith(b"commit: ok\n"))
+
     def tree_of(self, commit: str) -> str:
-        if not (tree := self._trees.get(commit)):
-            tree = self.git("rev-parse", f"{commit}^{{tree}}")
-            if _ID.fullmatch(commit):
-                self._trees[commit] = tree
-        return tree
+        return self._peeled(commit, "tree")
 
     def has(self, object_id: str) -> bool:
-        if object_id not in self._present and not self.git.attempt("cat-file", "-e", object_id).code:
-            self._present.add(object_id)
-        return object_id in self._present
+        return bool(self.objects.info(object_id))
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         known = [newer]
@@ -87,65 +94,41 @@ class Repository:
         return list((self._list(tree, *folders) if folders else self.listing(tree)).entries)
 
     def listing(self, tree: str) -> Listing:
-        return self._kept(self._listings, [tree], lambda: self._list(tree))
+        """Most trees are a small change to the last, whose listing then serves."""
+        tree, last = self.tree_of(tree), self._last_listed
+        if not (found := self._listings.get(tree)):
+            if (near := self._listings.get(last)) and (changes := self._changes.get((last, tree))):
+                gone = dict.fromkeys(change.old_path for change in changes)
+                found = near.edited(gone | {change.path: change.entry for change in changes})
+            self._listings.put(tree, found := found or self._list(tree))
+        self._last_listed = tree
+        return found
 
     def read(self, tree: str, path: str) -> bytes | None:
-        return self.read_many(tree, [path]).get(path)
+        found = self.objects.read(f"{tree}:{path}")
+        return found.content if found and found.type == "blob" else None
 
     def read_many(self, tree: str, paths: Sequence[str]) -> dict[str, bytes]:
-        """The content of those paths that are files in `tree`, from one process."""
-        found = self.blobs([f"{tree}:{path}" for path in paths if "\n" not in path])
-        return {name.removeprefix(f"{tree}:"): content for name, content in found.items()}
-
-    def read_sides(
-        self, old: str, new: str, paths: Sequence[str]
-    ) -> tuple[dict[str, bytes], dict[str, bytes]]:
-        """`read_many` of both trees, from one process."""
-        found = self.blobs([f"{tree}:{path}" for tree in (old, new) for path in paths if "\n" not in path])
-        before, after = (
-            {path: found[name] for path in paths if (name := f"{tree}:{path}") in found}
-            for tree in (old, new)
-        )
-        return before, after
-
-    def blobs(self, names: Sequence[str]) -> dict[str, bytes]:
-        found = {name: kept for name in names if (kept := self._blobs.get(name)) is not None}
-        asked = [name for name in names if name not in found]
-        output = (
-            self.git.raw("cat-file", "--batch", stdin=os.fsencode("\n".join(asked) + "\n")) if asked else b""
-        )
-        start = 0
-        for name in asked:
-            end = output.index(b"\n", start)
-            header, start = output[start:end].split(), end + 1
-            if header[-1].isdigit():
-                size = int(header[-1])
-                if header[1] == b"blob":
-                    found[name] = output[start : start + size]
-                    if _ID.fullmatch(name.partition(":")[0]):
-                        self._blobs.put(name, found[name], size + 200)
-                start += size + 1
-        return {name: found[name] for name in names if name in found}
+        """The content of those paths that are files in `tree`."""
+        return {path: content for path in paths if (content := self.read(tree, path)) is not None}
 
     def changes(self, old: str, new: str) -> list[Change]:
-        def ask() -> list[Change]:
-            fields = iter(
-                self.git.records("diff-tree", "-r", "-z", "--find-renames", "--name-status", old, new)
-            )
-            changes = []
-            for status in fields:
-                first = next(fields)
-                changes.append(Change(status[0], next(fields) if status[0] == "R" else first, first))
-            return changes
-
-        return list(self._kept(self._changes, [old, new], ask))
+        trees = self.tree_of(old), self.tree_of(new)
+        if (changes := self._changes.get(trees)) is None:
+            changes, fields = [], _fields(self._diff(*trees, "-z"))
+            for about in fields:
+                (_, mode, _, blob, status), first = about.split(), next(fields)
+                path = next(fields) if status[0] == "R" else first
+                changes.append(Change(status[0], path, first, None if status == "D" else entry(mode, blob)))
+            self._changes.put(trees, changes)
+        return list(changes)
 
     def patch(self, old: str, new: str, *options: str) -> bytes:
-        return self.git.raw("diff-tree", "-r", "-p", "--find-renames", *options, old, new)
+        return self._diff(old, new, "-p", *options)
 
     def changed_lines(self, old: str, new: str) -> dict[str, int]:
         """Lines added and removed, by path. A binary file counts none."""
-        fields = iter(self.git.records("diff-tree", "-r", "-z", "--find-renames", "--numstat", old, new))
+        fields = _fields(self._diff(old, new, "-z", "--numstat"))
         counts = {}
         for record in fields:
             added, removed, path = record.split("\t", 2)
@@ -155,7 +138,9 @@ class Repository:
 
     def apply(self, tree: str, patch: bytes) -> str | None:
         """The tree that `patch` makes of `tree`, or None if it does not apply."""
-        with self._index_of(tree) as env:
+        with tempfile.TemporaryDirectory(prefix="gitbeat-") as folder:
+            env = {"GIT_INDEX_FILE": f"{folder}/index"}
+            self.git("read-tree", tree, env=env)
             applied = self.git.attempt("apply", "--cached", "--whitespace=nowarn", stdin=patch, env=env)
             return None if applied.code else self.git("write-tree", env=env)
 
@@ -163,21 +148,20 @@ class Repository:
         """`tree` with these files written or, for None, removed."""
         if not files:
             return tree
-        programs = {path for path in files if self.listing(tree).mode(path) == PROGRAM}
-        blobs = {
-            each: self.git("hash-object", "-w", "--stdin", stdin=each or b"") for each in set(files.values())
+        listing = self.listing(tree)
+        modes = {path: PROGRAM if listing.mode(path) == PROGRAM else REGULAR for path in files}
+        entries = {
+            path: None if content is None else entry(modes[path], self.objects.write("blob", content))
+            for path, content in files.items()
         }
-        modes = {path: 0 if files[path] is None else 100755 if path in programs else 100644 for path in files}
-        return self._updated(tree, [f"{modes[path]} {blobs[files[path]]}\t{path}" for path in files])
+        return self.objects.edit(self.tree_of(tree), entries)
 
     def restore(self, tree: str, source: str, paths: Sequence[str]) -> str:
         """`tree` with these paths as `source` has them, or lacks them."""
         if not paths:
             return tree
-        removed = [f"0 {'0' * len(tree)}\t{path}" for path in paths]
         entries = self.listing(source).entries
-        kept = [f"{entries[path]}\t{path}" for path in paths if path in entries]
-        return self._updated(tree, removed + kept)
+        return self.objects.edit(self.tree_of(tree), {path: entries.get(path) for path in paths})
 
     def commit(
         self,
@@ -186,29 +170,27 @@ class Repository:
         message: str,
         *,
         timeless: bool = False,
-        author: Author | None = None,
+        author: Author = GITBEAT,
     ) -> str:
-        """A timeless commit has the same id on every runner, so it is never signed."""
-        env = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "@1 +0000") if timeless else {}
-        if author:
-            for role in ("AUTHOR", "COMMITTER"):
-                env |= {f"GIT_{role}_NAME": author.name, f"GIT_{role}_EMAIL": author.email}
+        """Signed, if there is a key. A timeless commit has the same id on every runner, so it never is."""
+        if timeless or not self.signer:
+            return self.unsigned_commit(tree, parents, message, author, 1 if timeless else None)
         flags = [part for parent in parents for part in ("-p", parent)]
         text = message.replace("\0", "").encode()
-        if self.signer and not timeless:
-            with self.signer().environment() as signing:
-                made = self.git("commit-tree", "-S", tree, *flags, stdin=text, env=env | signing)
-        else:
-            made = self.git("commit-tree", tree, *flags, stdin=text, env=env)
-        self.note_made(made, parents, tree)
-        return made
+        with self.signer().environment() as signing:
+            return self.git("commit-tree", "-S", tree, *flags, stdin=text, env=author.variables | signing)
 
-    def note_made(self, name: str, parents: Sequence[str] = (), tree: str = "") -> None:
-        """Spares asking git about an object that was written just now."""
-        self._present.add(name)
-        self._parents[name] = [parent for parent in parents if _ID.fullmatch(parent)]
-        if _ID.fullmatch(tree):
-            self._trees[name] = tree
+    def unsigned_commit(
+        self, tree: str, parents: Sequence[str], message: str, author: Author = GITBEAT, at: int | None = None
+    ) -> str:
+        parents = list(dict.fromkeys(self._peeled(parent, "commit") for parent in parents))
+        name, email = (re.sub("[<>\n]", "", part).strip() for part in (author.name, author.email))
+        person = f"{name} <{email}> {at or int(time.time())} +0000"
+        header = [f"tree {self.tree_of(tree)}", *(f"parent {parent}" for parent in parents)]
+        text = "\n".join([*header, f"author {person}", f"committer {person}", "", message])
+        made = self.objects.write("commit", text.replace("\0", "").encode())
+        self._parents[made] = parents
+        return made
 
     def merge(self, ours: str, theirs: str) -> tuple[str, list[str]]:
         """Git's own merge of two commits: the tree, and the paths that it left in conflict."""
@@ -220,28 +202,22 @@ class Repository:
             raise GitError(f"git could not merge {theirs[:7]} into {ours[:7]}: {output.stderr}")
         return tree, conflicts
 
+    def _peeled(self, name: str, kind: str) -> str:
+        if found := self.objects.info(f"{name}^{{{kind}}}"):
+            return found.id
+        raise GitError(f"git finds no {kind} at {name!r}.")
+
+    def _diff(self, old: str, new: str, *options: str) -> bytes:
+        command = ("diff-tree", "--stdin", "-r", "--find-renames", *options)
+        batch = self._differs.setdefault(options, Batch(self.git, *command))
+        # git repeats the line of ids before its answer, and any other line as it is.
+        trees = f"{self.tree_of(old)} {self.tree_of(new)}\n".encode()
+        end = f"end {secrets.token_hex(16)}\n".encode()
+        return batch.ask(trees + end, lambda answer: answer.endswith(end))[len(trees) : -len(end)]
+
     def _list(self, tree: str, *folders: str) -> Listing:
-        return Listing(self.git.records("ls-tree", "-r", "-z", "--full-tree", tree, "--", *folders))
+        return Listing.parse(self.git.records("ls-tree", "-r", "-z", "--full-tree", tree, "--", *folders))
 
-    def _kept(self, memory: Recent[T], objects: Sequence[str], ask: Callable[[], T]) -> T:
-        if not all(map(_ID.fullmatch, objects)):
-            return ask()
-        trees = tuple(self._trees.get(each, each) for each in objects)
-        if (answer := memory.get(trees)) is None:
-            memory.put(trees, answer := ask())
-            self._present.update(objects)
-        return answer
 
-    def _updated(self, tree: str, entries: Sequence[str]) -> str:
-        with self._index_of(tree) as env:
-            self.git(
-                "update-index", "-z", "--index-info", stdin=os.fsencode("\0".join([*entries, ""])), env=env
-            )
-            return self.git("write-tree", env=env)
-
-    @contextmanager
-    def _index_of(self, tree: str) -> Iterator[dict[str, str]]:
-        with tempfile.TemporaryDirectory(prefix="gitbeat-") as folder:
-            env = {"GIT_INDEX_FILE": f"{folder}/index"}
-            self.git("read-tree", tree, env=env)
-            yield env
+def _fields(output: bytes) -> Iterator[str]:
+    return iter(os.fsdecode(output).split("\0")[:-1])

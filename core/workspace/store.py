@@ -15,12 +15,17 @@ from gitbeat.core.workspace import lfs
 from gitbeat.core.workspace.disk import write_whole
 from gitbeat.core.workspace.git import TIMEOUT, Git, Output, configured
 from gitbeat.core.workspace.locks import locked
-from gitbeat.core.workspace.repository import Repository
+from gitbeat.core.workspace.objects import Objects
+from gitbeat.core.workspace.repository import GITBEAT, Repository
 from gitbeat.core.workspace.signing import Signer
 
-NAME, EMAIL = "gitbeat", "gitbeat@noreply.invalid"
 MIRROR = "refs/remote/"
 _FETCH = ["--quiet", "--prune", "--no-tags", "--update-shallow", "--no-write-fetch-head", "--no-auto-gc"]
+_PUSH = ["--quiet", "--atomic"]
+# On one disk a small pack saves nothing, and it is for the clone's owner to start its housekeeping.
+_UNPACKED = {"pack.window": "0", "pack.compression": "0", "pack.threads": "1"}
+_RECEIVER = "git -c receive.autogc=false -c core.alternateRefsCommand=true receive-pack"
+_INTO_A_CLONE = ["--no-thin", f"--receive-pack={_RECEIVER}"]
 _OUTAGE = re.compile(r"(?m)^(?!remote:).*(unable to access|RPC failed)(?!.*(error:|HTTP) 4(?!29)\d\d\b)")
 
 # The machine's git configuration is left out: its hooks, filters and ignore rules would change what is gated.
@@ -30,8 +35,7 @@ _SEALED = {
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_ASKPASS": "",
     "GIT_LITERAL_PATHSPECS": "1",
-    **{f"GIT_{role}_NAME": NAME for role in ("AUTHOR", "COMMITTER")},
-    **{f"GIT_{role}_EMAIL": EMAIL for role in ("AUTHOR", "COMMITTER")},
+    **GITBEAT.variables,
 }
 _CONFIG = f"""
 [core]
@@ -89,6 +93,8 @@ class Store(Repository):
         env = {**_SEALED, "GIT_DIR": str(self.path)}
         super().__init__(Git(self.path, env, seconds=git_seconds, in_use=root / "locks" / "git"), signer)
         self.clone = Path(remote.url) if remote.url.startswith("/") else None
+        self._in_clone = self.clone and Objects(Git(self.clone, env | {"GIT_DIR": "."}, seconds=git_seconds))
+        self._exchanged: set[str] = set()  # heads that are here with all of their history
 
     def _create(self) -> str:
         with locked(self.root / "locks" / "store"):
@@ -162,8 +168,21 @@ class Store(Repository):
                 raise Unreachable(f"Could not fetch from {self.remote.url}: {output.stderr}")
             patterns = [mirror + tail for mirror in mirrors.values() for tail in ("*", "*/**")]
             listing = self.git("for-each-ref", "--format=%(refname) %(objectname)", *patterns)
-        heads = (line.split(" ") for line in listing.split("\n") if line)
-        return {"refs/" + ref.removeprefix(MIRROR): sha for ref, sha in heads}
+        heads = dict(line.split(" ") for line in listing.split("\n") if line)
+        self._exchanged.update(heads.values())
+        return {"refs/" + ref.removeprefix(MIRROR): head for ref, head in heads.items()}
+
+    def heads(self, *refs: str) -> dict[str, str]:
+        """Of those of these refs that the remote has now, brought in."""
+        # A clone can be read where it is, and most looks find only what was pushed to it or fetched before.
+        if self._in_clone and self._exchanged:
+            found = {ref: head.id for ref in refs if (head := self._in_clone.info(ref))}
+            if self._exchanged.issuperset(found.values()):
+                return found
+        return {ref: head for ref, head in self.fetch(*refs).items() if ref in refs}
+
+    def head(self, ref: str) -> str | None:
+        return self.heads(ref).get(ref)
 
     def fetch_commits(self, **commits: str) -> None:
         """By their ids. The names keep them, so that the next fetch brings only what is new."""
@@ -192,9 +211,10 @@ class Store(Repository):
             self._upload_lfs(move.new)
         leases = [f"--force-with-lease={ref}:{move.old or ''}" for ref, move in moves.items()]
         refspecs = [f"{move.new}:{ref}" for ref, move in moves.items()]
-        output = self._transport("push", ["--quiet", "--atomic", *leases], refspecs)
+        output = self._transport("push", [*_PUSH, *(_INTO_A_CLONE if self.clone else ()), *leases], refspecs)
         if output.code:
             raise PushRefused(output.stderr)
+        self._exchanged.update(move.new for move in moves.values())
 
     def delete(self, *refs: str) -> None:
         """From the remote. Only `doctor` does this, to refs that it made."""
@@ -227,7 +247,8 @@ class Store(Repository):
 
     def _transport(self, command: str, options: list[str], refspecs: list[str]) -> Output:
         remote = self._partial_remote if command == "fetch" and self._partial_remote else self.remote.url
-        return self.git.attempt(command, *options, "--", remote, *refspecs, env=configured(self.login()))
+        settings = _UNPACKED if self.clone and command == "push" else self.login()
+        return self.git.attempt(command, *options, "--", remote, *refspecs, env=configured(settings))
 
     @cached_property
     def _partial_remote(self) -> str | None:

@@ -164,8 +164,8 @@ class Worktree:
             self.built, self.compiled_from, self.trees = None, None, set()
             self._reinstall()
             # A build tells a changed source by its time alone.
-            changed = touched(store.changes(self.install.tree, tree)) if self.install else []
-            files.check_out(self._installed(), rewrite=changed if self._installed() else ())
+            changed = store.changes(self.install.tree, tree) if self.install and self._installed() else []
+            files.check_out(self._installed(), rewrite=touched(changed))
         self._files, self._is_clean = files, True
         self.trees.add(tree)
 

@@ -14,10 +14,9 @@ from gitbeat.core.heartbeat.report.markers import marker, own_comments, read_mar
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log.events import Opened
 from gitbeat.core.log.fold import fold
-from gitbeat.core.log.held import fetch_logs
+from gitbeat.core.log.held import fetch_logs, says_closed
 from gitbeat.core.log.ref import LOGS, UnreadableLog, read_events
 from gitbeat.core.log.state import State
-from gitbeat.core.log.summary import says_closed
 from gitbeat.core.log.values import is_item_name
 from gitbeat.core.templates import render
 from gitbeat.core.workspace.store import Store
@@ -131,7 +130,7 @@ def _latest(runner: Runner, stem: str, number: int, **opening: object) -> Thread
 
 
 def _state_of(runner: Runner, item: str) -> State:
-    head = runner.store.fetch(LOGS + item).get(LOGS + item)
+    head = runner.store.head(LOGS + item)
     return fold(read_events(runner.store, head, item) if head else [])
 
 
@@ -139,9 +138,8 @@ def open_items(store: Store) -> list[State]:
     """Not to be changed: the states are shared."""
     heads = fetch_logs(store).values()
     # Most logs are closed, and STATE.yaml says so without their events being read.
-    summaries = store.blobs([f"{head}:STATE.yaml" for head in heads])
     known = _listed.get(store.id, {})
-    open_heads = (name.partition(":")[0] for name, text in summaries.items() if not says_closed(text))
+    open_heads = (head for head in heads if not says_closed(store, head))
     _listed[store.id] = states = {head: known.get(head) or _state_at(store, head) for head in open_heads}
     return [state for state in states.values() if state.thread]
 

@@ -44,11 +44,8 @@ class Snapshot:
 
     def load(self, paths: Iterable[str]) -> None:
         wanted = self.visible(path for path in paths if path in self.blobs and path not in self.texts)
-        if not wanted:
-            return
-        names = "".join(f"{self.blobs[path]}\n" for path in wanted).encode()
-        sizes = self._git("cat-file", "--batch-check=%(objectsize)", stdin=names).split("\n")
-        small = [path for path, size in zip(wanted, sizes, strict=True) if int(size) <= MAX_BYTES]
+        found = {path: self._repository.objects.info(self.blobs[path]) for path in wanted}
+        small = [path for path, blob in found.items() if blob and blob.size <= MAX_BYTES]
         contents = self._repository.read_many(self._commit, small)
         for path in wanted:
             content = contents.get(path)

@@ -1,13 +1,17 @@
+import errno
 import os
 import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from gitbeat.core.workspace import objects
 from gitbeat.core.workspace.disk import DiskFull
-from gitbeat.core.workspace.git import Git, GitHung
+from gitbeat.core.workspace.git import Git, GitError, GitHung
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.store import Remote, Store
-from tests.support.github import from_bot
+from tests.support.github import from_bot, until
 from tests.support.programs import need
 from tests.support.steady import paid_twice, script_steadily
 
@@ -39,7 +43,7 @@ def test_a_command_that_hangs_is_ended_with_a_daemon_that_ignores_sigterm(tmp_pa
         assert (tmp_path / "began").exists()
 
 
-@pytest.mark.parametrize("command", ["commit-tree", "push"])
+@pytest.mark.parametrize("command", ["for-each-ref", "push"])
 def test_a_hang_stops_the_item_and_loses_nothing(github, models, monkeypatch, fails_once, command):
     monkeypatch.setenv("GITBEAT_GIT_TIMEOUT", "3")
     script_steadily(models, packages=1)
@@ -55,12 +59,17 @@ def test_a_hang_stops_the_item_and_loses_nothing(github, models, monkeypatch, fa
     assert not paid_twice(models)
 
 
-def test_spend_that_a_full_disk_kept_out_of_the_log_is_recorded_later(
-    github, models, monkeypatch, fails_once
-):
+def test_spend_that_a_full_disk_kept_out_of_the_log_is_recorded_later(github, models, monkeypatch):
     script_steadily(models, packages=1)
-    armed = fails_once("*fast-import*", "echo 'fatal: write: No space left on device' >&2; exit 128")
-    turns = iter([armed.touch])
+    store, full = objects._store, []
+
+    def store_unless_full(*args):
+        if full:
+            raise full.pop()
+        store(*args)
+
+    monkeypatch.setattr(objects, "_store", store_unless_full)
+    turns = iter([lambda: full.append(OSError(errno.ENOSPC, "No space left on device"))])
     monkeypatch.setattr(
         "gitbeat.core.heartbeat.runner.Progress.starting",
         lambda _, action, state: action == "implement_task" and next(turns, bool)(),
@@ -69,9 +78,42 @@ def test_spend_that_a_full_disk_kept_out_of_the_log_is_recorded_later(
     assert state.phase == "done"
     assert [run.role for run in state.accounting.spent.runs].count("executor") == 2
     assert [event.seq for event in github.events()] == list(range(1, state.seq + 1))
-    armed.touch()
-    with pytest.raises(DiskFull):
-        github.store().git.attempt("fast-import")
+
+
+def test_git_that_finds_the_disk_full_gives_no_answer(tmp_path, fails_once):
+    store = Store(tmp_path, Remote("none"))
+    armed = fails_once("*", "echo 'fatal: write: No space left on device' >&2; exit 128")
+    for use in (lambda: store.git.attempt("apply"), lambda: store.move("refs/x", "1" * 40)):
+        armed.touch()
+        with pytest.raises(DiskFull):
+            use()
+
+
+@pytest.mark.parametrize(
+    ("instead", "error", "words"),
+    [
+        ("sleep 600", GitHung, "git cat-file did not finish in 2 seconds"),
+        ("read line; printf '1 blob 9\\npart'; echo broken >&2; exit 1", GitError, "cat-file failed: broken"),
+    ],
+)
+def test_a_batch_that_hangs_or_dies_says_so_and_starts_again(tmp_path, fails_once, instead, error, words):
+    store = Store(tmp_path, Remote("none"), git_seconds=2)
+    blob = store.objects.write("blob", b"whole")
+    fails_once("cat-file*", instead).touch()
+    with pytest.raises(error, match=words):
+        store.objects.read(blob)
+    assert store.objects.read(blob).content == b"whole"
+
+
+def test_a_batch_serves_many_threads_and_ends_when_it_is_idle(tmp_path, fails_once):
+    store = Store(tmp_path, Remote("none"))
+    blobs = {store.objects.write("blob", text): text for text in (b"%d\n" % n * n**3 for n in range(60))}
+    fails_once("cat-file*", f"echo $$ > {tmp_path}/pid").touch()
+    with ThreadPoolExecutor(8) as pool:
+        assert [each.content for each in pool.map(store.objects.read, blobs)] == list(blobs.values())
+    pid = (tmp_path / "pid").read_text().strip()
+    until(lambda: subprocess.run(["sh", "-c", f"kill -0 {pid}"], capture_output=True).returncode)
+    assert store.has(store.objects.write("blob", b"later"))
 
 
 def test_a_store_that_a_full_disk_cut_off_is_made_again(tmp_path):

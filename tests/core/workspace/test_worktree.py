@@ -3,16 +3,20 @@
 import os
 import subprocess
 import threading
+import time
+from random import Random
 
 import pytest
 
 from gitbeat.core.config import Commands
+from gitbeat.core.workspace.git import GitError
 from gitbeat.core.workspace.preparation import prepare
 from gitbeat.core.workspace.sandbox import HOME, Sandbox
 from gitbeat.core.workspace.shell import Shell
 from gitbeat.core.workspace.store import Remote, Store
 from gitbeat.core.workspace.worktree import Worktrees
 from tests.support.project import FILES
+from tests.support.trees import random_edit
 
 
 @pytest.fixture
@@ -99,3 +103,60 @@ def test_a_reused_worktree_is_as_clean_as_a_new_one(tree, more):
     tree.hold(None)  # as for its next user
     tree.reset(tree.head)
     assert contents() == new
+
+
+DAMAGE = [
+    "true",
+    "rm -rf a",
+    "rm -rf a; ln -s .. a",
+    "rm -rf a0; mkdir -p a0/a; mkfifo a0/fifo",
+    "mv a moved; mv a0 a; mv moved a0",
+    "find . -type f -name 'a*' -exec sh -c 'printf b > \"$0\"' {} ';'",
+    "find . -type d -name a -exec touch {}/stray ';'",
+]
+
+
+def test_any_tree_after_any_damage_is_checked_out_as_in_a_new_folder(tree, tmp_path):
+    def contents(root):
+        paths = (path for path in root.rglob("*") if ".git" not in path.parts)
+        return {
+            path.relative_to(root): (
+                path.lstat().st_mode,
+                path.is_symlink() and path.readlink(),
+                path.is_file() and not path.is_symlink() and path.read_bytes(),
+            )
+            for path in paths
+        }
+
+    random, store, wanted = Random(1), tree.store, tree.store.tree_of(tree.head)
+    for number in range(60):
+        subprocess.run(["sh", "-c", random.choice(DAMAGE)], cwd=tree.path, capture_output=True)
+        wanted = store.objects.edit(wanted, random_edit(random, store))
+        tree._check_out(tree.head, wanted)  # a reset would hide a failure, by starting over
+        (new := tmp_path / str(number)).mkdir()
+        env = {"GIT_WORK_TREE": str(new), "GIT_INDEX_FILE": f"{new}.index"}
+        store.git("read-tree", "--reset", "-u", wanted, env=env)
+        assert contents(tree.path) == contents(new)
+        assert tree.snapshot() == wanted
+
+
+def test_a_folder_that_was_known_is_read_again_whatever_its_times_say(tree):
+    for _ in range(2):  # by then its contents are remembered
+        time.sleep(0.1)
+        tree.reset(tree.head)
+    line = "touch -r tests ../old; touch tests/conftest.py; touch -r ../old tests"
+    leave(tree, line)
+    time.sleep(0.1)
+    tree.reset(tree.head)
+    assert not (tree.path / "tests/conftest.py").exists()
+
+
+def test_a_forged_tree_removes_nothing_outside(tree):
+    (outside := tree.store.root / "file").touch()
+    store, steps = tree.store, len(tree.path.relative_to(tree.store.root).parts)
+    forged = store.git("mktree", stdin=f"100644 blob {store.objects.write('blob', b'')}\tfile\n".encode())
+    for _ in range(steps):
+        forged = store.git("mktree", stdin=f"040000 tree {forged}\t..\n".encode())
+    with pytest.raises(GitError):
+        tree.reset(tree.head, forged)
+    assert outside.exists()

@@ -1,0 +1,76 @@
+"""What gitbeat works out by itself must be what git would have said."""
+
+import os
+from random import Random
+
+import pytest
+
+from gitbeat.core.workspace.git import GitError
+from gitbeat.core.workspace.listing import REGULAR, entry
+from gitbeat.core.workspace.repository import Author
+from gitbeat.core.workspace.store import Remote, Store
+from tests.support.trees import random_edit
+
+
+@pytest.fixture(params=["sha1", "sha256"])
+def store(tmp_path, request):
+    return Store(tmp_path, Remote("none", object_format=request.param))
+
+
+def test_an_edited_tree_and_its_listing_are_those_of_gits_index(store, tmp_path):
+    random, tree, env = Random(1), store.git("mktree"), {"GIT_INDEX_FILE": str(tmp_path / "index")}
+    for _ in range(80):
+        edit = random_edit(random, store)
+        records = "".join(f"{about or '0 ' + '0' * len(tree)}\t{path}\0" for path, about in edit.items())
+        old, tree = tree, store.objects.edit(tree, edit)
+        store.git("update-index", "-z", "--index-info", stdin=os.fsencode(records), env=env)
+        assert tree == store.git("write-tree", env=env)
+        store.changes(old, tree)  # from which the listing is then worked out
+        listing = store.listing(tree)
+        listed = store.git.records("ls-tree", "-r", "-z", tree)
+        assert [f"{about}\t{path}" for path, about in listing.entries.items()] == listed
+        folders = store.git.records("ls-tree", "-r", "-d", "-z", "--name-only", tree)
+        assert listing.folders == set(folders) - set(listing.submodules)
+    store.git("fsck", "--strict")
+
+
+def test_a_timeless_commit_has_the_id_that_git_gives_it(store):
+    tree = store.with_files(store.git("mktree"), {"a/b": b"text"})
+    first = store.commit(tree, [], "Première\n", author=Author(" A <b>\nc", "a@example.invalid"))
+    assert store.git("log", "--format=%an|%ce|%s", first) == "A bc|a@example.invalid|Première"
+    dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "@1 +0000")
+    by_git = store.git("commit-tree", tree, "-p", first, stdin=b"no newline", env=dates)
+    assert store.commit(tree, [first, first], "no new\0line", timeless=True) == by_git
+    store.git("fsck", "--strict")
+
+
+def test_nothing_is_built_on_what_is_missing_or_of_another_kind(store):
+    tree = store.git("mktree")
+    for wrong in ("1" * len(tree), store.objects.write("blob", b""), f"{tree}\nparent {tree}", ""):
+        for made_of in ((wrong, []), (tree, [wrong])):
+            with pytest.raises(GitError, match="git finds no"):
+                store.commit(*made_of, "Text")
+
+
+@pytest.mark.parametrize("path", ["../a", "a/./b", "a//b", "/a", ".GIT/config", "a/.git", "", "a\0b"])
+def test_a_path_that_git_forbids_is_refused(store, path):
+    with pytest.raises(GitError, match="cannot hold"):
+        store.objects.edit(None, {path: entry(REGULAR, store.objects.write("blob", b""))})
+
+
+def test_a_look_at_a_clone_sees_each_move(clone, tmp_path):
+    store, main, other = (
+        Store(tmp_path / "store", Remote(str(clone.path / ".git"))),
+        "refs/heads/main",
+        "refs/heads/ma",
+    )
+    first = store.head(main)
+    assert store.heads(main, other) == {main: first}
+    clone.git("branch", "ma")
+    clone.commit({"new": "text"})
+    clone.git("pack-refs", "--all")
+    assert store.heads(main, other) == {main: clone.git("rev-parse", "main"), other: first}
+    assert store.read(store.head(main), "new") == b"text"
+    clone.git("branch", "--delete", "ma")
+    clone.git("reset", "--hard", first)
+    assert store.heads(main, other) == {main: first}
