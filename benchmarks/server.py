@@ -1,5 +1,6 @@
 """The real server against the stand-ins, with scripted models. All of it shares one machine."""
 
+import gc
 import json
 import re
 import subprocess
@@ -97,6 +98,8 @@ def flood(github, url):
         answer = requests.post(f"{url}/webhook", body, headers=headers)
         return time.perf_counter() - started - number / RATE, answer.status_code
 
+    gc.collect()
+    gc.freeze()  # or this process's own pauses would be counted
     with ThreadPoolExecutor(33) as pool:
         items = pool.submit(keep_items_running)
         answers = list(pool.map(send, range(RATE * SECONDS)))

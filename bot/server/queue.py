@@ -85,15 +85,19 @@ class WakeQueue:
         )
         self._started.set()
 
-    def put(self, wake: Wake) -> None:
+    def put(self, wake: Wake, delay: float | None = None) -> None:
         """Returns once the wake is kept. DBOS would wait for a lost database for ever, so this does not."""
-        if wake.key in self._waiting:  # one that has not started will see all that this one would
+        if self.covers(wake):
             return
-        insert = self._inserter.submit(self._insert, wake)
+        insert = self._inserter.submit(self._insert, wake, delay)
         try:
             insert.result(PUT_SECONDS)
         finally:
             insert.cancel()
+
+    def covers(self, wake: Wake) -> bool:
+        """Whether one is queued that has not started, and so will see all that this one would."""
+        return wake.key in self._waiting
 
     def rescue(self) -> bool:
         """Requeues any wakes that nobody is running. DBOS would leave each one blocking its thread for ever."""
@@ -124,18 +128,22 @@ class WakeQueue:
             return job not in self._running
         return bool(self._presence and server.isdigit() and self._presence.is_gone(server))
 
-    def _insert(self, wake: Wake) -> None:
+    def _insert(self, wake: Wake, delay: float | None) -> None:
         self._started.wait()  # a recovered wake can run before `start` has returned
         prefix = hashlib.sha256(wake.key.encode()).hexdigest()[:24]
         # A deduplication id would also match a wake that has started.
         if self._presence and DBOS.list_workflows(
-            status="ENQUEUED", workflow_id_prefix=prefix, load_input=False, load_output=False, limit=1
+            status=["ENQUEUED", "DELAYED"],
+            workflow_id_prefix=prefix,
+            load_input=False,
+            load_output=False,
+            limit=1,
         ):
             return
         with (
             self._queueing,
             SetWorkflowID(f"{prefix}-{secrets.token_hex(8)}"),
-            SetEnqueueOptions(queue_partition_key=wake.key),
+            SetEnqueueOptions(queue_partition_key=wake.key, delay_seconds=delay),
         ):
             self._queue.enqueue(self._run, asdict(wake))
             if not self._presence:

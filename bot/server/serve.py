@@ -6,6 +6,7 @@ import os
 import secrets
 import signal
 import sys
+import time
 
 from waitress.server import create_server
 
@@ -61,7 +62,7 @@ def _run(settings: Settings, host: str, port: int, poll: float | None) -> None:
         else secrets.token_hex()
     )
     worker = Worker(settings)
-    app = create_app(secret, settings.serves, worker.put, worker.problems)
+    app = create_app(secret, settings.serves, worker.deliver, worker.problems)
     overview = add_dashboard(app, settings)
     try:
         server = create_server(
@@ -74,7 +75,7 @@ def _run(settings: Settings, host: str, port: int, poll: float | None) -> None:
     worker.start(poll or SWEEP_SECONDS)
     if overview:
         in_background(overview.watch)
-    gc.freeze()  # or a full collection walks all that was imported, while deliveries wait
+    in_background(_keep_collections_short)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     print(f"Listening on http://{host}:{getattr(server, 'effective_port', port)}", flush=True)
     try:
@@ -84,3 +85,13 @@ def _run(settings: Settings, host: str, port: int, poll: float | None) -> None:
     # The queue's threads hold the unfinished wakes open on purpose, so there is nothing to join.
     logging.shutdown()
     os._exit(0)
+
+
+def _keep_collections_short() -> None:
+    """Deliveries wait while garbage is collected. So it is done often, and passes over all that was imported."""
+    gc.set_threshold(700)
+    modules = 0
+    while True:
+        if modules != (modules := len(sys.modules)):  # the SDKs come with the first job
+            gc.freeze()
+        time.sleep(2)

@@ -4,15 +4,19 @@ import logging
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from gitbeat.bot.dispatch import dispatch
 from gitbeat.bot.github.router import Wake
 from gitbeat.bot.pruning import prune_home
 from gitbeat.bot.server.access import PROBLEM, Access
 from gitbeat.bot.server.crew import Crew, CrewFor
+from gitbeat.bot.server.inbox import Inbox
 from gitbeat.bot.server.metrics import Measured, waking
+from gitbeat.bot.server.pace import Pace
 from gitbeat.bot.server.queue import WakeQueue
 from gitbeat.bot.settings import Settings
 from gitbeat.bot.wiring import github_runner, known_repos
@@ -35,6 +39,7 @@ class Worker:
     def __init__(self, settings: Settings) -> None:
         url = settings.gitbeat_database_url
         self._queue = WakeQueue(settings.home, url.get_secret_value() if url else None, self._handle)
+        self._inbox = None if url else Inbox(settings.home)
         self._settings = settings
         self._shutdown = threading.Event()
         self._running: dict[threading.Event, str] = {}  # each running wake's nudge, and its key
@@ -44,24 +49,31 @@ class Worker:
         self._prune_at = time.monotonic()
         self._is_full = False
         self._crew = Crew()
+        self._pace = Pace()
         self._access = Access(self._ask_github)
 
     def start(self, sweep_seconds: float) -> None:
         self._queue.start()
-        for chore, seconds in (
+        chores: list[tuple[Callable[[], None], float]] = [
             (self._sweep, sweep_seconds),
             (self._rescue, RESCUE_SECONDS),
             (self._retry, RETRY_SECONDS),
             (self._prune, PRUNE_SECONDS / 60),
-        ):
+        ]
+        if self._inbox:
+            chores.append((partial(self._inbox.hand_over, self._put), 0))
+        for chore, seconds in chores:
             threading.Thread(target=self._repeat, args=(chore, seconds), daemon=True).start()
 
-    def put(self, wake: Wake) -> None:
-        try:
-            self._queue.put(wake)
-        except Exception:
-            self._is_full |= not has_room(self._settings.home)
-            raise
+    def deliver(self, wake: Wake) -> None:
+        """Returns once the wake is kept."""
+        keep = self._inbox.add if self._inbox and not self._queue.covers(wake) else self._put
+        with self._noticing_a_full_disk():
+            keep(wake, self._pace.delay(wake.key, time.monotonic()))
+
+    def _put(self, wake: Wake, delay: float | None = None) -> None:
+        with self._noticing_a_full_disk():
+            self._queue.put(wake, delay)
         # A thread that is being worked on hears a new comment at once, not after its long action.
         for nudge, key in list(self._running.items()):
             if key == wake.key:
@@ -80,6 +92,14 @@ class Worker:
                 nudge.set()
             self._changed.wait_for(lambda: not self._running, STOP_SECONDS)
 
+    @contextmanager
+    def _noticing_a_full_disk(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception:
+            self._is_full |= not has_room(self._settings.home)
+            raise
+
     def _repeat(self, chore: Callable[[], None], seconds: float) -> None:
         while True:
             try:
@@ -91,7 +111,7 @@ class Worker:
 
     def _sweep(self) -> None:
         for repo in () if self._access.refused_on else known_repos(self._settings):
-            self.put(Wake(repo))
+            self._put(Wake(repo))
         self._queue.prune()
 
     def _rescue(self) -> None:
@@ -171,6 +191,6 @@ class Worker:
     def _follow_with(self, wakes: list[Wake]) -> None:
         for following in wakes:
             try:
-                self.put(following)
+                self._put(following)
             except Exception:
                 self._again.add(following)  # a sweep would not find it a second time

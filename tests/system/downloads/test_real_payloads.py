@@ -87,7 +87,7 @@ def deliver_all(examples, log):
         assert answers.total() == EXAMPLES
         assert [answer for answer in answers if answer[0] not in (200, 202)] == []
         assert {name: count for (code, name), count in answers.items() if code == 202} == WAKING
-        until(lambda: not wakes().keys() & {"ENQUEUED", "PENDING"})
+        until(lambda: not wakes().keys() & {"DELAYED", "ENQUEUED", "PENDING"})
     assert wakes().keys() == {"SUCCESS"}
     # Wakes that wait for the same thread are coalesced, so threads are counted, not deliveries.
     assert {wake.key for example in examples if (wake := route(*example))} <= wakes(
