@@ -52,15 +52,15 @@ class ItemLocator:
         return named[0] if len(named) == 1 and "*" not in named[0] else None
 
     def is_local(self, item: str) -> bool:
-        return not THREAD_ITEM.fullmatch(item) and bool(self.checkout.resolve(log_ref(item)))
+        return bool(self._local_head(item))
 
     def log_of(self, item: str) -> tuple[Repository, str]:
         """The repository that holds the item's log, and its head."""
-        on_github = not self.is_local(item) and self._reaches_github
+        if head := self._local_head(item):
+            return self.checkout, head
+        ref, on_github = log_ref(item), self._reaches_github
         source = self._github_store() if on_github else self.checkout
-        ref = log_ref(item)
-        head = source.head(ref) if isinstance(source, Store) else source.resolve(ref)
-        if head:
+        if head := source.head(ref) if isinstance(source, Store) else source.resolve(ref):
             return source, head
         if THREAD_ITEM.fullmatch(item) and not on_github:
             self._github_store()  # says what is missing
@@ -96,6 +96,9 @@ class ItemLocator:
             runner = wiring.local_runner(self.settings, self.local_store(), self.checkout.branch)
         runner.sandbox()  # a broken one must show before anything is recorded
         return replace(runner, config=config)
+
+    def _local_head(self, item: str) -> str | None:
+        return None if THREAD_ITEM.fullmatch(item) else self.checkout.resolve(log_ref(item))
 
     @property
     def _reaches_github(self) -> bool:

@@ -13,6 +13,7 @@ import click
 from rich.console import Console
 from rich.text import Text
 
+from gitbeat.bot.cli.standing import standing
 from gitbeat.bot.host import machine
 from gitbeat.bot.locator import ItemLocator
 from gitbeat.bot.settings import load_settings
@@ -21,7 +22,7 @@ from gitbeat.core.background import in_background
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.heartbeat.commands.handler import Command
 from gitbeat.core.heartbeat.loop import WakeResult, wake
-from gitbeat.core.heartbeat.report.wording import headline, standing
+from gitbeat.core.heartbeat.report.wording import headline
 from gitbeat.core.heartbeat.runner import Progress, Runner
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.events import Opened

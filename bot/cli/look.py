@@ -1,14 +1,16 @@
 """The commands that show where items stand, and what happened to one."""
 
 import json
+import os
 from collections.abc import Iterator
 
 import click
 
+from gitbeat.bot.cli.standing import standing
 from gitbeat.bot.locator import ItemLocator
 from gitbeat.bot.terminal import say
 from gitbeat.core.heartbeat.decide import Row, decide
-from gitbeat.core.heartbeat.report.wording import headline, standing
+from gitbeat.core.heartbeat.report.wording import headline
 from gitbeat.core.log.facts import fact
 from gitbeat.core.log.fold import fold
 from gitbeat.core.log.ref import UnreadableLog, read_events
@@ -24,6 +26,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 @json_option
 def status(item: str | None, as_json: bool) -> None:
     """Show where an item stands or, with none named, list them all."""
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # looking for them opens every installed package
     locator = ItemLocator()
     if item:
         state = fold(locator.events(item))

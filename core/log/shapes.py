@@ -20,7 +20,7 @@ class Actor(Shape):
         return f"{self.role} ({self.name})" if self.name else self.role
 
 
-ORCHESTRATOR = Actor(role="orchestrator")
+ORCHESTRATOR = Actor.model_construct(role="orchestrator")  # or importing this would build a validator
 
 
 class Quote(Shape):

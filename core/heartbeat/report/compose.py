@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from gitbeat.core.gate.report import headline, markdown
 from gitbeat.core.heartbeat.commands.verbs import THREAD
 from gitbeat.core.heartbeat.now import Now, last_known
+from gitbeat.core.heartbeat.report.layout import layout
 from gitbeat.core.heartbeat.report.markers import marker
-from gitbeat.core.heartbeat.report.wording import layout
 from gitbeat.core.log.events import Event, PullGated
 from gitbeat.core.log.facts import fact
 from gitbeat.core.log.shapes import ReviewNote
@@ -73,7 +73,7 @@ def note_reply(state: State, task: Task, note: ReviewNote, key: str) -> str:
 
 
 def _body(state: State, key: str, name: str, **values: object) -> str:
-    return fit(f"{marker(state.item, key)}\n{layout(state, name, terminal=False, **values)}")
+    return fit(f"{marker(state.item, key)}\n{layout(state, name, **values)}")
 
 
 def _graph(state: State) -> str:

@@ -3,9 +3,9 @@
 import re
 
 from gitbeat.core.heartbeat.report import proof
+from gitbeat.core.heartbeat.report.layout import layout
 from gitbeat.core.heartbeat.report.markers import marker
 from gitbeat.core.heartbeat.report.pull_template import fill
-from gitbeat.core.heartbeat.report.wording import layout
 from gitbeat.core.log.state import State
 from gitbeat.core.markdown import fit
 

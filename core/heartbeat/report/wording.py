@@ -3,14 +3,12 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from gitbeat.core.heartbeat.now import last_known
 from gitbeat.core.log.events import Escalated
-from gitbeat.core.log.facts import CI_IS, check_line, cost, dollars, fact, finding_line
-from gitbeat.core.log.shapes import REFUSABLE
+from gitbeat.core.log.facts import CI_IS, fact
 from gitbeat.core.log.state import ITEM_WIDE, State
 from gitbeat.core.markdown import code
 from gitbeat.core.plan.difference import difference
-from gitbeat.core.templates import render
+from gitbeat.core.text import sentence
 
 _HEADLINES = {
     "idle": "No work has been requested",
@@ -134,31 +132,36 @@ def _typed(item: str | None, verb: str, words: str | None = None, text: str = ""
     return f"`{' '.join(filter(None, parts))}`"
 
 
-def layout(state: State, name: str, *, terminal: bool = False, **values: object) -> str:
-    baseline, over = state.branch.baseline, state.phase in ("done", "closed")
-    values |= {
-        "headline": headline(state),
-        "next_step": next_step(state, terminal=terminal),
-        "cost": cost(state),
-    }
-    values["warning"] = fact(baseline) if baseline and not over else None
+def tells_ci(state: State) -> bool:
+    return bool(state.ci and (state.phase == "done" or state.ci.state == "failed"))
+
+
+def ci_lines(state: State) -> Iterator[tuple[str, str]]:
+    """A sentence on each check that has not passed, with the address of its page."""
+    ci, response = state.ci, state.branch.ci_response
+    assert ci
+    excused = response.excused if response and response.head == ci.head else {}
+    for check in ci.checks:
+        note = check.note or excused.get(check.name, "")
+        no_repair = "No repair is tried." if note and check.state == "failed" else ""
+        yield (
+            " ".join(filter(None, (f"{code(check.name)} {CI_IS[check.state]}.", note, no_repair))),
+            check.url,
+        )
+    if ci.more:
+        yield f"And {ci.more} more that have not passed.", ""
+
+
+def ci_summary(state: State) -> str:
+    """For when no check is listed."""
+    assert state.ci
+    return sentence((fact(state.ci) or "") if state.ci.seq else "CI has not been read yet")
+
+
+def plan_changes(state: State) -> list[str]:
+    """How what waits for approval differs from the plan before it."""
     is_repair = bool(state.planning.repair)
     revised = [
         task.package for task in state.tasks.values() if not task.commit and bool(task.fix) == is_repair
     ]
-    values["changes"] = difference(state.planning.before, revised) if state.planning.approval_reason else []
-    functions = {"fact": fact, "dollars": dollars, "check_line": check_line, "finding_line": finding_line}
-    ci, response = state.ci, state.branch.ci_response
-    values |= {
-        "terminal": terminal,
-        "ci_is": CI_IS,
-        "tells_ci": bool(ci and (state.phase == "done" or ci.state == "failed")),
-        "excused": response.excused if ci and response and response.head == ci.head else {},
-    }
-    values = {"refusable": REFUSABLE, "findings": state.findings} | values
-    return render(f"heartbeat/report/layouts/{name}.md", state=state, **functions, **values)
-
-
-def standing(state: State) -> str:
-    """The terminal's form of the status comment."""
-    return layout(state, "terminal", terminal=True, now=last_known(state))
+    return difference(state.planning.before, revised) if state.planning.approval_reason else []

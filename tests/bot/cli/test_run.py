@@ -171,13 +171,16 @@ def test_bad_input_names_its_fix(clone, arguments, code, message):
     assert message in clone.gitbeat(*arguments, code=code)
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["status"]])
-def test_looking_imports_no_sdk(clone, arguments):
+@pytest.mark.parametrize("arguments", [["--help"], ["status"], ["status", "job"]])
+def test_looking_imports_no_sdk(clone, models, arguments):
+    models.script(PLANNER, plans())
+    clone.gitbeat("plan", "Spelling", "--name", "job", code=3)
     command = [sys.executable, "-X", "importtime", "-m", "gitbeat.bot.cli", *arguments]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
     imported = {line.rpartition("|")[2].strip() for line in lines}
     assert "click" in imported
     assert not imported & {"anthropic", "openai", "github", "dbos", "flask"}
+    assert "jinja2" not in imported or arguments == ["status"]  # a list also asks whether there is a GitHub
 
 
 def test_an_items_name_is_not_taken_for_a_new_request(clone, models):

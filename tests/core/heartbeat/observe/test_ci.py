@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from gitbeat.bot.cli.standing import standing
 from gitbeat.bot.github.workflows import started_by_a_pull
 from gitbeat.core.heartbeat.forge import CiCheck
 from gitbeat.core.heartbeat.observe.unmendable import by_its_log, by_its_name
-from gitbeat.core.heartbeat.report.wording import standing
 from gitbeat.core.log.summary import summary
 from tests.standins.github.workflows import ACTIONS_BOT
 from tests.support.github import BOT, Installed, status

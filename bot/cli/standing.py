@@ -1,0 +1,102 @@
+"""The terminal's form of the status comment. It is no template, since loading Jinja would be a sixth of `status`."""
+
+from collections.abc import Iterator
+from textwrap import indent
+
+from gitbeat.core.heartbeat.now import last_known
+from gitbeat.core.heartbeat.report.wording import (
+    ci_lines,
+    ci_summary,
+    headline,
+    next_step,
+    plan_changes,
+    tells_ci,
+)
+from gitbeat.core.log.facts import cost, dollars, fact, finding_line
+from gitbeat.core.log.state import State
+from gitbeat.core.log.task import Task
+from gitbeat.core.text import one_line, sentence
+
+
+def standing(state: State) -> str:
+    return "\n".join(_lines(state)).strip()
+
+
+def _lines(state: State) -> Iterator[str]:
+    yield f"{state.item}: {headline(state)}"
+    if state.ci and tells_ci(state):
+        yield from (f"  {line} {url}".rstrip() for line, url in ci_lines(state))
+        if not state.ci.checks:
+            yield ci_summary(state)
+    if state.tasks or tells_ci(state):
+        yield ""
+    if now := last_known(state):
+        yield f"Now: {now}."
+    if state.tasks:
+        yield from _packages(state)
+    yield ""
+    yield from _outcome(state)
+    if (baseline := state.branch.baseline) and baseline.result.outcome == "skipped":
+        yield sentence(fact(baseline) or "")
+    yield f"Cost: {cost(state)}"
+    yield next_step(state, terminal=True)
+
+
+def _packages(state: State) -> Iterator[str]:
+    plan, planned = state.planning.plan, state.planning.planned
+    yield f"{one_line(plan.headline)} (plan {planned.plan_hash[:7]})" if plan and planned else "Repairs"
+    for task in state.tasks.values():
+        usd = state.accounting.spent.by_task.get(task.id)
+        parts = [
+            f"  [{'x' if task.commit else ' '}] {task.id} {one_line(task.package.title, 100)}",
+            task.commit[:7] if task.commit else "",
+            f"({task.attempts} attempts)" if task.attempts > 1 else "",
+            dollars(usd) if usd else "",
+        ]
+        yield "  ".join(filter(None, parts))
+        if state.phase == "awaiting_approval" and not task.commit:
+            yield from (f"      {line}" for line in _to_approve(task))
+
+
+def _to_approve(task: Task) -> Iterator[str]:
+    package, prompt = task.package, task.package.prompt
+    yield one_line(prompt.objective, 400)
+    if prompt.context:
+        yield one_line(prompt.context, 1500)
+    yield f"risk {task.risk}; may change {', '.join(package.owned.entries)}"
+    if package.changes_tests:
+        yield f"may change or remove these tests and checks: {', '.join(package.changes_tests)}"
+    for each in prompt.acceptance:
+        check = (each.verify or "judged from the diff") + "; holds already" * each.holds_already
+        yield f"{each.id}: {one_line(each.statement)} ({check})"
+
+
+def _outcome(state: State) -> Iterator[str]:
+    if state.phase == "done" and state.branch.released:
+        yield from _evidence(state)
+        yield ""
+    elif state.phase == "awaiting_answer" and (asked := state.conversation.question):
+        yield from ("The planner asks:", indent(asked.question, "  "), "")
+    elif state.phase == "awaiting_approval":
+        yield from plan_changes(state)
+        yield f"It waits because {state.planning.approval_reason}."
+    elif state.phase == "escalated" and (stop := state.escalation):
+        yield stop.reason
+        if stop.detail:
+            yield indent(stop.detail.strip(), "  ")
+        yield ""
+
+
+def _evidence(state: State) -> Iterator[str]:
+    release, review = state.branch.release, state.branch.review
+    for tick in release.ticks if release else ():
+        proof = "held already" if tick.proof == "holds" else f"is {tick.proof}"
+        yield f"{tick.task} {tick.criterion} {proof}: {tick.summary}"
+    for finding in state.findings:
+        how = f" ({finding.standing})" if finding.standing != "shown" else ""
+        yield f"Look at {finding_line(finding)}{how}" + (finding.reason and f" The planner: {finding.reason}")
+    for point in review.points if review else ():
+        place = (f" of {point.path}" if point.path else "") + (f":{point.line}" if point.line else "")
+        yield f"The planner's review{place}: {one_line(point.text, 1000)}"
+    for text, author in state.lessons.items():
+        yield f"The {author.role} offers a line for .gitbeat/OPS.md: {text}"

@@ -1,0 +1,26 @@
+"""Fills one of the layouts beside this file, with what any of them may say of an item."""
+
+from gitbeat.core.heartbeat.report import wording
+from gitbeat.core.log.facts import check_line, cost, dollars, fact, finding_line
+from gitbeat.core.log.shapes import REFUSABLE
+from gitbeat.core.log.state import State
+from gitbeat.core.templates import render
+
+_FUNCTIONS = (fact, dollars, check_line, finding_line, wording.ci_lines, wording.ci_summary)
+
+
+def layout(state: State, name: str, **values: object) -> str:
+    baseline, over = state.branch.baseline, state.phase in ("done", "closed")
+    common = {
+        "state": state,
+        "headline": wording.headline(state),
+        "next_step": wording.next_step(state),
+        "cost": cost(state),
+        "warning": fact(baseline) if baseline and not over else None,
+        "changes": wording.plan_changes(state),
+        "tells_ci": wording.tells_ci(state),
+        "refusable": REFUSABLE,
+        "findings": state.findings,
+    }
+    functions = {function.__name__: function for function in _FUNCTIONS}
+    return render(f"heartbeat/report/layouts/{name}.md", **common | functions | values)
