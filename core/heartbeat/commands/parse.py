@@ -44,6 +44,9 @@ def parse(typed: str, by: str) -> Command:
     options: dict[str, str] = {}
 
     def take(match: re.Match[str]) -> str:
+        around = (match.string[: match.start()], match.string[match.end() :])
+        if match[0][0] != "-" and all(_OPTION.sub("", words).strip() for words in around):
+            return match[0]  # within a sentence, a dash is a dash
         if match[1] in allowed and match[2]:
             options[match[1]] = match[2].strip("`")
             return ""

@@ -91,3 +91,17 @@ def test_a_mistake_names_its_fix(body, fix):
 def test_a_budget_is_used_wherever_it_is_taken(verb):
     [command] = commands(f"/beat {verb} --budget 3")
     assert (command.text, command.budget) == ("", 3)
+
+
+@pytest.mark.parametrize(
+    ("typed", "text", "base"),
+    [
+        ("fix it —base class first, then the rest", "fix it —base class first, then the rest", None),
+        ("keep it small —budget cuts are coming", "keep it small —budget cuts are coming", None),
+        ("—budget 5 —base dev fix it", "fix it", "dev"),
+        ("fix it —base dev —budget 5", "fix it", "dev"),
+    ],
+)
+def test_a_dash_starts_an_option_only_before_or_after_the_text(typed, text, base):
+    [command] = commands(f"/beat run {typed}")
+    assert (command.text, command.base) == (text, base)
