@@ -16,11 +16,15 @@ from gitbeat.core.log.witness import Witness
 from gitbeat.core.workspace.store import Move, PushRefused, Store
 
 BACKOFF_SECONDS = (1.0, 2.0, 4.0)
+# A server that answers fetches, and fails a push for so long, has no outage: it will not take that push.
+OUTAGE_SECONDS = 3600
 
 # What was paid for or done outside stays true, whatever another runner did meanwhile.
 _ALWAYS_KEPT = (ev.Spent, ev.Implemented, ev.Told)
 # Spend that a full disk or a hung git kept out of an item's log. This process's next record holds it.
 _unwritten: dict[tuple[str, str], list[ev.Event]] = {}
+# Since when pushes of these refs have failed so, by store.
+_failing: dict[tuple[str, ...], float] = {}
 
 
 class LostRace(Exception):
@@ -142,6 +146,7 @@ class Journal:
         """None once the remote has it all, or the remote's heads if one of them moved."""
         assert self._head
         moves = {self.ref: Move(self._remote, self._head), **moves}
+        since = _failing.pop(key := (self._store.id, *moves), time.monotonic())
         for pause in (*BACKOFF_SECONDS, None):
             try:
                 self._store.push(moves)
@@ -160,6 +165,9 @@ class Journal:
                     return heads
             if pause is not None:
                 time.sleep(pause)
+        is_outage = is_outage and time.monotonic() - since < OUTAGE_SECONDS
+        if is_outage and heads is not None:
+            _failing[key] = since
         raise (Unreachable if is_outage or heads is None else CannotPush)(
             self._redact(f"The remote refused the push. {self._store.push_advice(reason)}\n{reason}")
         )

@@ -10,6 +10,7 @@ import yaml
 
 from gitbeat.bot.demo.models.script import block
 from gitbeat.bot.settings import load_settings
+from gitbeat.core.errors import GitbeatError, Unreachable
 from gitbeat.core.heartbeat.decide import decide
 from gitbeat.core.heartbeat.loop import wake
 from gitbeat.core.heartbeat.wakes.items import wake_thread
@@ -107,6 +108,24 @@ def test_a_plan_whose_push_meets_an_outage_reaches_the_branch_later(github, mode
     )
     beats = [event.action for event in github.events() if isinstance(event, ev.Beat)]
     assert beats[:2] == ["plan", "commit_plan"]
+
+
+def test_a_push_that_the_server_keeps_failing_stops_the_item_in_the_end(github, models, monkeypatch):
+    def before_the_fault(call):
+        github.hub.fail("POST", "git-receive-pack", 500, 10_000)
+        return plans(package(), second())
+
+    script_steadily(models)
+    models.script(PLANNER, before_the_fault)
+    issue = github.issue("/beat run")
+    with pytest.raises(Unreachable):
+        github.wake(issue)
+    assert not from_bot(issue, "escalated")
+    monkeypatch.setattr("gitbeat.core.log.journal.OUTAGE_SECONDS", 0.001)
+    with pytest.raises(GitbeatError):
+        github.wake(issue)
+    [said] = from_bot(issue, "escalated")
+    assert "HTTP 500" in said
 
 
 @pytest.mark.parametrize(("status", "is_outage"), [(403, False), (413, False), (429, True), (500, True)])
