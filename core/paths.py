@@ -10,6 +10,7 @@ from pydantic import AfterValidator
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
+WORKFLOWS = ".github/workflows"
 NOT_IN_A_BRANCH = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|//|@\{|^[-/.]|/\.|[/.]$|\.lock(/|$)")
 
 

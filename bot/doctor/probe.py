@@ -12,7 +12,8 @@ from gitbeat.bot.github.api import Api
 from gitbeat.bot.github.forge import GitHubForge
 from gitbeat.bot.settings import Settings
 from gitbeat.core.errors import GitbeatError
-from gitbeat.core.heartbeat.forge import WORKFLOWS, CiCheck, Pull
+from gitbeat.core.heartbeat.forge import CiCheck, Pull
+from gitbeat.core.paths import WORKFLOWS
 from gitbeat.core.templates import environment
 from gitbeat.core.workspace.store import Move, PushRefused
 

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 import yaml
 
-from gitbeat.core.heartbeat.forge import WORKFLOWS
+from gitbeat.core.paths import WORKFLOWS
 
 
 @dataclass(frozen=True)

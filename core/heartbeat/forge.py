@@ -8,8 +8,6 @@ from typing import Literal, Protocol
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.workspace.repository import Author
 
-WORKFLOWS = ".github/workflows"
-
 CheckState = Literal["passed", "failed", "running", "waiting", "not_started", "skipped", "unknown"]
 RemarkKind = Literal["issue", "comment", "label", "review", "inline"]
 

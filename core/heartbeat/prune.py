@@ -15,6 +15,7 @@ from gitbeat.core.workspace.git import FETCH_TIMEOUTS
 from gitbeat.core.workspace.installs import Installs
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.store import Store
+from gitbeat.core.workspace.worktree import TREES_LINK, is_ours
 
 DAY = 24 * 3600
 _BY_ITEM = ("turns", "witnessed", "locks/items")
@@ -76,18 +77,16 @@ class _Pruning:
 
     def caches(self, open_items: set[str]) -> None:
         """Open items keep the first worktree, the installs that serve them, and the last day's results."""
-        installs, elsewhere = Installs(self._root), self._root / "trees-elsewhere"
+        installs, elsewhere = Installs(self._root), self._root / TREES_LINK
         with locked(self._root / "locks" / "lent", wait=False) as idle:
             results = (file for file in (self._root / "runs").rglob("*") if not file.is_dir())
             wanted = open_items or not idle
             self._expire(results, min(self._before, time.time() - DAY) if wanted else self._before)
             if not idle:
                 return
-            # A cleaner may have removed it, and someone else taken its name.
-            is_ours = elsewhere.is_dir() and elsewhere.stat().st_uid == os.geteuid()
-            trees = [*self._within("trees"), *(elsewhere.iterdir() if is_ours else ())]
+            trees = [*self._within("trees"), *(elsewhere.iterdir() if is_ours(elsewhere) else ())]
             self._expire((each for each in trees if not (open_items and each.name == "0")), self._before)
-            if is_ours and not any(elsewhere.iterdir()):
+            if is_ours(elsewhere) and not any(elsewhere.iterdir()):
                 elsewhere.resolve().rmdir()
                 elsewhere.unlink()
             installs.trim()

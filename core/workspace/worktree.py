@@ -25,6 +25,13 @@ from gitbeat.core.workspace.sandbox import CHECKOUT, HOME, Sandbox
 from gitbeat.core.workspace.store import Store
 from gitbeat.core.workspace.submodules import Origin
 
+TREES_LINK = "trees-elsewhere"  # a link to a temporary folder
+
+
+def is_ours(link: Path) -> bool:
+    """A cleaner may have removed the folder, and someone else taken its name."""
+    return link.is_dir() and link.stat().st_uid == os.geteuid()
+
 
 @dataclass(frozen=True)
 class Built:
@@ -69,10 +76,9 @@ class Worktrees:
         root = self.store.root
         if self._sandbox.bubblewrap or not any(part.startswith(".") for part in root.parts):
             return root / "trees"
-        link = root / "trees-elsewhere"
+        link = root / TREES_LINK
         with locked(root / "locks" / "trees" / "link"):
-            # A cleaner may have removed it, and someone else taken its name.
-            if not (link.is_dir() and link.stat().st_uid == os.geteuid()):
+            if not is_ours(link):
                 remove(link)
                 link.symlink_to(tempfile.mkdtemp(prefix="gitbeat-trees-"))
         return link.resolve()

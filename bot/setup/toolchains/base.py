@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from gitbeat.bot.setup.project import Project
 from gitbeat.bot.setup.steps.step import Step
 
-WORKFLOWS = ".github/workflows"
 TOOLS = "$HOME/.tools"  # where `setup` puts the programs that it fetches
 _TAKES_A_PATH = re.compile(
     r"-[rcp]|--(?:require|config\S*|import|loader|file|setup\S*|ignore\S*|exclude|root\S*|dir|project|deselect|opts"

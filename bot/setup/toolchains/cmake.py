@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from gitbeat.bot.setup.steps.step import Step
-from gitbeat.bot.setup.toolchains.base import TOOLS, WORKFLOWS, Guess, Toolchain
+from gitbeat.bot.setup.toolchains.base import TOOLS, Guess, Toolchain
+from gitbeat.core.paths import WORKFLOWS
 
 _FOLDER = "cmake-build"  # `build` is sometimes a folder of the project's own
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp")

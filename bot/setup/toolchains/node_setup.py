@@ -4,8 +4,9 @@ import re
 
 from gitbeat.bot.setup.project import Project, string, table
 from gitbeat.bot.setup.sources.scripts import MANAGERS
-from gitbeat.bot.setup.toolchains.base import TOOLS, WORKFLOWS, Guess
+from gitbeat.bot.setup.toolchains.base import TOOLS, Guess
 from gitbeat.core.languages.javascript import JavaScript
+from gitbeat.core.paths import WORKFLOWS
 
 _PNPM_BY_LOCK = {"5": "7", "6": "8"}
 

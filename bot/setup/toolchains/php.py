@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from gitbeat.bot.setup.project import table
 from gitbeat.bot.setup.steps.step import Step
-from gitbeat.bot.setup.toolchains.base import WORKFLOWS, Guess, Toolchain
+from gitbeat.bot.setup.toolchains.base import Guess, Toolchain
+from gitbeat.core.paths import WORKFLOWS
 
 _THROUGH_PHP = r"(?:php (?:-d ?\S+ )*(?:\S*/)?)?"
 _LINTERS = {

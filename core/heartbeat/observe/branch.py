@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from gitbeat.core.heartbeat.forge import WORKFLOWS, Thread
+from gitbeat.core.heartbeat.forge import Thread
 from gitbeat.core.heartbeat.heads import Heads
 from gitbeat.core.heartbeat.planning.approval import planned
 from gitbeat.core.heartbeat.planning.objections import rewrites
@@ -11,7 +11,7 @@ from gitbeat.core.log import events as ev
 from gitbeat.core.log.ops import abandon
 from gitbeat.core.log.shapes import Actor
 from gitbeat.core.log.state import State
-from gitbeat.core.paths import Scope
+from gitbeat.core.paths import WORKFLOWS, Scope
 from gitbeat.core.plan.base import hash_at, plan_base_commit
 from gitbeat.core.plan.source import load_plan, plan_path
 from gitbeat.core.plan.validate import readiness
