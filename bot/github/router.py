@@ -1,8 +1,9 @@
 """What a delivery says to look at. That is all that it says: the wake reads the facts from GitHub itself."""
 
 import re
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Self
 
 from gitbeat.bot.github.credential import REPO_NAME
 from gitbeat.bot.github.threads import LABEL
@@ -20,6 +21,11 @@ class Wake:
     branch: str | None = None
     before: str | None = None
     commit: str | None = None
+
+    @classmethod
+    def stored(cls, values: Mapping[str, Any]) -> Self:
+        """A newer server may have stored more fields."""
+        return cls(**{field.name: values[field.name] for field in fields(cls) if field.name in values})
 
     @property
     def key(self) -> str:

@@ -25,8 +25,9 @@ class Inbox:
         self._arrived = threading.Event()
         self._cleared = time.monotonic()
         left = self._database.execute("SELECT id, wake, delay FROM wakes ORDER BY id")
-        self._waiting = deque((number, Wake(**json.loads(wake)), delay) for number, wake, delay in left)
+        self._waiting = deque((number, Wake.stored(json.loads(wake)), delay) for number, wake, delay in left)
         self._last_taken: int | None = None
+        self.is_stuck = False  # the queue has refused the oldest
 
     def add(self, wake: Wake, delay: float | None) -> None:
         with self._turn:
@@ -41,7 +42,12 @@ class Inbox:
         self._arrived.wait(CLEAR_SECONDS)
         self._arrived.clear()
         while self._waiting:
-            put(*self._waiting[0][1:])
+            try:
+                put(*self._waiting[0][1:])
+            except Exception:
+                self.is_stuck = True
+                raise
+            self.is_stuck = False
             self._last_taken = self._waiting.popleft()[0]
         # Seldom, since deliveries wait for this write.
         if self._last_taken and time.monotonic() > self._cleared + CLEAR_SECONDS:

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -67,8 +67,7 @@ class WakeQueue:
         def run(wake: dict[str, Any]) -> None:
             self._running.add(DBOS.workflow_id)
             try:
-                # A newer server on the same database may add fields.
-                known = Wake(**{field.name: wake.get(field.name) for field in fields(Wake)})  # type: ignore[arg-type]
+                known = Wake.stored(wake)
                 with self._queueing:
                     self._waiting.discard(known.key)
                 self._handle(known)

@@ -67,9 +67,12 @@ class Worker:
 
     def deliver(self, wake: Wake) -> None:
         """Returns once the wake is kept."""
-        keep = self._inbox.add if self._inbox and not self._queue.covers(wake) else self._put
-        with self._noticing_a_full_disk():
-            keep(wake, self._pace.delay(wake.key, time.monotonic()))
+        delay = self._pace.delay(wake.key, time.monotonic())
+        if self._inbox and not (self._inbox.is_stuck or self._queue.covers(wake)):
+            with self._noticing_a_full_disk():
+                self._inbox.add(wake, delay)
+        else:
+            self._put(wake, delay)
 
     def _put(self, wake: Wake, delay: float | None = None) -> None:
         with self._noticing_a_full_disk():

@@ -58,7 +58,7 @@ class _Pruning:
                 "objects/pack/.tmp-*",
                 "*.lock",
                 "refs/**/*.lock",
-                "fast_import_crash_*",
+                "fast_import_crash_*",  # of earlier releases
             )
             found = (file for pattern in patterns for file in path.glob(pattern))
             self._expire(found, time.time() - (0 if quiet else git.seconds * FETCH_TIMEOUTS + 60))

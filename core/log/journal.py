@@ -18,13 +18,14 @@ from gitbeat.core.workspace.store import Move, PushRefused, Store
 BACKOFF_SECONDS = (1.0, 2.0, 4.0)
 # A server that answers fetches, and fails a push for so long, has no outage: it will not take that push.
 OUTAGE_SECONDS = 3600
+SAME_OUTAGE_SECONDS = 600  # between two failures
 
 # What was paid for or done outside stays true, whatever another runner did meanwhile.
 _ALWAYS_KEPT = (ev.Spent, ev.Implemented, ev.Told)
 # Spend that a full disk or a hung git kept out of an item's log. This process's next record holds it.
 _unwritten: dict[tuple[str, str], list[ev.Event]] = {}
-# Since when pushes of these refs have failed so, by store.
-_failing: dict[tuple[str, ...], float] = {}
+# When pushes of these refs began to fail so, and when they last did, by store.
+_failing: dict[tuple[str, ...], tuple[float, float]] = {}
 
 
 class LostRace(Exception):
@@ -146,7 +147,9 @@ class Journal:
         """None once the remote has it all, or the remote's heads if one of them moved."""
         assert self._head
         moves = {self.ref: Move(self._remote, self._head), **moves}
-        since = _failing.pop(key := (self._store.id, *moves), time.monotonic())
+        key, now = (self._store.id, *moves), time.monotonic()
+        since, last = _failing.pop(key, (now, now))
+        since = since if now - last < SAME_OUTAGE_SECONDS else now
         for pause in (*BACKOFF_SECONDS, None):
             try:
                 self._store.push(moves)
@@ -167,7 +170,7 @@ class Journal:
                 time.sleep(pause)
         is_outage = is_outage and time.monotonic() - since < OUTAGE_SECONDS
         if is_outage and heads is not None:
-            _failing[key] = since
+            _failing[key] = since, time.monotonic()
         raise (Unreachable if is_outage or heads is None else CannotPush)(
             self._redact(f"The remote refused the push. {self._store.push_advice(reason)}\n{reason}")
         )

@@ -28,7 +28,8 @@ class Batch:
         """The answer: what git prints until `is_whole` holds of it."""
         with self._turn:
             if not self._process or self._process.poll() is not None:
-                self._process = Process(self._git, self._args, {})
+                # It is still needed after Ctrl-C, and ends with us since its input does.
+                self._process = Process(self._git, self._args, {}, apart=True)
                 threading.Thread(target=self._end_when_idle, args=[self._process], daemon=True).start()
             self._was_asked = True
             with self._process.ended_on_error():
@@ -58,7 +59,8 @@ class Batch:
 
     def _end_when_idle(self, process: Process) -> None:
         atexit.register(close := partial(_close, process))
-        while not threading.Event().wait(IDLE_SECONDS):
+        while True:
+            time.sleep(IDLE_SECONDS)
             with self._turn:
                 if self._process is not process:
                     break

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from gitbeat.core.workspace.debris import remove
+from gitbeat.core.workspace.folders import open_up
 
 # By relative path, parents first. A file's stamp holds its ctime, which no command can set back.
 Stamps = dict[str, str]
@@ -52,8 +53,8 @@ def make_folder(path: Path) -> None:
     if path.is_symlink() or not path.is_dir():
         remove(path)
         path.mkdir()
-    elif not os.access(path, os.R_OK | os.W_OK | os.X_OK):
-        path.chmod(stat.S_IRWXU)
+    else:
+        open_up(path)
 
 
 def _walk(root: Path, tops: Iterable[str]) -> Iterator[tuple[str, os.stat_result]]:

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from gitbeat.core.paths import with_folders
-from gitbeat.core.workspace.folders import contents
+from gitbeat.core.workspace.folders import contents, open_up
 from gitbeat.core.workspace.listing import SUBMODULE, Listing
 
 _MAX_PATH = 3500  # leaves room for one more name within the kernel's limit
@@ -32,27 +32,30 @@ def clear_special_files(root: Path) -> list[Path]:
     return nested
 
 
-def clear_untracked(root: Path, tracked: Listing, kept: Collection[str]) -> None:
-    """Leaves what is `kept`, and the files at tracked paths, for git to put right."""
+def clear_untracked(root: Path, tracked: Listing, kept: Collection[str], mode: int) -> None:
+    """Leaves what is `kept`, and the files at tracked paths, for git to put right. Folders get that `mode` back."""
     entered, spared = tracked.folders | with_folders(each.rpartition("/")[0] for each in kept), set(kept)
-    prefixes = [""]
-    while prefixes:
-        found = contents(root, prefixes.pop())
-        strays = [*found.files.difference(tracked.entries), *found.special]
+    waiting = [("", False)]
+    while waiting:
+        prefix, is_kept = waiting.pop()
+        found = contents(root, prefix)
+        if found.mode != mode and not is_kept:
+            (root / prefix).chmod(mode)
+        strays = [*found.files.difference(tracked.entries)]
         for path in found.folders:
             if tracked.mode(path) == SUBMODULE:
-                contents(root, f"{path}/")  # which opens it up
+                open_up(root / path)
                 remove(root / path / ".git")
-            elif path in tracked.entries or path not in entered:
+            elif path in entered and path not in tracked.entries:
+                waiting.append((f"{path}/", is_kept or path in spared))
+            else:
                 strays.append(path)
-            elif path not in spared:
-                prefixes.append(f"{path}/")
-            elif path in tracked.folders:
-                clear_special_files(root / path)
         for path in strays:
-            # git would follow a link in the place of a folder, whoever keeps it.
-            if path not in spared or path in tracked.entries or path in tracked.folders:
+            is_in_the_way = path in tracked.entries or path in tracked.folders
+            if is_in_the_way or not (is_kept or path in spared):
                 remove(root / path)
+        for path in found.special:
+            (root / path).unlink()
 
 
 def remove(path: Path) -> None:

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import shutil
+import stat
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from gitbeat.core.workspace.copying import make_folder
 from gitbeat.core.workspace.debris import clear_special_files, clear_untracked, remove
 from gitbeat.core.workspace.git import GitError, configured
 from gitbeat.core.workspace.listing import SUBMODULE
+from gitbeat.core.workspace.repository import touched
 from gitbeat.core.workspace.store import Store
 from gitbeat.core.workspace.submodules import Origin, submodules
 
@@ -35,7 +37,8 @@ class Files:
     def __init__(
         self, store: Store, origin: Origin, path: Path, outside: Path, commit: str, tree: str
     ) -> None:
-        self.store, self.path, self.tree = store, path, tree
+        self.store, self.path, self.tree = store, path, store.tree_of(tree)
+        self._folder_mode = stat.S_IMODE(outside.stat().st_mode)  # that of a new one
         self._origin, self._outside, self.commit = origin, outside, commit
         self.submodules: dict[str, Files | None] = {}
         self._listing = store.listing(tree)
@@ -53,10 +56,7 @@ class Files:
 
     def check_out(self, kept: Sequence[str], rewrite: Sequence[str] = (), *, is_top: bool = True) -> None:
         """Everything else goes. `rewrite` gives files a new time, even where they are right already."""
-        for index in self._outside.glob(f"index-{_digest(self.path)}-*"):
-            if index != self._index:
-                index.unlink()
-        clear_untracked(self.path, self._listing, [*kept, ".git"])
+        clear_untracked(self.path, self._listing, [*kept, ".git"], self._folder_mode)
         try:
             self._write(rewrite)
         except GitError as error:
@@ -112,23 +112,37 @@ class Files:
         return [path for path in found if "__pycache__" not in path]
 
     def _write(self, rewrite: Sequence[str]) -> None:
-        """Looks at every file, and writes anew those that were touched or that differ from the tree's."""
-        stale = set(rewrite) & self._listing.entries.keys()
-        if is_known := self._index.exists():
-            options = ("-z", "--name-only", "--no-renames", "--ignore-submodules=dirty")
-            stale.update(self._git.records("diff-index", *options, self.tree))
-        root = self.path.resolve()
-        for file in (root / path for path in stale if self._listing.mode(path) not in ("", SUBMODULE)):
-            # git would spare one with the right content, whatever else was done to it.
-            if file.parent.resolve() == file.parent:  # a forged tree can name any path
-                file.unlink(missing_ok=True)
-        if not is_known or len(stale) > FEW_PATHS:
+        """Looks at every file, and writes anew those that were touched or that differ from the last tree's."""
+        record = self._index.with_suffix(".tree")  # which tree the index holds; absent while it changes
+        last = record.read_text() if record.exists() and self._index.exists() else ""
+        if not self.store.has(last):
+            for file in self._outside.glob(f"index-{_digest(self.path)}-*"):
+                file.unlink()
             self._git("read-tree", "--reset", "-u", self.tree)
-        elif stale:
-            options = ("--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
+        elif stale := self._stale(last) | (self._listing.entries.keys() & rewrite):
+            record.unlink()
+            self._renew(stale)
+        if not record.exists():
+            record.write_text(self.tree)
+
+    def _stale(self, last: str) -> set[str]:
+        options = ("-z", "--name-only", "--no-renames", "--ignore-submodules=dirty")
+        return {*self._git.records("diff-files", *options), *touched(self.store.changes(last, self.tree))}
+
+    def _renew(self, paths: set[str]) -> None:
+        """In the folder and the index. Those that the tree lacks are removed."""
+        root = self.path.resolve()
+        for file in (root / path for path in paths if self._listing.mode(path) not in ("", SUBMODULE)):
+            # git would spare one with the right content, whatever else was done to it.
+            if os.path.realpath(file.parent) == str(file.parent):  # a forged tree can name any path
+                remove(file)
+        if len(paths) > FEW_PATHS:
+            self._git("read-tree", "--reset", "-u", self.tree)
+        else:
             # Where a file takes a folder's place, git finds the folder's paths gone, and fails.
-            tops = [path for path in stale if with_folders([path]) & stale == {path}]
-            self._git("restore", f"--source={self.tree}", *options, stdin=_records(tops))
+            outermost = [path for path in paths if with_folders([path]) & paths == {path}]
+            options = ("--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
+            self._git("restore", f"--source={self.tree}", *options, stdin=_records(outermost))
 
     def _only_converted(self, tree: str) -> list[str]:
         """Files that are older than their attributes, which `git add` stores anew though nobody edited them."""
@@ -166,10 +180,10 @@ class Files:
 
     def _write_dot_git(self, is_top: bool) -> None:
         store, dot_git = self.store, self.path / ".git"
-        for folder in (
-            dot_git / name for name in _DOT_GIT
-        ):  # emptied, which costs less than making them anew
+        # Emptied, which costs less than making them anew.
+        for folder in (dot_git / name for name in _DOT_GIT):
             make_folder(folder)
+            folder.chmod(self._folder_mode)
             for path in folder.iterdir():
                 if str(path.relative_to(dot_git)) not in _DOT_GIT:
                     remove(path)

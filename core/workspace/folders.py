@@ -15,6 +15,7 @@ _SECOND = 10**9
 class Contents(NamedTuple):
     """As paths from the root."""
 
+    mode: int  # the folder's own, as it was found
     files: set[str]  # and links
     folders: set[str]
     special: set[str]  # FIFOs, sockets and devices
@@ -31,9 +32,8 @@ def contents(root: Path, prefix: str) -> Contents:
     stamp = (status.st_dev, status.st_ino, status.st_ctime_ns)
     if (known := _known.get((folder, prefix))) and known[0] == stamp:
         return known[1]
-    if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
-        os.chmod(folder, stat.S_IRWXU)  # noqa: PTH101 - Path is slow here
-    found = Contents(set(), set(), set())
+    open_up(folder)
+    found = Contents(stat.S_IMODE(status.st_mode), set(), set(), set())
     for entry in os.scandir(folder):
         if entry.is_file(follow_symlinks=False) or entry.is_symlink():
             found.files.add(prefix + entry.name)
@@ -42,5 +42,10 @@ def contents(root: Path, prefix: str) -> Contents:
     # A second change within one tick of the file system's clock would get the same ctime.
     tick = _SECOND // 20 if status.st_ctime_ns % _SECOND else 2 * _SECOND
     if status.st_ctime_ns + tick < now:
-        _known.put((folder, prefix), (stamp, found), 5 + sum(map(len, found)))
+        _known.put((folder, prefix), (stamp, found), 5 + sum(map(len, found[1:])))
     return found
+
+
+def open_up(folder: Path | str) -> None:
+    if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
+        Path(folder).chmod(stat.S_IRWXU)

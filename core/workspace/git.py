@@ -44,7 +44,7 @@ class Output:
 
 
 class Git:
-    """Each command shares the lock `in_use`, so whoever holds that alone knows that no git is writing."""
+    """Commands and our own writes share the lock `in_use`. Whoever holds it alone knows that none is under way."""
 
     def __init__(
         self,
@@ -76,14 +76,14 @@ class Git:
         return output.stdout
 
     def attempt(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> Output:
-        with self.writing():
+        with self.using():
             output = self._run(args, stdin, env or {})
         # Callers take a failure for git's answer, such as that a patch does not apply.
         if output.code and isinstance(failure := self.failure(args, output.stderr), DiskFull):
             raise failure
         return output
 
-    def writing(self) -> AbstractContextManager[object]:
+    def using(self) -> AbstractContextManager[object]:
         return locked(self.in_use, shared=True) if self.in_use else contextlib.nullcontext()
 
     def failure(self, args: Sequence[str], stderr: str) -> GitbeatError:
@@ -99,12 +99,21 @@ class Git:
 
 
 class Process(subprocess.Popen[bytes]):
-    def __init__(self, git: Git, args: Sequence[str], env: Mapping[str, str]) -> None:
+    def __init__(self, git: Git, args: Sequence[str], env: Mapping[str, str], *, apart: bool = False) -> None:
+        """One that is `apart` has a process group of its own, which Ctrl-C does not reach."""
         self.seconds = git.seconds * (FETCH_TIMEOUTS if args[0] == "fetch" else 1)
         self._command, self._mark, pipe = _name(args), secrets.token_hex(8), subprocess.PIPE
         env = {**os.environ, **_IN_ENGLISH, **git.env, **env, _MARK: self._mark}
         try:
-            super().__init__(["git", *args], cwd=git.folder, env=env, stdin=pipe, stdout=pipe, stderr=pipe)
+            super().__init__(
+                ["git", *args],
+                cwd=git.folder,
+                env=env,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                start_new_session=apart,
+            )
         except FileNotFoundError as error:
             fix = "Install git 2.38 or newer." if error.filename == "git" else f"{git.folder} is gone."
             raise GitError(f"git could not be started. {fix}") from None

@@ -19,7 +19,9 @@ from gitbeat.core.workspace.git import Git, GitError
 REMEMBERED_BYTES = 1_000_000
 _FOLDER = b"40000"
 _BY_ID = re.compile(r"(?s)[0-9a-f]{40}([0-9a-f]{24})?(\^\{\w+\}|:.*)?")
-_FORBIDDEN = re.compile(r"(?i)(^|/)(\.{0,2}|\.git)(/|\Z)|\0")
+_FORBIDDEN = re.compile(
+    r"(?i)(^|/)(\.{0,2}(/|\Z)|(\.git|git~1)[ .]*([/\\:]|\Z))|\0"
+)  # some are `.git` on Windows
 
 _Folder = dict[bytes, tuple[bytes, bytes]]  # a tree object: each name's mode and raw id
 
@@ -51,7 +53,7 @@ class Objects:
         stored = b"%b %d\0%b" % (kind.encode(), len(content), content)
         name = hashlib.new(algorithm, stored, usedforsecurity=False).hexdigest()
         try:
-            with self._git.writing():
+            with self._git.using():
                 _store(folder / name[:2] / name[2:], stored)
         except OSError as error:
             require_room(folder, error)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from gitbeat.core.recent import Recent
 from gitbeat.core.workspace.batch import Batch
-from gitbeat.core.workspace.git import Git, GitError
+from gitbeat.core.workspace.git import Git, GitError, GitHung
 from gitbeat.core.workspace.listing import PROGRAM, REGULAR, Listing, entry
 from gitbeat.core.workspace.objects import Objects
 from gitbeat.core.workspace.signing import Signer
@@ -58,7 +58,7 @@ class Repository:
     def __init__(self, git: Git, signer: Callable[[], Signer] | None = None) -> None:
         self.git = git
         self.objects = Objects(git)
-        self._refs = Batch(git, "update-ref", "--stdin")
+        self._ref_mover = Batch(git, "update-ref", "--stdin")
         self._differs: dict[tuple[str, ...], Batch] = {}  # by their options
         self._listings: Recent[Listing] = Recent(REMEMBERED)
         self._changes: Recent[list[Change]] = Recent(REMEMBERED)
@@ -72,14 +72,19 @@ class Repository:
 
     def move(self, ref: str, commit: str) -> None:
         request = os.fsencode(f"start\nupdate {ref} {commit}\ncommit\n")
-        with self.git.writing():
-            self._refs.ask(request, lambda answer: answer.endswith(b"commit: ok\n"))
+        with self.git.using():
+            self._ref_mover.ask(request, lambda answer: answer.endswith(b"commit: ok\n"))
 
     def tree_of(self, commit: str) -> str:
         return self._peeled(commit, "tree")
 
     def has(self, object_id: str) -> bool:
-        return bool(self.objects.info(object_id))
+        try:
+            return bool(self.objects.info(object_id))
+        except GitHung:
+            raise
+        except GitError:  # a partial clone could not fetch it
+            return False
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         known = [newer]
@@ -208,12 +213,15 @@ class Repository:
         raise GitError(f"git finds no {kind} at {name!r}.")
 
     def _diff(self, old: str, new: str, *options: str) -> bytes:
-        command = ("diff-tree", "--stdin", "-r", "--find-renames", *options)
-        batch = self._differs.setdefault(options, Batch(self.git, *command))
+        if options not in self._differs:
+            self._differs[options] = Batch(self.git, "diff-tree", "--stdin", "-r", "--find-renames", *options)
         # git repeats the line of ids before its answer, and any other line as it is.
         trees = f"{self.tree_of(old)} {self.tree_of(new)}\n".encode()
         end = f"end {secrets.token_hex(16)}\n".encode()
-        return batch.ask(trees + end, lambda answer: answer.endswith(end))[len(trees) : -len(end)]
+        answer = self._differs[options].ask(trees + end, lambda answer: answer.endswith(end))
+        if not answer.startswith(trees):  # it passes over a tree that it cannot read
+            raise GitError(f"git could not compare {old[:7]} with {new[:7]}.")
+        return answer[len(trees) : -len(end)]
 
     def _list(self, tree: str, *folders: str) -> Listing:
         return Listing.parse(self.git.records("ls-tree", "-r", "-z", "--full-tree", tree, "--", *folders))

@@ -1,6 +1,7 @@
 """The private bare repository where all work happens, and its one remote: GitHub or a person's clone."""
 
 import base64
+import contextlib
 import os
 import re
 import secrets
@@ -13,7 +14,7 @@ from pathlib import Path
 from gitbeat.core.errors import GitbeatError, Unreachable
 from gitbeat.core.workspace import lfs
 from gitbeat.core.workspace.disk import write_whole
-from gitbeat.core.workspace.git import TIMEOUT, Git, Output, configured
+from gitbeat.core.workspace.git import TIMEOUT, Git, GitError, Output, configured
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.objects import Objects
 from gitbeat.core.workspace.repository import GITBEAT, Repository
@@ -23,7 +24,7 @@ MIRROR = "refs/remote/"
 _FETCH = ["--quiet", "--prune", "--no-tags", "--update-shallow", "--no-write-fetch-head", "--no-auto-gc"]
 _PUSH = ["--quiet", "--atomic"]
 # On one disk a small pack saves nothing, and it is for the clone's owner to start its housekeeping.
-_UNPACKED = {"pack.window": "0", "pack.compression": "0", "pack.threads": "1"}
+_UNCOMPRESSED = {"pack.window": "0", "pack.compression": "0", "pack.threads": "1"}
 _RECEIVER = "git -c receive.autogc=false -c core.alternateRefsCommand=true receive-pack"
 _INTO_A_CLONE = ["--no-thin", f"--receive-pack={_RECEIVER}"]
 _OUTAGE = re.compile(r"(?m)^(?!remote:).*(unable to access|RPC failed)(?!.*(error:|HTTP) 4(?!29)\d\d\b)")
@@ -93,8 +94,10 @@ class Store(Repository):
         env = {**_SEALED, "GIT_DIR": str(self.path)}
         super().__init__(Git(self.path, env, seconds=git_seconds, in_use=root / "locks" / "git"), signer)
         self.clone = Path(remote.url) if remote.url.startswith("/") else None
-        self._in_clone = self.clone and Objects(Git(self.clone, env | {"GIT_DIR": "."}, seconds=git_seconds))
-        self._exchanged: set[str] = set()  # heads that are here with all of their history
+        self._clone_objects = self.clone and Objects(
+            Git(self.clone, env | {"GIT_DIR": "."}, seconds=git_seconds)
+        )
+        self._last_seen: dict[str, str | None] = {}  # the remote's heads, by ref
 
     def _create(self) -> str:
         with locked(self.root / "locks" / "store"):
@@ -169,17 +172,15 @@ class Store(Repository):
             patterns = [mirror + tail for mirror in mirrors.values() for tail in ("*", "*/**")]
             listing = self.git("for-each-ref", "--format=%(refname) %(objectname)", *patterns)
         heads = dict(line.split(" ") for line in listing.split("\n") if line)
-        self._exchanged.update(heads.values())
         return {"refs/" + ref.removeprefix(MIRROR): head for ref, head in heads.items()}
 
     def heads(self, *refs: str) -> dict[str, str]:
         """Of those of these refs that the remote has now, brought in."""
-        # A clone can be read where it is, and most looks find only what was pushed to it or fetched before.
-        if self._in_clone and self._exchanged:
-            found = {ref: head.id for ref in refs if (head := self._in_clone.info(ref))}
-            if self._exchanged.issuperset(found.values()):
-                return found
-        return {ref: head for ref, head in self.fetch(*refs).items() if ref in refs}
+        # A clone can be read where it is, and most looks find that nothing has moved.
+        if not all(map(self._is_as_last_seen, refs)):
+            found = self.fetch(*refs)
+            self._last_seen |= {ref: found.get(ref) for ref in refs}
+        return {ref: head for ref in refs if (head := self._last_seen[ref])}
 
     def head(self, ref: str) -> str | None:
         return self.heads(ref).get(ref)
@@ -214,7 +215,7 @@ class Store(Repository):
         output = self._transport("push", [*_PUSH, *(_INTO_A_CLONE if self.clone else ()), *leases], refspecs)
         if output.code:
             raise PushRefused(output.stderr)
-        self._exchanged.update(move.new for move in moves.values())
+        self._last_seen |= {ref: move.new for ref, move in moves.items()}
 
     def delete(self, *refs: str) -> None:
         """From the remote. Only `doctor` does this, to refs that it made."""
@@ -235,6 +236,13 @@ class Store(Repository):
         login = base64.b64encode(self.remote.login().encode()).decode()
         return {f"http.{host}/.extraHeader": f"Authorization: Basic {login}"}
 
+    def _is_as_last_seen(self, ref: str) -> bool:
+        with contextlib.suppress(GitError):  # a fetch then says what is wrong
+            if self._clone_objects and ref in self._last_seen:
+                found = self._clone_objects.info(ref)
+                return (found.id if found else None) == self._last_seen[ref]
+        return False
+
     def _upload_lfs(self, commit: str) -> None:
         """A push adds one commit to a branch, so only that one can point to new content."""
         if not ((self.path / "lfs").exists() and (parent := self.resolve(f"{commit}^"))):
@@ -247,7 +255,7 @@ class Store(Repository):
 
     def _transport(self, command: str, options: list[str], refspecs: list[str]) -> Output:
         remote = self._partial_remote if command == "fetch" and self._partial_remote else self.remote.url
-        settings = _UNPACKED if self.clone and command == "push" else self.login()
+        settings = _UNCOMPRESSED if self.clone and command == "push" else self.login()
         return self.git.attempt(command, *options, "--", remote, *refspecs, env=configured(settings))
 
     @cached_property

@@ -42,10 +42,12 @@ def parse(typed: str, by: str) -> Command:
         )
     allowed = re.findall(r"--(\w+)", THREAD[verb].thread or "")
     options: dict[str, str] = {}
+    line = "".join(rest)
+    without_options = _OPTION.sub(lambda match: " " * len(match[0]), line)
+    words = [each.start() for each in re.finditer(r"\S+", without_options)]
 
     def take(match: re.Match[str]) -> str:
-        around = (match.string[: match.start()], match.string[match.end() :])
-        if match[0][0] != "-" and all(_OPTION.sub("", words).strip() for words in around):
+        if match[0][0] != "-" and words and words[0] < match.start() < words[-1]:
             return match[0]  # within a sentence, a dash is a dash
         if match[1] in allowed and match[2]:
             options[match[1]] = match[2].strip("`")
@@ -59,7 +61,7 @@ def parse(typed: str, by: str) -> Command:
             raise UsageError(f"`/beat {verb}` does not take `--{match[1]}`. Type: `{usage}`")
         return match[0]
 
-    text = f"{_OPTION.sub(take, ''.join(rest)).strip()}\n{below}".strip()
+    text = f"{_OPTION.sub(take, line).strip()}\n{below}".strip()
     if verb == "waive":
         check, *reason = text.split(maxsplit=1) or [""]
         return Command(verb, by, "".join(reason), check=check.strip("`:,"))

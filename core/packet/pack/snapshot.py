@@ -1,4 +1,4 @@
-"""The files of one commit, read in batches. Whatever the pack shows has come through `load`."""
+"""The files of one commit. Whatever the pack shows has come through `load`."""
 
 import hashlib
 import os

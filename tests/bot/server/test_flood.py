@@ -63,6 +63,7 @@ def test_the_inbox_keeps_a_wake_until_the_queue_has_it(tmp_path, monkeypatch):
 
     with pytest.raises(OSError):
         first.hand_over(refuse)
+    assert first.is_stuck
     for _ in range(2):
         Inbox(tmp_path).hand_over(lambda *each: taken.append(each))
     assert taken == wakes

@@ -2,6 +2,7 @@ import errno
 import os
 import shutil
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -122,3 +123,18 @@ def test_a_store_that_a_full_disk_cut_off_is_made_again(tmp_path):
     (store.path / "config").write_text("[cor")
     assert (again := Store(tmp_path, Remote("none"))).id
     assert again.git("config", "gc.auto") == "0"
+
+
+def test_the_log_can_be_written_right_after_ctrl_c(tmp_path):
+    script = f"""
+import os, pathlib, signal
+from gitbeat.core.log.ref import write_commit
+from gitbeat.core.workspace.store import Remote, Store
+store, head = Store(pathlib.Path({str(tmp_path)!r}), Remote("none")), None
+signal.signal(signal.SIGINT, lambda *_: None)
+for _ in range(20):
+    head = write_commit(store, head, "Beat", {{"a": b""}}, "refs/log")
+    os.killpg(0, signal.SIGINT)
+"""
+    subprocess.run([sys.executable, "-c", script], start_new_session=True, check=True)
+    assert Store(tmp_path, Remote("none")).git("rev-list", "--count", "refs/log") == "20"

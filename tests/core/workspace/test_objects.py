@@ -52,7 +52,9 @@ def test_nothing_is_built_on_what_is_missing_or_of_another_kind(store):
                 store.commit(*made_of, "Text")
 
 
-@pytest.mark.parametrize("path", ["../a", "a/./b", "a//b", "/a", ".GIT/config", "a/.git", "", "a\0b"])
+@pytest.mark.parametrize(
+    "path", ["../a", "a/./b", "a//b", "/a", ".GIT/config", "a/.git", "git~1/a", ".git /a", "", "a\0b"]
+)
 def test_a_path_that_git_forbids_is_refused(store, path):
     with pytest.raises(GitError, match="cannot hold"):
         store.objects.edit(None, {path: entry(REGULAR, store.objects.write("blob", b""))})
@@ -74,3 +76,17 @@ def test_a_look_at_a_clone_sees_each_move(clone, tmp_path):
     clone.git("branch", "--delete", "ma")
     clone.git("reset", "--hard", first)
     assert store.heads(main, other) == {main: first}
+
+
+def test_a_look_takes_no_name_for_a_revision(clone, tmp_path):
+    store = Store(tmp_path / "store", Remote(str(clone.path / ".git")))
+    absent = f"refs/heads/v1-g{store.head('refs/heads/main')[:7]}"
+    assert [store.head(absent), store.head(absent)] == [None, None]
+
+
+def test_a_tree_that_has_gone_is_not_taken_for_no_change(store):
+    old = store.git("mktree")
+    new = store.with_files(old, {"a": b"text"})
+    store.git("prune")
+    with pytest.raises(GitError):
+        store.changes(old, new)

@@ -81,7 +81,7 @@ def test_cargos_build_outlives_a_reset_and_no_source_looks_older_than_it(tree):
 @pytest.mark.parametrize(
     "more",
     [
-        "true",
+        "chmod 2777 . tests .git .git/hooks",
         "rm README.md; git init -q README.md; rm -r tests; touch tests",
         "rm README.md .gitignore; mkfifo README.md .gitignore .gitattributes; git init -q tests",
         "mv tests ../tests; ln -s ../tests tests; touch TESTS 'a\nb' $(printf '\\377')",
@@ -113,6 +113,7 @@ DAMAGE = [
     "mv a moved; mv a0 a; mv moved a0",
     "find . -type f -name 'a*' -exec sh -c 'printf b > \"$0\"' {} ';'",
     "find . -type d -name a -exec touch {}/stray ';'",
+    "chmod 2711 . tests; chmod 500 a/a",
 ]
 
 
@@ -138,6 +139,10 @@ def test_any_tree_after_any_damage_is_checked_out_as_in_a_new_folder(tree, tmp_p
         store.git("read-tree", "--reset", "-u", wanted, env=env)
         assert contents(tree.path) == contents(new)
         assert tree.snapshot() == wanted
+        staged = subprocess.run(
+            ["git", "ls-files", "-z", "--stage"], cwd=tree.path, capture_output=True
+        ).stdout
+        assert staged == store.git.raw("ls-files", "-z", "--stage", env=env)
 
 
 def test_a_folder_that_was_known_is_read_again_whatever_its_times_say(tree):
@@ -160,3 +165,15 @@ def test_a_forged_tree_removes_nothing_outside(tree):
     with pytest.raises(GitError):
         tree.reset(tree.head, forged)
     assert outside.exists()
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["rm -r target/d; ln -s d target/d", "rm -r target/d; touch target/d", "rm target/d/a; mkdir target/d/a"],
+)
+def test_tracked_files_among_kept_ones_are_mended_without_starting_over(tree, line):
+    wanted = tree.store.with_files(tree.head, {"target/d/a": b"text"})
+    tree.reset(tree.head, wanted)
+    leave(tree, f"touch target/built; {line}")
+    tree.reset(tree.head, wanted)
+    assert ((tree.path / "target/d/a").read_text(), (tree.path / "target/built").exists()) == ("text", True)
