@@ -1,6 +1,5 @@
 """A person's clone. gitbeat reads it, and changes it only by pushing refs into it."""
 
-import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Self
 
 from gitbeat.core.config import CONFIG_PATH, Config, load_config
 from gitbeat.core.errors import UsageError
-from gitbeat.core.workspace.git import Git
+from gitbeat.core.workspace.git import Git, nul_ended
 from gitbeat.core.workspace.repository import Repository
 
 
@@ -74,10 +73,8 @@ class Checkout(Repository):
             others = git.records(
                 "ls-files", "-z", "--others", "--exclude-standard", *(f"--exclude={each}" for each in LITTER)
             )
-            files = "".join(
-                f"{path}\0" for path in others if not path.endswith("/")
-            )  # which is a repository of its own
-            git("update-index", "--add", "--replace", "-z", "--stdin", stdin=os.fsencode(files))
+            files = [path for path in others if not path.endswith("/")]  # which is a repository of its own
+            git("update-index", "--add", "--replace", "-z", "--stdin", stdin=nul_ended(files))
             tree = git("write-tree")
             pack = git.raw(
                 "pack-objects", "--revs", "--stdout", "--quiet", stdin=f"{tree}\n^{head}^{{tree}}\n".encode()

@@ -11,19 +11,16 @@ from pathlib import Path
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.languages import patterns
 from gitbeat.core.markdown import code
-from gitbeat.core.paths import with_folders
 from gitbeat.core.workspace import lfs
 from gitbeat.core.workspace.copying import make_folder
 from gitbeat.core.workspace.debris import clear_special_files, clear_untracked, remove
-from gitbeat.core.workspace.git import GitError, configured
-from gitbeat.core.workspace.listing import SUBMODULE
-from gitbeat.core.workspace.repository import touched
+from gitbeat.core.workspace.git import GitError, configured, nul_ended
+from gitbeat.core.workspace.index import Index
 from gitbeat.core.workspace.store import Store
 from gitbeat.core.workspace.submodules import Origin, submodules
 
 # What running tests leaves behind is never part of a change, even where .gitignore forgets it.
 LITTER = [*patterns("litter").split(), ".DS_Store"]
-FEW_PATHS = 50  # git matches each one against every file
 _DOT_GIT = ("", "refs", "refs/heads", "refs/tags", "objects", "objects/info", "hooks", "info")
 
 
@@ -56,9 +53,12 @@ class Files:
 
     def check_out(self, kept: Sequence[str], rewrite: Sequence[str] = (), *, is_top: bool = True) -> None:
         """Everything else goes. `rewrite` gives files a new time, even where they are right already."""
+        for file in self._outside.glob(f"index-{_digest(self.path)}-*"):
+            if file.stem != self._index.name:
+                file.unlink()
         clear_untracked(self.path, self._listing, [*kept, ".git"], self._folder_mode)
         try:
-            self._write(rewrite)
+            Index(self.store, self._git, self._index).check_out(self.tree, rewrite)
         except GitError as error:
             if self._uses_lfs and "lfs" in str(error):
                 fix = "Run `git lfs fetch --all` in your clone" if self._origin.clone else "Push it there"
@@ -93,7 +93,7 @@ class Files:
             if not any(f"{path}/".startswith(f"{each}/") for each in (*kept, *self.submodules))
         ]
         if hidden := [path for path in hidden if path not in self._listing.entries]:
-            self._git("update-index", "--add", "--replace", "-z", "--stdin", stdin=_records(hidden), env=env)
+            self._git("update-index", "--add", "--replace", "-z", "--stdin", stdin=nul_ended(hidden), env=env)
         tree = self._git("write-tree", env=env)
         if self._converts:
             tree = self.store.restore(tree, self.tree, self._only_converted(tree))
@@ -110,39 +110,6 @@ class Files:
                 found += [f"{folder}/{path}" for path in inner.untracked()]
         # Bytecode is told from its source by time and size alone, so kept bytecode could hide a change.
         return [path for path in found if "__pycache__" not in path]
-
-    def _write(self, rewrite: Sequence[str]) -> None:
-        """Looks at every file, and writes anew those that were touched or that differ from the last tree's."""
-        record = self._index.with_suffix(".tree")  # which tree the index holds; absent while it changes
-        last = record.read_text() if record.exists() and self._index.exists() else ""
-        if not self.store.has(last):
-            for file in self._outside.glob(f"index-{_digest(self.path)}-*"):
-                file.unlink()
-            self._git("read-tree", "--reset", "-u", self.tree)
-        elif stale := self._stale(last) | (self._listing.entries.keys() & rewrite):
-            record.unlink()
-            self._renew(stale)
-        if not record.exists():
-            record.write_text(self.tree)
-
-    def _stale(self, last: str) -> set[str]:
-        options = ("-z", "--name-only", "--no-renames", "--ignore-submodules=dirty")
-        return {*self._git.records("diff-files", *options), *touched(self.store.changes(last, self.tree))}
-
-    def _renew(self, paths: set[str]) -> None:
-        """In the folder and the index. Those that the tree lacks are removed."""
-        root = self.path.resolve()
-        for file in (root / path for path in paths if self._listing.mode(path) not in ("", SUBMODULE)):
-            # git would spare one with the right content, whatever else was done to it.
-            if os.path.realpath(file.parent) == str(file.parent):  # a forged tree can name any path
-                remove(file)
-        if len(paths) > FEW_PATHS:
-            self._git("read-tree", "--reset", "-u", self.tree)
-        else:
-            # Where a file takes a folder's place, git finds the folder's paths gone, and fails.
-            outermost = [path for path in paths if with_folders([path]) & paths == {path}]
-            options = ("--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
-            self._git("restore", f"--source={self.tree}", *options, stdin=_records(outermost))
 
     def _only_converted(self, tree: str) -> list[str]:
         """Files that are older than their attributes, which `git add` stores anew though nobody edited them."""
@@ -161,7 +128,7 @@ class Files:
         if not self.store.filters:
             return
         changed = [each.path for each in self.store.changes(self.tree, tree) if each.status != "D"]
-        fields = self._git("check-attr", "-z", "--stdin", "filter", stdin=_records(changed)).split("\0")
+        fields = self._git("check-attr", "-z", "--stdin", "filter", stdin=nul_ended(changed)).split("\0")
         for path, name in zip(fields[::3], fields[2::3], strict=False):
             if name in self.store.filters:
                 raise GitbeatError(
@@ -216,10 +183,6 @@ def _config_entry(setting: tuple[str, str]) -> str:
 
 def _pattern(path: str) -> str:
     return "/" + re.sub(r"([*?\[\\ ])", r"\\\1", path).replace("\n", "?")
-
-
-def _records(paths: Sequence[str]) -> bytes:
-    return os.fsencode("".join(f"{path}\0" for path in paths))
 
 
 def _digest(value: object) -> str:

@@ -7,7 +7,7 @@ import secrets
 import signal
 import subprocess
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -170,6 +170,11 @@ def forget_callers_repository() -> None:
         "CONFIG_PARAMETERS",
     ):
         os.environ.pop(f"GIT_{name}", None)
+
+
+def nul_ended(paths: Iterable[str]) -> bytes:
+    """The input of a command that is given `-z`."""
+    return os.fsencode("".join(f"{path}\0" for path in paths))
 
 
 def configured(settings: Mapping[str, str]) -> dict[str, str]:

@@ -113,7 +113,7 @@ DAMAGE = [
     "mv a moved; mv a0 a; mv moved a0",
     "find . -type f -name 'a*' -exec sh -c 'printf b > \"$0\"' {} ';'",
     "find . -type d -name a -exec touch {}/stray ';'",
-    "chmod 2711 . tests; chmod 500 a/a",
+    "chmod 2711 . tests; find . -name a ! -type l -exec chmod 500 {} +",
 ]
 
 
@@ -177,3 +177,13 @@ def test_tracked_files_among_kept_ones_are_mended_without_starting_over(tree, li
     leave(tree, f"touch target/built; {line}")
     tree.reset(tree.head, wanted)
     assert ((tree.path / "target/d/a").read_text(), (tree.path / "target/built").exists()) == ("text", True)
+
+
+def test_what_is_done_to_a_file_in_the_second_of_its_checkout_is_undone(tree):
+    time.sleep(1.01 - time.time() % 1)
+    wanted = tree.store.with_files(tree.head, {"locked": b"text", "linked": b"text"})
+    tree.reset(tree.head, wanted)
+    before = [(each.stat().st_mode, each.stat().st_nlink) for each in sorted(tree.path.glob("l*ed"))]
+    leave(tree, "chmod 444 locked; ln linked ../link")
+    tree.reset(tree.head, wanted)
+    assert [(each.stat().st_mode, each.stat().st_nlink) for each in sorted(tree.path.glob("l*ed"))] == before
