@@ -21,13 +21,13 @@ def measure():
     with tempfile.TemporaryDirectory() as folder:
         clone, times = project(Path(folder), 10, 3), {name: [] for name in COMMANDS}
         gitbeat(clone, "run", "--plan", "job", **SETTINGS)
-        for _ in range(11):
+        for _ in range(31):
             for name, command in COMMANDS.items():
                 started = time.perf_counter()
                 subprocess.run(
                     command, cwd=clone, env=environment(clone.parent), check=True, capture_output=True
                 )
                 times[name].append(time.perf_counter() - started)
-    bare = median(times["bare"])
     for name in ("--help", "status"):
-        yield f"`gitbeat {name}`, against importing click and pydantic", median(times[name]) / bare, 2
+        ratios = (ours / bare for ours, bare in zip(times[name], times["bare"], strict=True))
+        yield f"`gitbeat {name}`, against importing click and pydantic", median(ratios), 2

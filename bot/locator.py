@@ -14,12 +14,12 @@ from gitbeat.core.text import nearest
 from gitbeat.core.workspace.checkout import Checkout
 from gitbeat.core.workspace.git import forget_callers_repository
 from gitbeat.core.workspace.repository import Repository
-from gitbeat.core.workspace.store import Store
 
 # Looking at a local item needs neither the settings nor the wiring, which would double its time.
 if TYPE_CHECKING:
     from gitbeat.bot.settings import Settings
     from gitbeat.core.heartbeat.runner import Runner
+    from gitbeat.core.workspace.store import Store
 
 THREAD_ITEM = re.compile(r"(?:issue|pr)-\d+(?:-\d+)?")
 
@@ -59,9 +59,10 @@ class ItemLocator:
         if head := self._local_head(item):
             return self.checkout, head
         ref, on_github = log_ref(item), self._reaches_github
-        source = self._github_store() if on_github else self.checkout
-        if head := source.head(ref) if isinstance(source, Store) else source.resolve(ref):
-            return source, head
+        if on_github and (head := (store := self._github_store()).head(ref)):
+            return store, head
+        if not on_github and (head := self.checkout.resolve(ref)):  # a thread's, which was fetched by hand
+            return self.checkout, head
         if THREAD_ITEM.fullmatch(item) and not on_github:
             self._github_store()  # says what is missing
         close = nearest(item, self.logs(), 0.5)
@@ -81,7 +82,7 @@ class ItemLocator:
             found |= {ref: (store, sha) for ref, sha in store.fetch(LOGS).items()}
         return {ref.removeprefix(LOGS): log for ref, log in sorted(found.items())}
 
-    def local_store(self) -> Store:
+    def local_store(self) -> "Store":
         from gitbeat.bot import wiring
 
         return wiring.local_store(self.settings, self.checkout.git_dir, self.checkout.object_format)
@@ -106,7 +107,7 @@ class ItemLocator:
 
         return bool(wiring.has_github(self.settings) and self.repo)
 
-    def _github_store(self) -> Store:
+    def _github_store(self) -> "Store":
         from gitbeat.bot import wiring
 
         return wiring.github_store(self.settings, self._named_repo())

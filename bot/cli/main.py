@@ -23,6 +23,9 @@ class Commands(click.Group):
                 ctx.fail(f"No such command '{cmd_name}'. Did you mean '{close}'?")
             return None
         module = importlib.import_module(f"gitbeat.bot.cli.{TERMINAL[cmd_name].module}")
+        if not gc.isenabled():
+            gc.freeze()
+            gc.enable()
         written = {each.name: each for each in vars(module).values() if isinstance(each, click.Command)}
         return written.get(cmd_name) or module.item_command(TERMINAL[cmd_name])
 
@@ -52,6 +55,7 @@ def main() -> None:
 
 def start(name: str | None = None) -> None:
     # Imports make a great many objects that live for ever. Walking them for garbage is a fifth of a short run.
+    gc.disable()  # until the command is imported
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
     main(prog_name=name)
