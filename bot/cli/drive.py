@@ -44,12 +44,14 @@ def drive(runner: Runner, work: Callable[[Runner], WakeResult], command: Command
     if warning := machine.sandbox_warning(load_settings()):
         click.echo(printable(f"Warning: {warning}"), err=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    progress = LiveProgress()
     try:
-        with LiveProgress() as progress:
+        with progress:
             result = work(replace(runner, progress=progress))
     except KeyboardInterrupt:
+        status = f"gitbeat status {progress.item}".strip()
         raise GitbeatError(
-            "Interrupted. What was finished is kept, and `gitbeat status` says how to go on."
+            f"Interrupted. What was finished is kept, and `{status}` says how to go on."
         ) from None
     say()
     if command and command.verb in ("ask", "review") and progress.answer:
@@ -84,6 +86,7 @@ class LiveProgress(Progress):
         self._headline = ""
         self._step: tuple[str, float] | None = None  # and when it began
         self._ended = threading.Event()
+        self.item = ""
         self.answer: ev.Answered | None = None
 
     def __enter__(self) -> Self:
@@ -98,7 +101,7 @@ class LiveProgress(Progress):
         self._ended.set()
 
     def starting(self, action: str, state: State) -> None:
-        self._headline = headline(state)
+        self.item, self._headline = state.item, headline(state)
         self._spinner.update(Text(self._headline))
         self._step = None
 

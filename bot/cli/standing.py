@@ -95,6 +95,8 @@ def _evidence(state: State) -> Iterator[str]:
     for finding in state.findings:
         how = f" ({finding.standing})" if finding.standing != "shown" else ""
         yield f"Look at {finding_line(finding)}{how}" + (finding.reason and f" The planner: {finding.reason}")
+    if review and review.problem:
+        yield sentence(fact(review) or "")
     for point in review.points if review else ():
         place = (f" of {point.path}" if point.path else "") + (f":{point.line}" if point.line else "")
         yield f"The planner's review{place}: {one_line(point.text, 1000)}"

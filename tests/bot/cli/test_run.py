@@ -65,7 +65,7 @@ def test_step_goes_on_where_a_run_was_interrupted(clone, tmp_path, monkeypatch):
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as running:
         until(started.exists)
         running.send_signal(signal.SIGTERM)
-        assert running.stderr.read().endswith("says how to go on.\n")
+        assert running.stderr.read().endswith("`gitbeat status job` says how to go on.\n")
     assert clone.events()[-1]["type"] == "released"
     monkeypatch.setenv("GITBEAT_EXECUTOR", SAYS_HELLO)
     taken = []

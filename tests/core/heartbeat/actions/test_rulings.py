@@ -159,6 +159,7 @@ def test_with_no_planner_it_lands_with_its_finding_shown(calc, files, kind, tick
     calc.executor(writing(files))
 
     assert "was not reviewed: no planner is configured" in calc.run(calc_package(ADD))
+    assert "was not reviewed" in calc.clone.gitbeat("status", "job")
 
     assert (standings(calc, type="release_gated"), ticks(calc)) == ([(kind, "shown")], {"AC-01": tick})
 
