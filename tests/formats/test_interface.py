@@ -1,4 +1,4 @@
-"""A program written against a release keeps working. v1/interface.json is that release's, and never changes."""
+"""A program written against a release keeps working. Each interface.json is a release's, and never changes."""
 
 import json
 import re
@@ -15,10 +15,13 @@ from gitbeat.core.config import Config
 from gitbeat.core.log.events import TYPES
 from gitbeat.core.plan.model import Plan
 from tests.support.github import from_bot, signed
+from tests.support.job import CALC, REWRITTEN, UNITTEST
 from tests.support.project import plan
+from tests.support.shop import gate
 
 ROOT = Path(__file__).parents[2]
-RELEASED = json.loads((Path(__file__).parent / "v1" / "interface.json").read_bytes())
+V1, V2 = (json.loads((Path(__file__).parent / name / "interface.json").read_bytes()) for name in ("v1", "v2"))
+RELEASES = (V1, V2)
 
 
 def commands(command=main, name="gitbeat"):
@@ -82,9 +85,15 @@ def paths(value, prefix=""):
             yield from paths(inner, f"{prefix}{key}.")
 
 
+def promised(part):
+    """Return the names that any release lists under `part`."""
+    return {name for release in RELEASES for name in release.get(part, ())}
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=["d5ad233", "2951bf9"])
 @pytest.mark.parametrize("part", declared())
-def test_what_is_declared(part):
-    assert list(broken(RELEASED[part], declared()[part], part)) == []
+def test_what_is_declared(release, part):
+    assert list(broken(release[part], declared()[part], part)) == []
 
 
 def test_a_break_is_noticed():
@@ -93,15 +102,25 @@ def test_a_break_is_noticed():
     today["gitbeat serve"]["--port"]["default"] = 80
     today["gitbeat stop"]["--why"] = {"required": True}
 
-    assert len(list(broken(RELEASED["commands"], today))) == 3
+    assert len(list(broken(V1["commands"], today))) == 3
 
 
 def test_the_keys_of_status(clone, monkeypatch):
     monkeypatch.setenv("GITBEAT_EXECUTOR", "command:echo hello > greeting.txt")
     clone.gitbeat("run", "--plan", clone.write_plan(plan()))
 
-    assert set(RELEASED["status"]) <= set(paths(clone.status()))
+    assert promised("status") <= set(paths(clone.status()))
     assert json.loads(clone.gitbeat("status", "--json")) == [clone.status()]
+
+
+def test_the_keys_of_the_gates_report_and_the_kinds_that_it_accepts(job):
+    job.configure(CALC, commands=UNITTEST)
+    job.clone.write(REWRITTEN)
+
+    report = gate(job.clone, "--strict", *(f"--accept={kind}" for kind in promised("kinds")))
+
+    assert promised("gate") <= set(paths(report))
+    assert promised("gate checks") <= {each["check"] for each in report["checks"]}
 
 
 def test_the_verbs_and_options_of_a_thread(github):
@@ -110,14 +129,14 @@ def test_the_verbs_and_options_of_a_thread(github):
     [table] = from_bot(issue, "acknowledged")
     today = {verb: re.findall(r"--\w+", rest) for verb, rest in re.findall(r"`/beat (\w+)(.*?)` \|", table)}
 
-    assert list(broken(RELEASED["verbs"], today)) == []
+    assert [each for release in RELEASES for each in broken(release["verbs"], today)] == []
 
 
 def test_the_checks_that_can_be_waived(clone, monkeypatch):
     clone.gitbeat("run", "--plan", clone.write_plan(plan()), "--budget", "0", code=3)
     refusal = clone.gitbeat("waive", "job", "nonesuch", "a reason", code=2)
 
-    assert set(RELEASED["checks"]) <= set(re.findall(r"\w+", refusal.partition("They are:")[2]))
+    assert promised("checks") <= set(re.findall(r"\w+", refusal.partition("They are:")[2]))
 
 
 def test_the_routes_and_metrics(github):
@@ -128,4 +147,4 @@ def test_the_routes_and_metrics(github):
         assert requests.get(server.url, auth=("anyone", "dummy-token")).status_code == 200
         served = re.findall(r"(?m)^# TYPE (\w+)", requests.get(f"{server.url}/metrics").text)
 
-    assert set(RELEASED["metrics"]) <= set(served)
+    assert promised("metrics") <= set(served)
