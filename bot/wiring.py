@@ -14,6 +14,7 @@ from gitbeat.bot import keys
 from gitbeat.bot.github.credential import REPO_NAME, Credential
 from gitbeat.bot.github.store import GitHubStore
 from gitbeat.bot.host import machine
+from gitbeat.bot.host.passed import hide_variables
 from gitbeat.bot.settings import Settings
 from gitbeat.core.errors import GitbeatError, UsageError
 from gitbeat.core.heartbeat.forge import Forge
@@ -67,7 +68,8 @@ def _app(settings: Settings) -> "App | None":
 
 
 def redactor(settings: Settings) -> Redactor:
-    redact = Redactor([*settings.secrets(), *machine.passed_secrets(settings)])
+    redact = Redactor(settings.secrets())
+    hide_variables(redact, machine.passed_variables(settings))
     for key in filter(None, (settings.gitbeat_app_key, settings.gitbeat_signing_key)):
         # Whoever needs a key that cannot be read says so.
         with contextlib.suppress(GitbeatError):

@@ -4,7 +4,6 @@ import contextlib
 import functools
 import hashlib
 import os
-import re
 import shutil
 import socket
 import tempfile
@@ -32,7 +31,6 @@ _MANAGERS = {
     "ASDF_DATA_DIR": ".asdf",
     "VOLTA_HOME": ".volta",
 }
-_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH")
 
 
 def sandbox(settings: Settings) -> Sandbox:
@@ -73,9 +71,9 @@ def _refuse_if_broken() -> None:
         )
 
 
-def passed_secrets(settings: Settings) -> list[str]:
-    named = _named(f"{settings.gitbeat_setup_env} {settings.gitbeat_agent_env}")
-    return [value for name, value in named.items() if _SECRET_NAME.search(name.upper())]
+def passed_variables(settings: Settings) -> dict[str, str]:
+    """Return the variables that the operator passes to setup or to an agent."""
+    return _named(f"{settings.gitbeat_setup_env} {settings.gitbeat_agent_env}")
 
 
 def holder(disk: str) -> Holder:

@@ -10,6 +10,7 @@ from types import TracebackType
 from urllib.parse import unquote
 
 from gitbeat.bot.host import machine
+from gitbeat.bot.host.passed import hide_variables
 from gitbeat.bot.settings import Settings
 from gitbeat.core.log.secrets import MASK, Redactor
 
@@ -26,7 +27,8 @@ class Secrets(Redactor):
     """All that the server knows to be secret."""
 
     def __init__(self, settings: Settings) -> None:
-        super().__init__([*settings.secrets(), *machine.passed_secrets(settings)])
+        super().__init__(settings.secrets())
+        hide_variables(self, machine.passed_variables(settings))
         url = settings.gitbeat_database_url
         for match in _DATABASE_PASSWORD.finditer(url.get_secret_value() if url else ""):
             self.learn(match[1] or match[2])

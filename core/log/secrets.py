@@ -8,6 +8,7 @@ from itertools import pairwise
 from urllib.parse import unquote
 
 MASK = "[redacted]"
+SHORTEST = 8  # A shorter value such as "true" is no secret, and masking it would garble everything.
 
 # Those of detect-secrets' detectors that know a format. Its entropy detectors flag every hash in a fixture.
 _DETECTORS = {
@@ -72,17 +73,23 @@ class Redactor:
     """Masks the operator's own secrets and any that it finds."""
 
     def __init__(self, known: Iterable[str] = ()) -> None:
-        self.known: list[str] = []
+        self.known: list[str] = []  # credentials, which the gate also refuses in a change
+        self._masked: list[str] = []  # the longest comes first, so that no part of it is left
         for secret in known:
             self.learn(secret)
 
     def learn(self, secret: str) -> None:
-        # A short value such as "true" is no secret, and masking it would garble everything.
-        if len(secret) >= 8 and secret not in self.known:
-            self.known = sorted([*self.known, secret], key=len, reverse=True)
+        if len(secret) >= SHORTEST and secret not in self.known:
+            self.known = [*self.known, secret]
+            self.mask(secret)
+
+    def mask(self, value: str) -> None:
+        """Hide a value that may hold a secret, but that a file may rightly hold too, such as a registry's address."""
+        if len(value) >= SHORTEST:
+            self._masked = sorted({*self._masked, value}, key=len, reverse=True)
 
     def __call__(self, text: str) -> str:
-        for secret in self.known:
+        for secret in self._masked:
             text = text.replace(secret, MASK)
         pieces, done = [], 0
         for start, end in sorted((start, end) for _, start, end in find_secrets(text)):
