@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from gitbeat.bot import wiring
 from gitbeat.bot.host import machine
 from gitbeat.bot.settings import Settings
-from gitbeat.bot.setup.survey import inferred_config
 from gitbeat.core.config import Config
 from gitbeat.core.errors import UsageError
 from gitbeat.core.gate.anyone import gate_anyone
 from gitbeat.core.gate.input import GateInput
 from gitbeat.core.log.shapes import Verdict
+from gitbeat.core.project.survey import inferred_config
 from gitbeat.core.workspace.checkout import Checkout
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.shell import Shell

@@ -19,8 +19,8 @@ from gitbeat.bot.settings import Settings
 from gitbeat.core.errors import GitbeatError, UsageError
 from gitbeat.core.heartbeat.forge import Forge
 from gitbeat.core.heartbeat.runner import Runner
-from gitbeat.core.log.secrets import Redactor
 from gitbeat.core.log.shapes import Holder
+from gitbeat.core.secrets import Redactor
 from gitbeat.core.workspace.signing import Signer
 from gitbeat.core.workspace.store import Remote, Store, store_id
 
@@ -114,7 +114,6 @@ def github_runner(settings: Settings, repo: str) -> Runner:
     from gitbeat.bot.github.api import Api
     from gitbeat.bot.github.attachments import GitHubAttachments
     from gitbeat.bot.github.forge import GitHubForge
-    from gitbeat.bot.setup.survey import inferred_config
 
     redact = redactor(settings)
     credential = github_credential(settings, repo, redact)
@@ -127,7 +126,6 @@ def github_runner(settings: Settings, repo: str) -> Runner:
     return replace(
         _runner(settings, _github_store(settings, repo, credential), forge, forge.default_branch, redact),
         is_dead=is_dead,
-        infer_config=inferred_config,
         attachments=GitHubAttachments(settings.github_server_url, settings.github_api_url, repo, credential),
     )
 

@@ -5,15 +5,15 @@ from pathlib import Path
 import click
 
 from gitbeat.bot.settings import load_settings
-from gitbeat.bot.setup.files import starter_files, write_new
-from gitbeat.bot.setup.layout import fill
-from gitbeat.bot.setup.project import Project
-from gitbeat.bot.setup.source import action_source
-from gitbeat.bot.setup.survey import survey
-from gitbeat.bot.setup.workflow import WORKFLOW_PATH, remaining_steps, workflow
+from gitbeat.bot.starter.files import starter_files, write_new
+from gitbeat.bot.starter.layout import fill
+from gitbeat.bot.starter.source import action_source
+from gitbeat.bot.starter.workflow import WORKFLOW_PATH, remaining_steps, workflow
 from gitbeat.bot.terminal import say
 from gitbeat.core.config import CONFIG_PATH
 from gitbeat.core.errors import UsageError
+from gitbeat.core.project.survey import survey
+from gitbeat.core.project.tracked import Project
 from gitbeat.core.workspace.checkout import Checkout
 
 

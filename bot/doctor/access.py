@@ -14,7 +14,7 @@ from gitbeat.bot.github.forge import GitHubForge
 from gitbeat.bot.github.manifest import PERMISSIONS
 from gitbeat.bot.locator import ItemLocator
 from gitbeat.core.heartbeat.forge import Refused
-from gitbeat.core.log.secrets import Redactor
+from gitbeat.core.secrets import Redactor
 from gitbeat.core.workspace.store import Move, PushRefused, Store
 
 

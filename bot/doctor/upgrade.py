@@ -6,9 +6,9 @@ import yaml
 
 from gitbeat.bot.doctor.diagnosis import Diagnosis
 from gitbeat.bot.locator import ItemLocator
-from gitbeat.bot.setup.project import table
-from gitbeat.bot.setup.workflow import WORKFLOW_PATH, workflow
+from gitbeat.bot.starter.workflow import WORKFLOW_PATH, workflow
 from gitbeat.core.log.schemas import outdated
+from gitbeat.core.project.tracked import table
 from gitbeat.core.text import listed
 from gitbeat.core.workspace.version import OnDisk
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from urllib.parse import unquote
 
-from gitbeat.core.log.secrets import Redactor
+from gitbeat.core.secrets import Redactor
 
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH")
 # Short words in one case, and small numbers, such as `production`, `us-east-1` or `--no-audit`.

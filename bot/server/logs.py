@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from gitbeat.bot.host import machine
 from gitbeat.bot.host.passed import hide_variables
 from gitbeat.bot.settings import Settings
-from gitbeat.core.log.secrets import MASK, Redactor
+from gitbeat.core.secrets import MASK, Redactor
 
 # Greedy, since a password can hold an `@` that nobody escaped.
 _DATABASE_PASSWORD = re.compile(r"://[^:/]*:(.+)@|[?&]password=([^&]+)")

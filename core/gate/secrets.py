@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from gitbeat.core.gate.input import GateInput, check_result
-from gitbeat.core.log.secrets import find_secrets
 from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.markdown import code
+from gitbeat.core.secrets import find_secrets
 from gitbeat.core.text import listed
 from gitbeat.core.workspace.repository import Repository, touched
 

@@ -9,12 +9,11 @@ from gitbeat.core.agents.images import Attachments
 from gitbeat.core.config import Config
 from gitbeat.core.heartbeat.forge import Forge
 from gitbeat.core.log.events import Event
-from gitbeat.core.log.secrets import Redactor
 from gitbeat.core.log.shapes import Holder
 from gitbeat.core.log.state import State
+from gitbeat.core.secrets import Redactor
 from gitbeat.core.workspace.sandbox import Sandbox
 from gitbeat.core.workspace.store import Store
-from gitbeat.core.workspace.worktree import Worktree
 
 
 class Progress:
@@ -54,8 +53,6 @@ class Runner:
     holder: Holder
     is_dead: Callable[[Holder], bool]
     config: Config | None = None  # the checkout's; without it, the default branch's is read
-    # What `init` would write for a commit, for `/beat gate` where there is no config.
-    infer_config: Callable[[Worktree, str], Config] = field(default=lambda worktree, commit: Config())
     attachments: Attachments | None = None
     max_usd: float | None = None
     parallel: int = 4  # packages implemented side by side

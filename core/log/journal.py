@@ -10,9 +10,9 @@ from gitbeat.core.log.facts import fact
 from gitbeat.core.log.fold import apply, fold
 from gitbeat.core.log.ops import require_debriefs
 from gitbeat.core.log.ref import events_file, log_ref, read_events, write_commit
-from gitbeat.core.log.secrets import Redactor
 from gitbeat.core.log.summary import state_file
 from gitbeat.core.log.witness import Witness
+from gitbeat.core.secrets import Redactor
 from gitbeat.core.workspace.store import Move, PushRefused, Store
 
 BACKOFF_SECONDS = (1.0, 2.0, 4.0)

@@ -9,6 +9,7 @@ from gitbeat.core.gate.input import GateInput
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.log.events import PullGated
 from gitbeat.core.log.state import State
+from gitbeat.core.project.survey import inferred_config
 
 
 def perform(context: Context) -> Outcome:
@@ -24,7 +25,7 @@ def perform(context: Context) -> Outcome:
         )
     shell, config = replace(context.shell("anyone"), trusted=base, scope=request.head), context.config
     if config == Config() and store.read(context.base_head(), CONFIG_PATH) is None:
-        config = context.runner.infer_config(shell.worktree, base)
+        config = inferred_config(shell.worktree, base)
     waived = {each.check for each in state.conversation.waivers if each.head == request.head}
     shell, secrets = replace(shell, commands=config.commands), context.runner.redact.known
     verdict = gate_anyone(

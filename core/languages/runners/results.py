@@ -37,3 +37,6 @@ class Recording:
     results: list[TestResult]
     finished: bool  # every runner that started came to its end
     running: TestResult | None = None  # the test that had started and not ended, where the runner says so
+    # The files that the tests loaded or read: from the repository's root, or absolute for those outside it.
+    # None unless every runner of the command tells.
+    loaded: frozenset[str] | None = None

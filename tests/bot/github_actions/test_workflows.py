@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from gitbeat.bot.setup.workflow import WORKFLOW_PATH
+from gitbeat.bot.starter.workflow import WORKFLOW_PATH
 from gitbeat.core.heartbeat.commands.parse import split
 from tests.bot.github_actions.runs import latest
 from tests.support.downloads import conda_programs, locked_wheels, succeed

@@ -3,7 +3,7 @@
 import pytest
 
 from gitbeat.bot.host.passed import hide_variables
-from gitbeat.core.log.secrets import Redactor
+from gitbeat.core.secrets import Redactor
 from tests.support.github import from_bot
 from tests.support.project import PLANNER, plans
 

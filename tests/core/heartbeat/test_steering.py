@@ -10,8 +10,8 @@ from gitbeat.core.log.fold import fold
 from gitbeat.core.log.journal import Journal
 from gitbeat.core.log.ops import IncompleteDebrief
 from gitbeat.core.log.ref import events_file, read_events, write_commit
-from gitbeat.core.log.secrets import Redactor
 from gitbeat.core.log.shapes import Debrief
+from gitbeat.core.secrets import Redactor
 from tests.standins.models.faults import fail
 from tests.support.github import from_bot, notices, status
 from tests.support.project import CONFIG, EXECUTOR, PLANNER, package, plan, plans, report, second, writes

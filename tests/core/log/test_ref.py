@@ -17,8 +17,8 @@ from gitbeat.core.heartbeat.wakes.items import wake_thread
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.journal import Journal
 from gitbeat.core.log.ref import UnreadableLog, log_ref, write_commit
-from gitbeat.core.log.secrets import Redactor
 from gitbeat.core.log.shapes import Holder
+from gitbeat.core.secrets import Redactor
 from gitbeat.core.workspace.git import Git
 from gitbeat.core.workspace.repository import Repository
 from gitbeat.core.workspace.store import Move, PushRefused

@@ -1,1 +1,0 @@
-"""Prepares a repository for gitbeat, from what it holds."""

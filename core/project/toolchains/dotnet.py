@@ -1,0 +1,46 @@
+""".NET."""
+
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+
+from gitbeat.core.project.steps.step import Step
+from gitbeat.core.project.toolchains.base import Guess, Toolchain
+
+_SUITE = re.compile(r"(?:Tests?|Specs?)\.[cf]sproj$")
+_BENCHMARK = re.compile("Perf|Benchmark")
+
+
+class DotNet(Toolchain):
+    name = ".NET"
+    language = program = "dotnet"
+    manifests = "*.sln *.slnx *.csproj *.fsproj"
+    runners = "dotnet test"
+    linters = "dotnet format"
+    test_id = "a part of a test's full name, such as `SlugTests.Accents`"
+
+    def conventions(self, kind: str) -> Iterator[Guess]:
+        if kind == "test":
+            # Benchmarks are often written as tests, and would run with the whole solution.
+            suites = list(filter(_SUITE.search, self.project.files))
+            wanted = [path for path in suites if not _BENCHMARK.search(path)]
+            paths = wanted if wanted and wanted != suites else [self.manifest]
+            yield Guess(" && ".join(f"dotnet test {shlex.quote(path)}" for path in paths), self.manifest)
+
+    def fitted(self, step: Step) -> Step | None:
+        if step.by_name:
+            return step
+        # It builds what has changed by itself, so it needs no `build`.
+        step = step.without(
+            "--no-build|--no-restore|--collect:.*|--logger:.*", "--collect|--logger|-l|--results-directory"
+        )
+        return step.running([*step.words[:2], "--no-restore", *step.words[2:]])
+
+    def setup(self, steps: Sequence[Step]) -> Guess | None:
+        return Guess(f"dotnet restore {shlex.quote(self.manifest)}", self.manifest)
+
+    def test_one(self, test: Step) -> Step | None:
+        words = test.without(valued="--filter").words
+        if test.trail == (self.project.path(self.manifest),):
+            words = (*words[:-1], shlex.quote(self.manifest))  # the test may be in any of its suites
+        return test.running([*words[:2], "--filter", "FullyQualifiedName~{id}", *words[2:]])
