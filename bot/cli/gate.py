@@ -10,26 +10,29 @@ from typing import get_args
 import click
 from rich.console import Console
 
-from gitbeat.bot.clone_gate import gate_clone
+from gitbeat.bot.clone_gate.json_errors import JsonErrorsCommand
+from gitbeat.bot.clone_gate.request import Request
+from gitbeat.bot.clone_gate.run import GatedClone, gate_clone
 from gitbeat.bot.host import machine
-from gitbeat.bot.settings import load_settings
+from gitbeat.bot.settings import Settings, load_settings
 from gitbeat.bot.terminal import printable, say
-from gitbeat.core.config import CONFIG_PATH
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.gate.anyone import passes
-from gitbeat.core.gate.report import as_json, checks_of
+from gitbeat.core.gate.report import checks_of
 from gitbeat.core.log.shapes import REFUSABLE, Kind
 from gitbeat.core.templates import render
 from gitbeat.core.workspace.checkout import Checkout
 from gitbeat.core.workspace.git import forget_callers_repository
 
 
-@click.command()
+@click.command(cls=JsonErrorsCommand)
 @click.argument("commit", required=False)
 @click.option(
-    "--base", metavar="REF", help="Compare with the merge base of this. By default, the default branch."
+    "--base",
+    metavar="REF",
+    help="Compare with the merge base of this. By default, the nearest default or tracked branch.",
 )
-@click.option("--json", "wants_json", is_flag=True, help="Print the result as JSON.")
+@click.option("--json", "wants_json", is_flag=True, help="Print the result, or the error, as JSON.")
 @click.option(
     "--strict",
     is_flag=True,
@@ -42,31 +45,48 @@ from gitbeat.core.workspace.git import forget_callers_repository
     type=click.Choice(get_args(Kind)),
     help=f"With --strict, let this kind pass: {', '.join(REFUSABLE)}.",
 )
+@click.option(
+    "--config",
+    "config_file",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="Use this config, and not the default branch's.",
+)
+@click.option("--test", metavar="LINE", help="Run the whole suite with this command.")
+@click.option("--setup", metavar="LINE", help="Install dependencies with this command.")
+@click.option("--timeout", metavar="SECONDS", help="Let one command take this long.")
 def gate(
-    commit: str | None, base: str | None, wants_json: bool, strict: bool, accept: tuple[str, ...]
+    commit: str | None,
+    base: str | None,
+    wants_json: bool,
+    strict: bool,
+    accept: tuple[str, ...],
+    config_file: Path | None,
+    test: str | None,
+    setup: str | None,
+    timeout: str | None,
 ) -> None:
     """Check anyone's change, with no key: what its tests prove, and what it does to the tests and the checks.
 
-    With no COMMIT, it takes the checkout as it stands, uncommitted and untracked files included. It works on a
-    copy, and changes nothing in your clone. Exits with 1 when a check fails.
+    With no COMMIT, it takes the checkout as it stands, uncommitted and untracked files included. COMMIT may
+    be a range, as in main..topic. It works on a copy, and changes nothing in your clone. Exits with 1 when a
+    check fails.
     """
+    flags = {"test": test, "setup": setup, "timeout": timeout}
+    commands = {key: value for key, value in flags.items() if value is not None}
+    request = Request(commit, base, config_file=config_file, commands=commands)
     forget_callers_repository()
-    checkout, settings = Checkout.around(Path.cwd()), load_settings()
-    config = checkout.config() if (checkout.root / CONFIG_PATH).exists() else None
-    if warning := machine.sandbox_warning(settings):
-        click.echo(printable(f"Warning: {warning}"), err=True)
-    console = Console(stderr=True)
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     try:
-        with console.status("Running the checks") if console.is_terminal else nullcontext():
-            gated = gate_clone(checkout, settings, config, commit, base)
+        checkout, settings = Checkout.around(Path.cwd()), load_settings()
+        gated = _run(checkout, settings, request)
     except KeyboardInterrupt:
         raise GitbeatError("Interrupted. Your clone is as it was.") from None
     verdict = gated.verdict
     passed = passes(verdict, strict=strict, accepted=accept)
     if wants_json:
-        click.echo(json.dumps(as_json(verdict, gated.head, passed=passed), indent=2))
+        click.echo(json.dumps(gated.as_json(passed=passed), indent=2))
     else:
         values = {
             "checks": checks_of(verdict),
@@ -75,5 +95,15 @@ def gate(
             "refusable": REFUSABLE,
             "unconfined": settings.gitbeat_sandbox == "none",
         }
-        say(render("gate/layouts/terminal.md", gated=gated, verdict=verdict, **values))
+        report = render("gate/layouts/terminal.md", gated=gated, verdict=verdict, **values)
+        title, _, body = report.partition("\n")
+        say("\n".join([title, *gated.notes, *gated.not_checked, body]))
     sys.exit(0 if passed else 1)
+
+
+def _run(checkout: Checkout, settings: Settings, request: Request) -> GatedClone:
+    if warning := machine.sandbox_warning(settings):
+        click.echo(printable(f"Warning: {warning}"), err=True)
+    console = Console(stderr=True)
+    with console.status("Running the checks") if console.is_terminal else nullcontext():
+        return gate_clone(checkout, settings, request)

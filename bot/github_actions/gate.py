@@ -4,19 +4,21 @@ import json
 import os
 from pathlib import Path
 
-from gitbeat.bot.clone_gate import gate_clone
+from gitbeat.bot.clone_gate.request import Request
+from gitbeat.bot.clone_gate.revisions import DEEPEN, find_commit
+from gitbeat.bot.clone_gate.run import gate_clone
 from gitbeat.bot.github.router import text_at
 from gitbeat.bot.github_actions import console
 from gitbeat.bot.github_actions.report import append
 from gitbeat.bot.github_actions.trigger import payload
 from gitbeat.bot.settings import Settings, words
-from gitbeat.core.config import CONFIG_PATH, load_config
 from gitbeat.core.errors import UsageError
 from gitbeat.core.gate.anyone import objections, passes
-from gitbeat.core.gate.report import as_json, checks_of, headline, markdown
+from gitbeat.core.gate.report import checks_of, headline, markdown
 from gitbeat.core.log.facts import check_line
 from gitbeat.core.log.shapes import REFUSABLE
-from gitbeat.core.markdown import fit
+from gitbeat.core.markdown import fit, inline
+from gitbeat.core.text import sentence
 from gitbeat.core.workspace.checkout import Checkout
 
 
@@ -36,13 +38,10 @@ def gate_checkout(settings: Settings) -> bool:
     default = f"refs/remotes/origin/{text_at(event, 'repository.default_branch')}"
     if not checkout.resolve(default):
         raise UsageError("The default branch is not in the checkout. Give actions/checkout `fetch-depth: 0`.")
-    # The default branch's config, so that no change chooses its own checks.
-    content = checkout.read(default, CONFIG_PATH)
-    head, into = text_at(event, "pull_request.head.sha"), text_at(event, "pull_request.base.ref")
-    config = None if content is None else load_config(content)
-    gated = gate_clone(
-        checkout, settings, config, head or "HEAD", f"refs/remotes/origin/{into}" if into else default
-    )
+    head, base = _ends(checkout, event)
+    # An earlier step may have run the change's code, so no file in the checkout is taken for a config.
+    request = Request(head or "HEAD", base, default_branch=default, trusts_checkout=False)
+    gated = gate_clone(checkout, settings, request)
     verdict = gated.verdict
     passed, failing = (
         passes(verdict, strict=strict, accepted=accepted),
@@ -59,11 +58,42 @@ def gate_checkout(settings: Settings) -> bool:
     assert verdict.proof
     if strict and verdict.proof.proof == "unknown":
         console.annotate("error", f"The proof is unknown: {verdict.proof.summary}.")
-    console.log(headline(verdict))
-    append("GITHUB_STEP_SUMMARY", fit(markdown(gated.head, verdict)) + "\n")
-    result_json = json.dumps(as_json(verdict, gated.head, passed=passed))
+    elif gated.is_empty:
+        console.annotate("warning", sentence(verdict.proof.summary))
+    notes = [f"The base is {gated.base_name}.", *gated.notes, *gated.not_checked]
+    console.log("\n".join([headline(verdict), *notes]))
+    append(
+        "GITHUB_STEP_SUMMARY", fit("\n\n".join([markdown(gated.head, verdict), *map(inline, notes)])) + "\n"
+    )
+    result_json = json.dumps(gated.as_json(passed=passed))
     append("GITHUB_OUTPUT", f"proof={verdict.proof.proof}\nresult={result_json}\n")
     return passed
+
+
+def _ends(checkout: Checkout, event: object) -> tuple[str, str | None]:
+    """Return the head and the base that the event names. With no base, the default branch serves."""
+    if into := text_at(event, "pull_request.base.ref"):
+        return text_at(event, "pull_request.head.sha"), f"refs/remotes/origin/{into}"
+    if base := text_at(event, "merge_group.base_sha"):
+        return text_at(event, "merge_group.head_sha"), base
+    if os.environ.get("GITHUB_EVENT_NAME") == "push":
+        return "HEAD", _before_push(checkout, event)
+    return "HEAD", None
+
+
+def _before_push(checkout: Checkout, event: object) -> str | None:
+    before = text_at(event, "before")
+    if not before.strip("0"):  # the branch is new
+        return None
+    if not find_commit(checkout, before):
+        if checkout.is_shallow():
+            raise UsageError(f"The commit before this push is not in the checkout. {DEEPEN}")
+        return None  # a force-push dropped it
+    if checkout.is_ancestor(before, "HEAD"):
+        return before
+    # This was a force-push. The default branch cannot be its own base, so there the old head still serves.
+    is_default = text_at(event, "ref") == f"refs/heads/{text_at(event, 'repository.default_branch')}"
+    return before if is_default and checkout.merge_base(before, "HEAD") else None
 
 
 def _inputs() -> tuple[bool, list[str]]:

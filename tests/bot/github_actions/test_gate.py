@@ -41,3 +41,53 @@ def test_a_shallow_checkout_is_told_what_to_set(runner):
     runner.git("update-ref", "-d", "refs/remotes/origin/main")
 
     assert "fetch-depth: 0" in runner.gitbeat("action", "--gate", code=2)
+
+
+@pytest.fixture
+def gated_on(runner, tmp_path, monkeypatch):
+    def run(name, code=0, **event):
+        event["repository"] = {"default_branch": "main"}
+        (tmp_path / "event_path").write_text(json.dumps(event))
+        monkeypatch.setenv("GITHUB_EVENT_NAME", name)
+        runner.gitbeat("action", "--gate", code=code)
+        return json.loads((tmp_path / "output").read_text().rpartition("result=")[2])
+
+    runner.git("config", "user.name", "maintainer")
+    runner.git("reset", "--quiet", "--hard", "origin/main")
+    return run
+
+
+def test_a_push_is_compared_with_its_before_or_else_with_the_default_branch(runner, gated_on):
+    dropped = runner.commit({"README.md": "Dropped\n"})
+    runner.git("reset", "--quiet", "--hard", "HEAD~")
+    before = runner.commit({"README.md": "One\n"})
+    runner.commit({"README.md": "Two\n"})
+
+    assert gated_on("push", before=before)["base"] == before
+    for unusable in ("0" * 40, "1" * 40, dropped):
+        assert gated_on("push", before=unusable)["base_name"] == "origin/main"
+
+
+def test_a_push_to_the_default_branch_does_not_choose_its_own_checks(runner, gated_on):
+    before = runner.git("rev-parse", "HEAD")
+    lax = {".gitbeat/config.yaml": "commands: {test: 'true'}\n"}
+    runner.commit(lax | {"calc.py": ""})
+    runner.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    runner.write({".gitbeat/config.yaml": "commands: {test: ':'}\n"})
+
+    assert not gated_on("push", code=1, before=before, ref="refs/heads/main")["passed"]
+
+
+def test_a_merge_group_has_its_own_base_and_head(runner, gated_on):
+    base, head, _ = (runner.commit({"README.md": text}) for text in "abc")
+
+    report = gated_on("merge_group", merge_group={"base_sha": base, "head_sha": head})
+
+    assert (report["base"], report["head"]) == (base, head)
+
+
+def test_nothing_to_compare_fails_only_when_strict(gated_on, monkeypatch):
+    assert gated_on("workflow_dispatch")["proof_summary"].startswith("nothing to compare")
+
+    monkeypatch.setenv("INPUT_STRICT", "true")
+    assert not gated_on("workflow_dispatch", code=1)["passed"]

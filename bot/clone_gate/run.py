@@ -1,0 +1,88 @@
+"""Finds the change, its base and its config, and runs the gate on a copy."""
+
+import threading
+from dataclasses import dataclass
+
+from gitbeat.bot import wiring
+from gitbeat.bot.clone_gate import overrides, wording
+from gitbeat.bot.clone_gate.base import choose_base
+from gitbeat.bot.clone_gate.config import choose_config
+from gitbeat.bot.clone_gate.request import Request
+from gitbeat.bot.clone_gate.revisions import require_commit, with_range_split
+from gitbeat.bot.clone_gate.snapshot import Snapshot, take_snapshot
+from gitbeat.bot.host import machine
+from gitbeat.bot.settings import Settings
+from gitbeat.core.gate.anyone import gate_anyone
+from gitbeat.core.gate.input import GateInput
+from gitbeat.core.gate.report import as_json
+from gitbeat.core.log.shapes import CheckResult, Verdict
+from gitbeat.core.project.survey import inferred_config
+from gitbeat.core.workspace.checkout import Checkout
+from gitbeat.core.workspace.locks import locked
+from gitbeat.core.workspace.shell import Shell
+from gitbeat.core.workspace.worktree import Worktrees
+
+
+@dataclass(frozen=True)
+class GatedClone:
+    verdict: Verdict
+    head: str  # for uncommitted changes, a commit that exists only in gitbeat's own store
+    base_name: str
+    commits: list[str]  # oldest first, and none for uncommitted changes
+    notes: list[str]
+    not_checked: list[str]
+    uncommitted: bool = False
+    inferred: bool = False  # there was no config
+    is_empty: bool = False  # there was nothing to compare, so nothing ran
+
+    def as_json(self, *, passed: bool) -> dict[str, object]:
+        own = {"base_name": self.base_name, "notes": self.notes, "not_checked": self.not_checked}
+        return as_json(self.verdict, self.head, passed=passed) | own
+
+
+def gate_clone(checkout: Checkout, settings: Settings, request: Request) -> GatedClone:
+    flags = overrides.validated(request.commands)
+    request = with_range_split(checkout, request)
+    head = require_commit(checkout, request.commit or "HEAD")
+    store = wiring.local_store(settings, checkout.git_dir, checkout.object_format)
+    sandbox, redact = machine.sandbox(settings), wiring.redactor(settings)
+    with locked(store.root / "locks" / "gate"):
+        store.fetch_commits(head=head)
+        committed = store.tree_of(head)
+        snapshot = Snapshot(committed) if request.commit else take_snapshot(checkout, head, store)
+        uncommitted = snapshot.tree != committed
+        base = choose_base(checkout, request, head, uncommitted=uncommitted)
+        not_checked = wording.left_out(snapshot)
+        if base.commit == head and not uncommitted:
+            verdict = _nothing_ran(head, committed, wording.why_empty(checkout, base, snapshot))
+            return GatedClone(verdict, head, base.name, [], [], not_checked, is_empty=True)
+
+        chosen = choose_config(checkout, request, base, head)
+        with Worktrees(store, sandbox) as worktrees:
+            worktree = worktrees.take()
+            config = chosen.config or inferred_config(worktree, base.commit)
+            config, flag_notes = overrides.overruled(config, flags)
+            stop = threading.Event()
+            shell = Shell(worktree, sandbox, config.commands, stop, trusted=base.commit, scope="any change")
+            commits = checkout.git("rev-list", "--reverse", "--topo-order", f"{base.commit}..{head}").split()
+            gate = GateInput(
+                shell, config, base.commit, snapshot.tree, known_secrets=redact.known, memory="anyone"
+            )
+            verdict = gate_anyone(gate)
+    if uncommitted:
+        head = store.commit(snapshot.tree, [head], "Uncommitted changes\n", timeless=True)
+    return GatedClone(
+        verdict=Verdict.model_validate(redact.within(verdict.model_dump())),
+        head=head,
+        base_name=base.name,
+        commits=commits,
+        notes=[*chosen.notes, *flag_notes, *wording.hidden_edits(snapshot)],
+        not_checked=not_checked,
+        uncommitted=uncommitted,
+        inferred=chosen.config is None,
+    )
+
+
+def _nothing_ran(commit: str, tree: str, reason: str) -> Verdict:
+    proof = CheckResult(check="proof", outcome="skipped", proof="unknown", summary=reason)
+    return Verdict(base=commit, tree=tree, checks=[proof])
