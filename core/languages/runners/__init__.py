@@ -1,5 +1,6 @@
 """All that is known of a test runner, one file for each. A command may chain several, so all are asked."""
 
+import dataclasses
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,6 +11,7 @@ from gitbeat.core.languages.runners.cargo import Cargo
 from gitbeat.core.languages.runners.go import GoTest
 from gitbeat.core.languages.runners.injection import Injection
 from gitbeat.core.languages.runners.jest import Jest
+from gitbeat.core.languages.runners.loads import read_loads
 from gitbeat.core.languages.runners.mocha import Mocha
 from gitbeat.core.languages.runners.node import NodeTest
 from gitbeat.core.languages.runners.pytest import Pytest
@@ -60,5 +62,9 @@ def collect(folder: Path, root: Path, mount: Mount) -> Recording | None:
         return lambda lines, root: runner.records(map(mount.outward, lines), root)
 
     readers = {runner.log: reader(runner) for runner in RUNNERS if runner.log}
-    recording = read_records(folder / "results", root.resolve(), readers)
-    return recording and as_written(recording, root.resolve())
+    root = root.resolve()
+    recording, loads = read_records(folder / "results", root, readers)
+    if recording and recording.finished and loads:
+        loaded = read_loads(folder, loads, recording.results, root, mount)
+        recording = dataclasses.replace(recording, loaded=loaded)
+    return recording and as_written(recording, root)

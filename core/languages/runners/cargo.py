@@ -10,7 +10,7 @@ from pathlib import Path
 from gitbeat.core.languages.output import between, plain_lines, total, without
 from gitbeat.core.languages.runners.base import TestRunner
 from gitbeat.core.languages.runners.injection import Injection
-from gitbeat.core.languages.runners.records import Record, inside, source
+from gitbeat.core.languages.runners.records import Record, Started, inside, source
 from gitbeat.core.languages.runners.results import Names, Outcome, TestResult
 from gitbeat.core.languages.runners.titles import names_in
 
@@ -112,7 +112,7 @@ def _binary(lines: Iterator[str], crate: _Crate) -> Iterator[Record]:
         if summary and verdict != "ignored":
             verdict = "FAILED" if name in failures else "ok"
         result = crate.result(name, _OUTCOMES.get(verdict or "", "failed"))
-        yield result if verdict else ("running", result)
+        yield result if verdict else Started(result)
     if code and not standard:  # `harness = false`
         yield TestResult(crate.modules[()], (), "", "passed" if code == "0" else "failed")
         yield "end"

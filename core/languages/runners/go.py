@@ -7,7 +7,7 @@ from pathlib import Path
 from gitbeat.core.languages.output import between, indented, without
 from gitbeat.core.languages.runners.base import TestRunner
 from gitbeat.core.languages.runners.injection import Injection
-from gitbeat.core.languages.runners.records import Record, inside, source
+from gitbeat.core.languages.runners.records import Placed, Record, Started, inside, source
 from gitbeat.core.languages.runners.results import Names, Outcome, TestResult
 from gitbeat.core.languages.runners.titles import names_in
 
@@ -41,6 +41,7 @@ class GoTest(TestRunner):
     def records(self, lines: Iterator[str], root: Path) -> Iterator[Record]:
         """There is one log of each test binary, and one of `go test` itself."""
         package, concluded = None, False
+        places: dict[str, int] = {}  # parallel rows start in their table's order, and end in any
         for line in lines:
             match line.split(" ", 2):
                 case ["gitbeat", "package", folder]:
@@ -58,7 +59,8 @@ class GoTest(TestRunner):
                     concluded = concluded or bool(re.match(r'FAIL\t|\{.*"Action":"fail"', line))
                 case _ if event := _EVENT.search(line[-2000:]):
                     if result := package.result(event[1] or event[3], _OUTCOMES.get(event[2], "failed")):
-                        yield ("running", result) if event[1] else result
+                        place = places.setdefault(event[1] or event[3], len(places))
+                        yield Started(result) if event[1] else Placed(result, place)
                     concluded = False
                 case _:
                     concluded = concluded or line.lstrip("\x16") in ("PASS", "FAIL")

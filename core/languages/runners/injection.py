@@ -33,8 +33,9 @@ class Injection:
         self.folder, self.root, self.selection, self.seen = folder, root.resolve(), selection, mount.inward
         self._line, self._env = line, env
         self._added = {"GITBEAT_RECORDING": self.seen(folder)}
-        self._modules = {"gitbeat_recorder.py": _module("recorder.py")}
+        self._modules = {f"gitbeat_{name}": _module(name) for name in ("recorder.py", "loads.py")}
         (folder / "results").mkdir()
+        (folder / "loads").mkdir()
         chosen = None if selection is None else {path: list(names) for path, names in selection.items()}
         (folder / "run.json").write_text(json.dumps({"root": self.seen(self.root), "selection": chosen}))
 
@@ -44,7 +45,7 @@ class Injection:
     def node(self, *reporters: str) -> None:
         # In a folder of this name, which coverage and stack traces leave out.
         (modules := self.folder / "node_modules").mkdir(exist_ok=True)
-        for name in ("recorder.cjs", *reporters):
+        for name in ("recorder.cjs", "loads.cjs", *reporters):
             shutil.copyfile(_REPORTERS / name, modules / name)
 
     def mentions(self, pattern: str) -> bool:

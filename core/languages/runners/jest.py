@@ -12,7 +12,9 @@ class Jest(TestRunner):
     command = "jest|vitest"
 
     def inject(self, into: Injection) -> None:
-        into.node("for_jest.cjs", "for_vitest.cjs", "vitest_loader.cjs")
+        into.node(
+            "for_jest.cjs", "jest_loads.cjs", "for_vitest.cjs", "vitest_loader.cjs", "vitest_worker.cjs"
+        )
 
     def failures(self, lines: list[str]) -> Iterator[list[str]]:
         start = r"  ● (?!Console$)| FAIL .*(?: > | \[ )"

@@ -1,5 +1,6 @@
 """Tests' names as their source has them. JavaScript's runners report a title with its row's values filled in."""
 
+import dataclasses
 import functools
 import re
 from pathlib import Path
@@ -29,7 +30,7 @@ def as_written(recording: Recording, root: Path) -> Recording:
         return titles(result.path).restore(result) if result.names else result
 
     running = recording.running and restore(recording.running)
-    return Recording(list(map(restore, recording.results)), recording.finished, running)
+    return dataclasses.replace(recording, results=list(map(restore, recording.results)), running=running)
 
 
 class _Titles:

@@ -1,5 +1,7 @@
 // Joins the reporters in Jest's finished configuration, since --reporters would displace the project's.
 "use strict";
+const { watchTransforms, watchWorkers } = require("./jest_loads.cjs");
+const loads = require("./loads.cjs");
 const { offered, onLoad, wrap } = require("./recorder.cjs");
 
 const OUTCOMES = { passed: "passed", failed: "failed" };
@@ -12,6 +14,7 @@ module.exports = class Reporter {
   }
 
   onTestResult({ path }, { testResults, testExecError }) {
+    loads.pause(); // a coverage report may come next
     for (const test of testResults) {
       const failedAsExpected = test.failing && test.status === "passed";
       recorder.write((!failedAsExpected && OUTCOMES[test.status]) || "skipped", path, names(test));
@@ -34,12 +37,18 @@ onLoad(/\/jest-config\/build\/index\.js$/, (config) => {
     const given = read.globalConfig;
     if (recorder || given.listTests || given.collectTests || !(recorder = offered())) return read;
     recorder.hide();
+    recorder.newLoads();
     const reporters = [...(given.reporters || [["default", {}]]), [__filename, {}]];
     const lenient = recorder.narrowed && { coverageThreshold: undefined, passWithNoTests: true };
-    return { ...read, globalConfig: Object.freeze({ ...given, bail: 0, reporters, ...lenient }) };
+    // Once Jest has shuffled a table's rows, nothing tells their order.
+    const fixed = { bail: 0, randomize: false, reporters };
+    return { ...read, globalConfig: Object.freeze({ ...given, ...fixed, ...lenient }) };
   }
   return Object.defineProperty({ ...config, readConfigs }, "__esModule", { value: true });
 });
+
+onLoad(/\/@jest\/transform\/build\/index\.js$/, watchTransforms);
+onLoad(/\/jest-worker\/build\/index\.js$/, (workers) => watchWorkers(workers, () => recorder));
 
 onLoad(/\/@jest\/core\/build\/(index|jest)\.js$/, ({ SearchSource }) => {
   wrap(SearchSource?.prototype, "getTestPaths", async (find, ...rest) => {

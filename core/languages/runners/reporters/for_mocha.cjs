@@ -1,6 +1,7 @@
 // Wraps Mocha's own class, since it takes only one reporter. With --parallel each worker keeps its own record.
 "use strict";
 const { resolve } = require("path");
+const loads = require("./loads.cjs");
 const { offered, onLoad, wrap } = require("./recorder.cjs");
 
 const runs = new WeakMap();
@@ -12,6 +13,7 @@ function claim(mocha) {
     runs.set(mocha, { recorder, broken: new Map() });
     recorder.begin();
     recorder.hide();
+    loads.watch();
   }
   return runs.get(mocha);
 }
@@ -94,6 +96,7 @@ function runInParallel(mocha, run, done) {
 }
 
 onLoad(/\/mocha\/lib\/mocha\.c?js$/, (Mocha) => {
+  loads.watch(); // before the files that --require names
   wrap(Mocha.prototype, "loadFiles", loadFiles);
   wrap(Mocha.prototype, "loadFilesAsync", loadFilesAsync);
   wrap(Mocha.prototype, "run", function (run, done) {

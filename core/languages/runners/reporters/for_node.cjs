@@ -2,10 +2,12 @@
 // process, where an async hook is handed the tests themselves.
 "use strict";
 const { AsyncResource, createHook } = require("async_hooks");
+const loads = require("./loads.cjs");
 const { main, offered, wrap } = require("./recorder.cjs");
 
 const isChild = Boolean(process.env.NODE_TEST_CONTEXT);
 const isParent = !isChild && process.execArgv.includes("--test");
+const options = `${process.execArgv} ${process.env.NODE_OPTIONS}`;
 let recorder, first, started, failed;
 
 function claim() {
@@ -69,17 +71,19 @@ function listen(Test) {
 
 if (isParent) {
   const whole = offered();
+  if (/-test-isolation[=, ]none/.test(options)) loads.watch();
   whole.begin();
   process.on("exit", () => whole.end());
 } else if (isChild) {
   // The parent checks a coverage threshold, out of reach from here, so then all is run.
-  const options = `${process.execArgv} ${process.env.NODE_OPTIONS}`;
   if (/--test-coverage-(lines|branches|functions)[=, ]0*[1-9]/.test(options)) claim().narrowed = false;
   if (!claim().wants(main)) process.exit(0);
 }
 
 // The hook slows promises down, so installed tools are spared it.
 if (isChild || !main.includes("/node_modules/")) {
+  // From the start, since a script shows that it holds tests only after its imports.
+  if (!isParent) loads.watch();
   const hook = createHook({
     init(id, type, trigger, resource) {
       if (type !== "Test" || first) return;

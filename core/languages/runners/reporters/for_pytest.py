@@ -6,13 +6,16 @@ from collections.abc import Generator
 from typing import Any
 
 import pytest
+from gitbeat_loads import loads
 from gitbeat_recorder import Recorder, offered
 
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, None]:
     recorder = offered()
+    loads.watch()  # a worker of xdist learns only later that it is recorded
     if recorder:
+        loads.forget()  # pytest's own search for its settings
         recorder.hide()
         early_config.add_cleanup(recorder.reveal)
         early_config.pluginmanager.register(Reporter(recorder), "gitbeat-reporter")
@@ -21,6 +24,7 @@ def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, Non
     if recorder and conftest:
         recorder.begin()
         recorder.write("unloaded", recorder.path(conftest), [], "")
+        recorder.tell_loads()
         recorder.write("end")
 
 
@@ -41,6 +45,8 @@ class Reporter:
     def __init__(self, recorder: Recorder) -> None:
         self.recorder = recorder
         self.tests: dict[str, tuple[str, list[str], str]] = {}
+        self.collected: dict[int, int] = {}
+        self.places: dict[str, int] = {}
         self.outcome = ""
         self.ended = False
 
@@ -95,6 +101,10 @@ class Reporter:
         name, bracket, row = item.name.partition("[")
         return self.file(item), [*classes, name], bracket + row
 
+    def pytest_itemcollected(self, item: Any) -> None:
+        """Note each test's place before a plugin can shuffle them."""
+        self.collected[id(item)] = len(self.collected)
+
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
         if self.recorder.narrowed:
@@ -102,6 +112,7 @@ class Reporter:
 
     def pytest_collection_finish(self, session: Any) -> None:
         self.tests = {item.nodeid: self.describe(item) for item in session.items}
+        self.places = {item.nodeid: self.collected.get(id(item), 0) for item in session.items}
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         if nodeid in self.tests:
@@ -122,11 +133,14 @@ class Reporter:
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
         if self.outcome and nodeid in self.tests:
-            self.recorder.write(self.outcome, *self.tests[nodeid])
+            self.recorder.write(self.outcome, *self.tests[nodeid], self.places[nodeid])
 
-    @pytest.hookimpl(hookwrapper=True)
+    # As the innermost wrapper, since pytest-cov reads every source in its own.
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtestloop(self) -> Generator[None, Any, None]:
         self.ended = not (yield).excinfo
+        if self.recorder.file:
+            self.recorder.tell_loads()
 
     def pytest_sessionfinish(self, session: Any) -> None:
         if (

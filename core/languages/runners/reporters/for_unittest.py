@@ -1,7 +1,8 @@
-"""Imported in place of unittest. It puts the real one there, with its loader and its runner wrapped."""
+"""Imported in place of unittest. It puts the real one there, with its loader, suites and runner wrapped."""
 
 from __future__ import annotations
 
+import contextlib
 import fnmatch
 import functools
 import importlib
@@ -10,6 +11,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
+from gitbeat_loads import loads
 from gitbeat_recorder import VARIABLE, Recorder, offered
 
 
@@ -24,10 +26,10 @@ def _real() -> Any:
 
 
 unittest = _real()
-_run = unittest.TextTestRunner.run
 _find = unittest.TestLoader._find_test_path
 _load = unittest.TestLoader.loadTestsFromName
 _offered = functools.lru_cache(None)(offered)
+_finished: list[tuple[Recorder, Any]] = []  # the last recorded run, with its result
 _OUTCOMES = {
     "addSuccess": "passed",
     "addFailure": "failed",
@@ -87,6 +89,7 @@ class Reporter:
     def __init__(self, recorder: Recorder) -> None:
         self.recorder = recorder
         self.current: Any = None
+        self.parallel = False
         self.outcome = ""
         self.groups: dict[str, list[tuple[str, list[str]]]] = {}
 
@@ -109,6 +112,12 @@ class Reporter:
     def prepare(self, suite: Any) -> None:
         if isinstance(getattr(suite, "_tests", None), list):
             suite._tests[:] = [test for test in suite._tests if self.keeps(test)]
+        if isinstance(getattr(suite, "subsuites", None), list):  # Django's parallel suite
+            for part in suite.subsuites:
+                self.prepare(part)
+            suite.subsuites[:] = [part for part in suite.subsuites if part.countTestCases()]
+            suite.failfast = False
+            self.parallel = True
 
     def keeps(self, test: Any) -> bool:
         if not isinstance(test, unittest.TestCase):
@@ -152,7 +161,8 @@ class Reporter:
     def record(self, outcome: str, path: str, names: list[str]) -> None:
         self.recorder.write("unloaded" if outcome == "failed" and not names else outcome, path, names, "")
 
-    def listen(self, result: Any) -> Any:
+    @contextlib.contextmanager
+    def listening(self, result: Any) -> Iterator[None]:
         def wrap(event: str, method: Any) -> Any:
             def heard(*arguments: Any, **named: Any) -> Any:
                 self.hear(event, *arguments, *named.values())
@@ -160,38 +170,90 @@ class Reporter:
 
             return heard
 
-        for event in ("startTest", "stopTest", *_OUTCOMES):
-            if hasattr(result, event):
-                setattr(result, event, wrap(event, getattr(result, event)))
-        return result
+        events = [event for event in ("startTest", "stopTest", *_OUTCOMES) if hasattr(result, event)]
+        methods = {event: getattr(result, event) for event in events}
+        for event, method in methods.items():
+            setattr(result, event, wrap(event, method))
+        try:
+            yield
+        finally:
+            for event, method in methods.items():
+                setattr(result, event, method)
 
 
-def run(self: Any, test: Any) -> Any:
-    recorder = offered()
-    if not recorder:
-        return _run(self, test)
-    reporter, make = Reporter(recorder), self._makeResult
-    reporter.prepare(test)
-    self._makeResult = lambda: reporter.listen(make())
-    self.failfast = False
-    if hasattr(test, "failfast"):  # Django's parallel suite
-        test.failfast = False
-    recorder.hide()
-    recorder.begin()
-    try:
-        result = _run(self, test)
-    finally:
-        recorder.reveal()
-        del self._makeResult
-    if not result.shouldStop:
-        recorder.write("end")
+def _workers_are_forked() -> bool:
+    """Tell whether parallel workers inherit the hook that sees their loads."""
+    multiprocessing = sys.modules.get("multiprocessing")
+    return bool(multiprocessing and multiprocessing.get_start_method(allow_none=True) == "fork")
+
+
+def _recorded(original: Any) -> Any:
+    """Wrap a method that runs a suite. Every runner class comes to one of these, whatever its own `run` does."""
+
+    def run(self: Any, result: Any, *rest: Any, **options: Any) -> Any:
+        recorder = offered() if VARIABLE in os.environ else None
+        if not recorder:
+            return original(self, result, *rest, **options)
+        reporter = Reporter(recorder)
+        reporter.prepare(self)
+        result.failfast = False
+        recorder.hide()
+        recorder.begin()
+        _set_suite_methods(_PLAIN)
+        try:
+            with reporter.listening(result):
+                returned = original(self, result, *rest, **options)
+        finally:
+            _set_suite_methods(_RECORDED)
+            recorder.reveal()
+        if not reporter.parallel or _workers_are_forked():
+            recorder.tell_loads()
+        if not getattr(result, "shouldStop", False):
+            recorder.write("end")
+        _finished[:] = [(recorder, result)]
+        return returned
+
+    return run
+
+
+def _set_suite_methods(methods: list[Any]) -> None:
+    unittest.BaseTestSuite.__call__, unittest.TestSuite.run = methods
+
+
+def _excusing(original: Any) -> Any:
+    """Wrap a runner's `run`, to change its verdict after it has printed the true one."""
+
+    @functools.wraps(original)
+    def run(self: Any, test: Any, *rest: Any, **options: Any) -> Any:
+        if isinstance(test, unittest.TestCase) and VARIABLE in os.environ:
+            test = unittest.BaseTestSuite([test])
+        returned = original(self, test, *rest, **options)
+        if _finished:
+            _excuse(*_finished.pop())
+        return returned
+
+    return run
+
+
+def _excuse(recorder: Recorder, result: Any) -> None:
     if recorder.lenient:
         result.wasSuccessful = lambda: True
     if recorder.narrowed:  # since 3.12 a run of no test fails, which would stop the rest of the command
         result.testsRun = result.testsRun or 1
-    return result
 
 
-unittest.TextTestRunner.run = run
+def _subclassed(cls: Any, /, **options: Any) -> None:
+    super(unittest.TextTestRunner, cls).__init_subclass__(**options)
+    if "run" in vars(cls):
+        cls.run = _excusing(cls.run)
+
+
+_PLAIN = [unittest.BaseTestSuite.__call__, unittest.TestSuite.run]
+_RECORDED = [_recorded(method) for method in _PLAIN]
+_set_suite_methods(_RECORDED)
+unittest.TextTestRunner.run = _excusing(unittest.TextTestRunner.run)
+unittest.TextTestRunner.__init_subclass__ = classmethod(_subclassed)
 unittest.TestLoader._find_test_path = find
 unittest.TestLoader.loadTestsFromName = load
+if VARIABLE in os.environ:
+    loads.watch()

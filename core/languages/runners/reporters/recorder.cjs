@@ -3,10 +3,12 @@
 const { appendFileSync, existsSync, readdirSync, readFileSync, realpathSync } = require("fs");
 const Module = require("module");
 const { basename, dirname, join, relative, resolve } = require("path");
+const loads = require("./loads.cjs");
 
 const VARIABLE = "GITBEAT_RECORDING";
 const OPTION = `--require ${JSON.stringify(join(process.env[VARIABLE] || "", "node_modules/recorder.cjs"))}`;
 const { stringify } = JSON; // taken now, like the functions above, since tests mock them
+const uniqueName = () => `${process.pid}-${process.hrtime.bigint()}`;
 const stem = (file) => basename(file).replace(/\.\w+$/, "");
 
 class Recorder {
@@ -15,7 +17,7 @@ class Recorder {
     Object.assign(this, { folder, root, narrowed: selection !== null });
     this.stems = new Set(Object.keys(selection || {}).map(stem));
     this.paths = new Map();
-    this.prefix = join(folder, "results", `${process.pid}-${process.hrtime.bigint()}`);
+    this.prefix = join(folder, "results", uniqueName());
     this.count = 0;
   }
 
@@ -57,8 +59,16 @@ class Recorder {
     this.append([outcome, this.path(file), names.map(String), ""]);
   }
 
+  // Starts a record of loads, which leaves out whatever the process has read so far.
+  newLoads() {
+    loads.writeTo(join(this.folder, "loads", `${uniqueName()}.jsonl`));
+  }
+
   end() {
     this.begin();
+    loads.pause();
+    const told = loads.complete();
+    if (told) this.append(["loads", basename(told)]);
     this.append(["end"]);
     this.file = "";
   }
@@ -117,6 +127,7 @@ function onLoad(pattern, patch) {
 module.exports = { main: real(process.argv[1] || "."), offered, onLoad, wrap };
 
 if (offered() && require("worker_threads").isMainThread) {
+  offered().newLoads();
   for (const name of readdirSync(__dirname)) if (name.startsWith("for_")) require(join(__dirname, name));
   const { load } = Module.prototype;
   // Not under a runner that has already begun, where it would only show in stack traces.

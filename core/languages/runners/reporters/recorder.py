@@ -6,6 +6,9 @@ import json
 import os
 import sys
 from collections.abc import Sequence
+from typing import Any
+
+from gitbeat_loads import append, loads
 
 VARIABLE = "GITBEAT_RECORDING"
 
@@ -25,7 +28,7 @@ class Recorder:
             for path, tests in (run["selection"] or {}).items()
         }
         self.paths: dict[str, str] = {}
-        self.file = ""
+        self.name = self.file = ""
 
     def path(self, file: object) -> str:
         name = str(file)
@@ -63,18 +66,19 @@ class Recorder:
         sys.path.append(self.hooks)
 
     def begin(self) -> None:
-        self.file = os.path.join(self.folder, "results", os.urandom(8).hex() + ".jsonl")
+        self.name = os.urandom(8).hex() + ".jsonl"
+        self.file = os.path.join(self.folder, "results", self.name)
         self.write("begin")
+        loads.write_to(os.path.join(self.folder, "loads", self.name))
 
-    # The defaults are bound now, since tests mock these. The file is not kept open, since tests count and close those.
-    def write(self, *record: object, calls=(os.open, os.write, os.close, json.dumps)) -> None:  # type: ignore[no-untyped-def]
-        create, write, close, dumps = calls
-        try:
-            file = create(self.file, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o644)
-            write(file, dumps(record).encode() + b"\n")
-            close(file)
-        except OSError:
-            pass
+    def tell_loads(self) -> None:
+        """Close the record of loads. What the process reads from now on, as for coverage, is not the tests'."""
+        loads.stop()
+        self.write("loads", self.name)
+
+    # The default is bound now, since tests mock it.
+    def write(self, *record: object, dumps: Any = json.dumps) -> None:
+        append(self.file, dumps(record) + "\n")
 
 
 def offered() -> Recorder | None:
