@@ -14,6 +14,7 @@ from gitbeat.core.workspace.debris import remove
 from gitbeat.core.workspace.git import FETCH_TIMEOUTS
 from gitbeat.core.workspace.installs import Installs
 from gitbeat.core.workspace.locks import locked
+from gitbeat.core.workspace.packs import LENT, PACKS
 from gitbeat.core.workspace.store import Store
 from gitbeat.core.workspace.worktree import TREES_LINK, is_ours
 
@@ -94,7 +95,9 @@ class _Pruning:
             self._expire(
                 (each for each in self._within("installs") if each.name not in serving), self._before
             )
+            self._expire(self._within(LENT), self._before)
             if not open_items:
+                self._expire([self._root / PACKS], self._before)
                 self._expire(self._store.path.glob("lfs/objects/*/*/*"), self._before)
 
     def _within(self, folder: str) -> list[Path]:

@@ -17,7 +17,7 @@ Stamps = dict[str, str]
 def stamps(root: Path, tops: Iterable[str]) -> Stamps:
     """Also makes everything there fit to be copied and removed."""
     found = {}
-    for name, status in _walk(root, tops):
+    for name, status in walk(root, tops):
         needed = stat.S_IRWXU if stat.S_ISDIR(status.st_mode) else stat.S_IRUSR
         if not (stat.S_ISDIR(status.st_mode) or stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)):
             remove(root / name)
@@ -35,12 +35,12 @@ def restore(source: Path, target: Path, tops: list[str], known: Mapping[str, str
         for parent in reversed(Path(top).parents[:-1]):
             make_folder(target / parent)
     intact = {}
-    for name, status in _walk(target, tops):
+    for name, status in walk(target, tops):
         if known.get(name) == _stamp(status):
             intact[name] = known[name]
         else:
             remove(target / name)
-    names = list(known) or [name for name, _ in _walk(source, tops)]
+    names = list(known) or [name for name, _ in walk(source, tops)]
     copies: dict[int, str] = {}
     for name in names:
         if name not in intact:
@@ -57,12 +57,12 @@ def make_folder(path: Path) -> None:
         open_up(path)
 
 
-def _walk(root: Path, tops: Iterable[str]) -> Iterator[tuple[str, os.stat_result]]:
+def walk(root: Path, tops: Iterable[str]) -> Iterator[tuple[str, os.stat_result]]:
     """The caller may remove or open up a folder before it is entered."""
     waiting = list(tops)
     while waiting:
         name = waiting.pop()
-        with contextlib.suppress(FileNotFoundError):
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
             status = os.lstat(f"{root}/{name}")
             yield name, status
             if stat.S_ISDIR(status.st_mode):

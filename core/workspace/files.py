@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import stat
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from gitbeat.core.errors import GitbeatError
@@ -17,7 +17,7 @@ from gitbeat.core.workspace.debris import clear_special_files, clear_untracked, 
 from gitbeat.core.workspace.git import GitError, configured, nul_ended
 from gitbeat.core.workspace.index import Index
 from gitbeat.core.workspace.store import Store
-from gitbeat.core.workspace.submodules import Origin, submodules
+from gitbeat.core.workspace.submodules import Origin, Submodules
 
 # What running tests leaves behind is never part of a change, even where .gitignore forgets it.
 LITTER = [*patterns("litter").split(), ".DS_Store"]
@@ -25,7 +25,7 @@ _DOT_GIT = ("", "refs", "refs/heads", "refs/tags", "objects", "objects/info", "h
 
 
 class Files:
-    """Its `.git` is a throwaway that borrows the store's objects, so git works for whoever is inside.
+    """Its `.git` is a throwaway that borrows the objects that it may read, so git works for whoever is inside.
 
     The orchestrator never reads it, and keeps its own index outside. Nothing that an executor commits,
     stages or configures there has any effect: only the files count.
@@ -51,7 +51,9 @@ class Files:
         env = {"GIT_WORK_TREE": str(path), "GIT_INDEX_FILE": str(self._index)}
         self._git = store.git.within(path, env | configured(settings))
 
-    def check_out(self, kept: Sequence[str], rewrite: Sequence[str] = (), *, is_top: bool = True) -> None:
+    def check_out(
+        self, submodules: Submodules, kept: Sequence[str], rewrite: Sequence[str] = (), prefix: str = ""
+    ) -> None:
         """Everything else goes. `rewrite` gives files a new time, even where they are right already."""
         for file in self._outside.glob(f"index-{_digest(self.path)}-*"):
             if file.stem != self._index.name:
@@ -64,20 +66,25 @@ class Files:
                 fix = "Run `git lfs fetch --all` in your clone" if self._origin.clone else "Push it there"
                 raise GitbeatError(f"Content in Git LFS could not be fetched. {fix}.\n{error}") from None
             raise
-        for each in submodules(self.store, self._origin, self.commit, self.tree):
+        for each in submodules.of(self._origin, self.commit, self.tree, prefix):
             folder = self.path / each.path
             if each.commit:
                 inner = Files(self.store, each.origin, folder, self._outside, each.commit, each.commit)
                 below = [
                     path.removeprefix(f"{each.path}/") for path in kept if path.startswith(f"{each.path}/")
                 ]
-                inner.check_out(below, is_top=False)
+                inner.check_out(submodules, below, prefix=f"{prefix}{each.path}/")
                 self.submodules[each.path] = inner
             else:
                 self.submodules[each.path] = None
                 remove(folder)
                 folder.mkdir()
-        self._write_dot_git(is_top)
+
+    def nested(self) -> Iterator["Files"]:
+        """Yield the submodules that are checked out, at any depth."""
+        for inner in filter(None, self.submodules.values()):
+            yield inner
+            yield from inner.nested()
 
     def snapshot(self, kept: Sequence[str], planned: Sequence[str] = ()) -> str:
         """The id of the tree that the files now make. `planned` files join it even where git ignores them."""
@@ -145,7 +152,7 @@ class Files:
             if self._git.attempt("check-ignore", "--quiet", folder, env={"GIT_LITERAL_PATHSPECS": "0"}).code:
                 remove(dot_git)
 
-    def _write_dot_git(self, is_top: bool) -> None:
+    def write_dot_git(self, objects: Path, refs: Mapping[str, str]) -> None:
         store, dot_git = self.store, self.path / ".git"
         # Emptied, which costs less than making them anew.
         for folder in (dot_git / name for name in _DOT_GIT):
@@ -154,10 +161,12 @@ class Files:
             for path in folder.iterdir():
                 if str(path.relative_to(dot_git)) not in _DOT_GIT:
                     remove(path)
-        (dot_git / "objects" / "info" / "alternates").write_text(f"{store.path / 'objects'}\n")
+        (dot_git / "objects" / "info" / "alternates").write_text(f"{objects}\n")
         (dot_git / "HEAD").write_text(f"{self.commit}\n")
         shutil.copy2(self._index, dot_git / "index")
         settings = {"core.bare": "false", "submodule.active": ".", "remote.origin.url": self._origin.url}
+        # Otherwise `git status` reads every file whose owner the sandbox maps, or whose access time was set.
+        settings |= {"core.checkStat": "minimal", "core.trustCtime": "false"}
         settings |= {key: value for key, value in store.conversions.items() if key != "core.attributesFile"}
         settings |= {"filter.lfs.process": lfs.FILTER["filter.lfs.process"]} if self._uses_lfs else {}
         if store.remote.object_format != "sha1":
@@ -168,9 +177,8 @@ class Files:
         (dot_git / "config").write_text(
             "".join(map(_config_entry, settings.items())), errors="surrogateescape"
         )
-        if is_top:
-            refs = "".join(f"{target} {ref}\n" for ref, target in store.branches_and_tags.items())
-            (dot_git / "packed-refs").write_bytes(os.fsencode(refs))
+        lines = "".join(f"{target} {ref}\n" for ref, target in refs.items())
+        (dot_git / "packed-refs").write_bytes(os.fsencode(lines))
         if (store.path / "shallow").exists():
             shutil.copy(store.path / "shallow", dot_git)
 

@@ -5,7 +5,7 @@ import json
 import os
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -13,9 +13,11 @@ from gitbeat.core.workspace import copying
 from gitbeat.core.workspace.debris import remove
 from gitbeat.core.workspace.disk import write_whole
 from gitbeat.core.workspace.locks import locked
+from gitbeat.core.workspace.sources import Sources
 
 # The newest few are kept, and any that was used lately.
 KEPT, LATELY_SECONDS = 2, 3600
+VARIANTS = 4  # for one state of the manifests in one scope, each from other sources
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,11 @@ class Install:
     with_locks: str  # that tree, with the lock files as setup left them
     paths: list[str]  # from the folder that holds the checkout and HOME
     binaries: list[str]  # the repository's own compiled modules among them, from its root
+    sources: Sources
+    unaccepted: dict[
+        str, bool
+    ]  # where its tree is not the trusted commit's, and whether setup read that file
+    unfetched: list[str]  # the submodules that setup found empty
     has_builds: bool = False  # it holds the compilers' caches too
     name: str = ""
 
@@ -34,28 +41,35 @@ class Installs:
     def __init__(self, root: Path) -> None:
         self._folder = root / "installs"
         self._lock = root / "locks" / "installs"
+        self.used: set[str] = set()  # the names of those that this run has taken
 
     def all(self) -> Iterator[Install]:
-        for file in self._folder.glob("*/install.json"):
-            # It may be going, or a full disk may have cut it off.
-            with contextlib.suppress(OSError, ValueError):
-                yield Install(**json.loads(file.read_bytes()))
+        """The one that was used last comes first."""
+        for folder in self._by_use():
+            # It may be going, a full disk may have cut it off, or an earlier release may have written it.
+            with contextlib.suppress(OSError, ValueError, KeyError):
+                fields = json.loads((folder / "install.json").read_bytes())
+                yield Install(**fields | {"sources": Sources(**fields["sources"])})
 
-    def find(self, key: str, scope: str) -> Install | None:
-        return next((each for each in self.all() if key in each.keys and each.scope in ("", scope)), None)
+    def use(self, install: Install) -> None:
+        self.used.add(install.name)
+        with contextlib.suppress(FileNotFoundError):
+            os.utime(self._folder / install.name)
 
-    def save(self, install: Install, source: Path) -> Install:
-        """It replaces any other for the same manifests."""
+    def save(self, install: Install, source: Path, is_replaced: Callable[[Install], bool]) -> Install:
+        """Of the others for the same manifests, those go that it replaces or that were used longest ago."""
         self._folder.mkdir(exist_ok=True)
         with locked(self._lock, shared=True):
             folder = Path(tempfile.mkdtemp(dir=self._folder))
             saved = replace(install, name=folder.name)
             (folder / "files").mkdir()
             copying.restore(source, folder / "files", install.paths, {})
-            for old in self.all():
-                if old.scope == install.scope and install.keys[0] in old.keys:
-                    self._retire(old)
+            alike = [old for old in self.all() if old.scope == install.scope and install.keys[0] in old.keys]
+            for rank, old in enumerate(alike, 1):
+                if rank >= VARIANTS or is_replaced(old):
+                    self.retire(old)
             write_whole(folder / "install.json", json.dumps(asdict(saved)))
+        self.use(saved)
         self.trim()
         return saved
 
@@ -67,12 +81,12 @@ class Installs:
     def forget(self, scope: str) -> None:
         for each in self.all():
             if each.scope == scope:
-                self._retire(each)
+                self.retire(each)
         self.trim()
 
     def trim(self) -> None:
         with locked(self._lock, wait=False) as held:
-            folders = sorted(self._folder.glob("*"), key=lambda each: -each.stat().st_mtime) if held else []
+            folders = self._by_use() if held else []
             whole = [each for each in folders if (each / "install.json").exists()]
             for folder in folders:
                 is_recent = time.time() - folder.stat().st_mtime < LATELY_SECONDS
@@ -80,5 +94,12 @@ class Installs:
                     remove(folder / "install.json")
                     remove(folder)
 
-    def _retire(self, install: Install) -> None:
+    def _by_use(self) -> list[Path]:
+        times = {}
+        for folder in self._folder.glob("*"):
+            with contextlib.suppress(FileNotFoundError):
+                times[folder] = folder.stat().st_mtime
+        return sorted(times, key=times.__getitem__, reverse=True)
+
+    def retire(self, install: Install) -> None:
         remove(self._folder / install.name / "install.json")

@@ -1,29 +1,36 @@
-"""Makes a worktree ready for a tree's checks: setup once for each state of the manifests, then the build."""
+"""Makes a worktree ready for a tree's checks: setup, unless a stored install serves, and then the build."""
 
-import hashlib
 import os
-import re
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
 from gitbeat.core.languages import LANGUAGES, is_a, is_foreign, patterns
 from gitbeat.core.workspace.debris import remove
 from gitbeat.core.workspace.installs import Install
-from gitbeat.core.workspace.listing import SUBMODULE
 from gitbeat.core.workspace.locks import locked
+from gitbeat.core.workspace.reads import Reads, Watch, set_back, was_read
 from gitbeat.core.workspace.repository import touched
 from gitbeat.core.workspace.sandbox import CHECKOUT, HOME, Ran
+from gitbeat.core.workspace.serving import find_install, fingerprint, is_installed_for, keyed_paths
 from gitbeat.core.workspace.shell import Shell
+from gitbeat.core.workspace.tracing import Trace
 from gitbeat.core.workspace.worktree import Built
+
+__all__ = ["fingerprint", "is_installed_for", "keep_builds", "lacks_builds", "prepare", "set_up_anew"]
 
 
 def prepare(shell: Shell, commit: str, tree: str | None = None, *, build: bool = True) -> Ran | None:
     """Checks the tree out, whatever the last command wrote. Returns the failure, if any."""
-    tree = tree or shell.worktree.store.tree_of(commit)
-    if failure := _install(shell, commit, tree):
+    worktree = shell.worktree
+    tree = tree or worktree.store.tree_of(commit)
+    if failure := _check_out(shell, commit, tree):
         return failure
-    shell.worktree.reset(commit, tree)
+    # Only a checkout shows that a submodule, which setup found empty, can be fetched now.
+    if worktree.install and set(worktree.install.unfetched) - set(worktree.empty_submodules):
+        worktree.lender.installs.retire(worktree.install)
+        worktree.hold(None)
+        if failure := _check_out(shell, commit, tree):
+            return failure
     return _build(shell, tree) if build else None
 
 
@@ -32,37 +39,11 @@ def set_up_anew(shell: Shell) -> Ran | None:
     return _set_up(shell, shell.trusted, shell.worktree.store.tree_of(shell.trusted), scope="")
 
 
-def fingerprint(shell: Shell, tree: str) -> str:
-    """All that is known to decide what setup installs."""
-    line, sandbox = shell.commands.setup or "", shell.sandbox
-    words = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", line)}
-    words |= {"Makefile", "makefile", "GNUmakefile"} if "make" in words else set()
-    listing = shell.worktree.store.listing(tree)
-    inputs = [
-        f"{about}\t{path}"
-        for path, about in (listing.entries.items() if line else ())
-        if path in words or about.startswith(SUBMODULE) or is_a(path, "manifests", "locks", "setup_inputs")
-    ]
-    named = sorted(word for word in words if "/" not in word)
-    programs = filter(None, (shutil.which(word, path=sandbox.env.get("PATH", "")) for word in named))
-    toolchain = [(program, Path(program).stat().st_mtime) for program in programs]
-    # Installed files name their own place, which only the sandbox keeps the same.
-    place = sandbox.mount(shell.worktree.area).inside
-    return hashlib.sha256(
-        ascii((line, inputs, toolchain, sandbox.env.get("PATH"), place)).encode()
-    ).hexdigest()
-
-
-def is_installed_for(shell: Shell, tree: str) -> bool:
-    install = shell.worktree.install
-    return bool(install and install.scope in ("", shell.scope) and fingerprint(shell, tree) in install.keys)
-
-
 def lacks_builds(shell: Shell) -> bool:
     """Whether running the trusted commit's suite first would spare later users from compiling everything."""
     if not _compiles(shell, shell.trusted):
         return False
-    install = shell.worktree.lender.installs.find(fingerprint(shell, shell.trusted), "")
+    install = find_install(replace(shell, scope=""), shell.trusted)
     return not (install and install.has_builds)
 
 
@@ -82,30 +63,39 @@ def _compiles(shell: Shell, tree: str) -> bool:
     return any(each in shell.worktree.store.listing(tree).entries for each in manifests)
 
 
+def _check_out(shell: Shell, commit: str, tree: str) -> Ran | None:
+    if not (failure := _install(shell, commit, tree)):
+        shell.worktree.reset(commit, tree)
+    return failure
+
+
 def _install(shell: Shell, commit: str, tree: str) -> Ran | None:
-    worktree = shell.worktree
-    if is_installed_for(shell, tree):
+    worktree, store = shell.worktree, shell.worktree.store
+    if worktree.install and is_installed_for(shell, tree):
+        worktree.lender.installs.use(worktree.install)
         return None
-    store, key = worktree.store, fingerprint(shell, tree)
+    key, trusted = fingerprint(shell, tree), store.tree_of(shell.trusted)
     with locked(store.root / "locks" / "setup" / key[:2]):
-        if install := worktree.lender.installs.find(key, shell.scope):
+        if install := find_install(shell, tree):
+            worktree.lender.installs.use(install)
             worktree.hold(install)
             return None
-        trusted = store.tree_of(shell.trusted)
-        if fingerprint(shell, trusted) == key:
+        # The trusted commit's install serves everyone, and most trees.
+        if fingerprint(shell, trusted) == key and not find_install(shell, trusted):
             failure = _set_up(shell, shell.trusted, trusted, scope="")
-            if not failure or tree == trusted:
+            if tree == trusted or (not failure and is_installed_for(shell, tree)):
                 return failure
         return _set_up(shell, commit, tree, shell.scope)
 
 
 def _set_up(shell: Shell, commit: str, tree: str, scope: str) -> Ran | None:
-    worktree, store, line = shell.worktree, shell.worktree.store, shell.commands.setup
+    worktree, store, commands = shell.worktree, shell.worktree.store, shell.commands
     worktree.hold(None)
     worktree.reset(commit, tree)
-    paths, with_locks = list[str](), tree
-    if line:
-        if failure := shell.run_step("setup", line, "setup"):
+    paths, with_locks, reads = list[str](), tree, Reads(set(), set())
+    if commands.setup:
+        failure, reads = _watched_setup(shell, commands.setup, commit, tree)
+        if failure:
             worktree.hold(None)
             return failure
         paths = worktree.untracked()
@@ -115,23 +105,43 @@ def _set_up(shell: Shell, commit: str, tree: str, scope: str) -> Ran | None:
     for name in patterns("downloads").split():
         if _is_there(shell, f"{HOME}/{name}"):
             remove(worktree.area / HOME / name)
+    tops = [f"{CHECKOUT}/{path}" for path in paths]
+    tops += [each.name for each in worktree.area.iterdir() if each != worktree.path]
+    binaries = _binaries(worktree.path, [path for path in paths if path not in worktree.builds()])
+    trace = Trace(shell, tree, reads, tops, keyed_paths(shell))
+    unaccepted = touched(store.changes(shell.trusted, tree)) if commands.setup else []
     install = Install(
         keys=[fingerprint(shell, each) for each in dict.fromkeys((tree, with_locks))],
         scope=scope,
         tree=tree,
         with_locks=with_locks,
-        paths=[
-            *(f"{CHECKOUT}/{path}" for path in paths),
-            *(each.name for each in worktree.area.iterdir() if each != worktree.path),
-        ],
-        binaries=_binaries(worktree.path, [path for path in paths if path not in worktree.builds()]),
+        paths=tops,
+        binaries=binaries,
+        sources=trace.sources(has_binaries=bool(binaries)),
+        unaccepted={path: path in reads.files for path in unaccepted},
+        unfetched=worktree.empty_submodules if commands.setup else [],
     )
-    if shell.commands.build and paths:  # so that each copy need only build what has changed
+    if commands.build and paths:  # so that each copy need only build what has changed
         worktree.install = install
         worktree.reset(commit, tree)
-        _build(shell, tree)
+        if trace.can_be_rebuilt():
+            install = replace(install, sources=trace.after_build(install.sources, commands.build))
+        else:
+            _build(shell, tree)
     worktree.save(replace(install, paths=[path for path in install.paths if _is_there(shell, path)]))
     return None
+
+
+def _watched_setup(shell: Shell, line: str, commit: str, tree: str) -> tuple[Ran | None, Reads]:
+    worktree, store = shell.worktree, shell.worktree.store
+    watch = Watch(worktree.path, store.listing(tree))
+    if pack := worktree.packs.of_change:
+        set_back(pack)
+    failure = shell.run_step("setup", line, "setup")
+    reads = watch.reads()
+    if pack and was_read(pack):  # it read the change through git
+        reads.files.update(touched(store.changes(commit, tree)))
+    return failure, reads
 
 
 def _build(shell: Shell, tree: str) -> Ran | None:

@@ -86,6 +86,10 @@ class Repository:
         except GitError:  # a partial clone could not fetch it
             return False
 
+    def is_commit(self, object_id: str) -> bool:
+        found = self.objects.info(object_id) if self.has(object_id) else None
+        return bool(found and found.type == "commit")
+
     def is_ancestor(self, older: str, newer: str) -> bool:
         known = [newer]
         while known and known[0] != older:

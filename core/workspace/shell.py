@@ -48,7 +48,7 @@ class Shell:
                     purpose=purpose,
                     stdin=stdin,
                     env=env,
-                    readable=[store.path / "objects"],
+                    readable=[self.worktree.packs.objects],
                     services=services,
                 )
         finally:

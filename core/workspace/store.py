@@ -143,6 +143,10 @@ class Store(Repository):
         }
 
     @property
+    def is_partial(self) -> bool:
+        return bool(self._partial_remote)
+
+    @property
     def origin_url(self) -> str:
         own = str(self.clone.parent if self.clone and self.clone.name == ".git" else self.remote.url)
         return without_login(self._clone_settings.get("remote.origin.url", own))

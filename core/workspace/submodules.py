@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from gitbeat.core.errors import GitbeatError
 from gitbeat.core.markdown import code
 from gitbeat.core.text import one_line
+from gitbeat.core.workspace.git import GitHung
 from gitbeat.core.workspace.store import Store, without_login
 
 
@@ -33,23 +33,34 @@ class Submodule:
     origin: Origin
 
 
-def submodules(store: Store, origin: Origin, commit: str, tree: str) -> Iterator[Submodule]:
-    """Addresses come from `commit` alone, so that an executor cannot send gitbeat to one of its own choosing."""
-    listing = store.listing(tree)
-    trusted, written = (_declared(store, each) if listing.submodules else {} for each in (commit, tree))
-    for path in listing.submodules:
-        wanted, declared = listing.id(path), written.get(path)
-        if not declared or declared.get("update") == "none":
-            yield Submodule(path, None, origin)
-            continue
-        clone = origin.clone and origin.clone / "modules" / declared["name"]
-        if ".." in Path("/", declared["name"]).parts or declared["name"].startswith("/"):
-            clone = None
-        url = _address(store, origin, trusted.get(path, {}).get("url", ""))
-        own = Origin(url, clone if clone and clone.is_dir() else None)
-        if not store.resolve(f"refs/modules/{wanted}"):
-            _fetch(store, path, wanted, own)
-        yield Submodule(path, wanted, own)
+class Submodules:
+    """Tries each fetch once. A submodule that cannot be fetched is left empty, since no check may need it."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._problems: dict[tuple[str, Origin], str | None] = {}  # by commit and origin
+        self.unfetched: dict[str, str] = {}  # the cause and the fix, by the path from the top
+
+    def of(self, origin: Origin, commit: str, tree: str, prefix: str) -> Iterator[Submodule]:
+        """Addresses come from `commit` alone, so that an executor cannot send gitbeat to one of its choosing."""
+        store = self._store
+        listing = store.listing(tree)
+        trusted, written = (_declared(store, each) if listing.submodules else {} for each in (commit, tree))
+        for path in listing.submodules:
+            wanted, declared = listing.id(path), written.get(path)
+            if not declared or declared.get("update") == "none":
+                yield Submodule(path, None, origin)
+                continue
+            clone = origin.clone and origin.clone / "modules" / declared["name"]
+            if ".." in Path("/", declared["name"]).parts or declared["name"].startswith("/"):
+                clone = None
+            url = _address(store, origin, trusted.get(path, {}).get("url", ""))
+            own = Origin(url, clone if clone and clone.is_dir() else None)
+            if (wanted, own) not in self._problems:
+                self._problems[wanted, own] = _fetch(store, wanted, own)
+            if problem := self._problems[wanted, own]:
+                self.unfetched[prefix + path] = _explained(store, prefix + path, wanted, problem)
+            yield Submodule(path, None if problem else wanted, own)
 
 
 def _declared(store: Store, tree: str) -> dict[str, dict[str, str]]:
@@ -74,18 +85,28 @@ def _address(store: Store, parent: Origin, url: str) -> str:
     return url if re.match(r"/|\w+://", url) and urlsplit(url).scheme in allowed else ""
 
 
-def _fetch(store: Store, path: str, commit: str, origin: Origin) -> None:
+def _fetch(store: Store, commit: str, origin: Origin) -> str | None:
+    """Return the problem, if there is one."""
+    if store.resolve(f"refs/modules/{commit}"):
+        return None
     problem = "the base's .gitmodules gives no address for it that gitbeat may use"
     for source in dict.fromkeys(filter(None, (origin.nearest, origin.url))):
-        if not (output := store.fetch_from(source, f"+{commit}:refs/modules/{commit}")).code:
-            return
+        try:
+            output = store.fetch_from(source, f"+{commit}:refs/modules/{commit}")
+        except GitHung:
+            problem = f"{without_login(source)} did not answer in time"
+            continue
+        if not output.code:
+            return None
         problem = f"{without_login(source)} gave {code(one_line(output.stderr))}"
-    fix = (
-        "Run `git submodule update --init --recursive` in your clone"
-        if store.clone
-        else "Let the bot's token read it"
-    )
-    raise GitbeatError(
-        f"The submodule {code(path)} cannot be fetched at {commit[:7]}: {problem}. "
+    return problem
+
+
+def _explained(store: Store, path: str, commit: str, problem: str) -> str:
+    fix = "let the bot's token read it"
+    if store.clone:
+        fix = "run `git submodule update --init --recursive` in your clone"
+    return (
+        f"The submodule {code(path)} was left empty, since it cannot be fetched at {commit[:7]} ({problem}): "
         f"{fix}, or set `update = none` for it in .gitmodules if no check needs it."
     )

@@ -20,10 +20,12 @@ from gitbeat.core.workspace.files import Files
 from gitbeat.core.workspace.git import GitError
 from gitbeat.core.workspace.installs import Install, Installs
 from gitbeat.core.workspace.locks import locked
+from gitbeat.core.workspace.packs import Packs
+from gitbeat.core.workspace.refs import visible_refs
 from gitbeat.core.workspace.repository import touched
 from gitbeat.core.workspace.sandbox import CHECKOUT, HOME, Sandbox
 from gitbeat.core.workspace.store import Store
-from gitbeat.core.workspace.submodules import Origin
+from gitbeat.core.workspace.submodules import Origin, Submodules
 
 TREES_LINK = "trees-elsewhere"  # a link to a temporary folder
 
@@ -45,8 +47,12 @@ class Built:
 class Worktrees:
     """Lends a store's worktrees, each to one user at a time, until this is closed."""
 
-    def __init__(self, store: Store, sandbox: Sandbox) -> None:
+    def __init__(self, store: Store, sandbox: Sandbox, base_branch: str | None = None) -> None:
+        """`base_branch` is the full name of the base's ref, which commands may read even if it is local."""
         self.store, self.installs = store, Installs(store.root)
+        self.submodules = Submodules(store)
+        self._base_branch = base_branch
+        self._refs: dict[str, dict[str, str]] = {}  # by commit
         self._sandbox = sandbox
         self._leases = contextlib.ExitStack()
         self._taken: list[Worktree] = []
@@ -71,6 +77,11 @@ class Worktrees:
                     return worktree
         raise AssertionError
 
+    def refs(self, commit: str) -> dict[str, str]:
+        if commit not in self._refs:
+            self._refs[commit] = visible_refs(self.store, commit, self._base_branch)
+        return self._refs[commit]
+
     def _folder(self) -> Path:
         """With no sandbox, commands see the real path, and many refuse files that lie under a dot folder."""
         root = self.store.root
@@ -89,6 +100,7 @@ class Worktree:
         self.lender, self.store = lender, lender.store
         self.area = folder / "area"  # all that a command can write
         self.path = self.area / CHECKOUT
+        self.packs = Packs(self.store, folder.name)
         self.install: Install | None = None
         self.built: Built | None = None
         self.compiled_from: str | None = None  # the binaries' sources, where they are not the install's
@@ -127,10 +139,29 @@ class Worktree:
     def submodules(self) -> list[str]:
         return list(self._files.submodules) if self._files else []
 
+    @property
+    def empty_submodules(self) -> list[str]:
+        """Those of the tree that it holds now, at any depth."""
+        every = [self._files, *self._files.nested()] if self._files else []
+        empty = [each.path / path for each in every for path, inner in each.submodules.items() if not inner]
+        return [path.relative_to(self.path).as_posix() for path in empty]
+
+    @property
+    def unfetched(self) -> dict[str, str]:
+        """The submodules that were left empty in any tree so far, here or in the lender's other worktrees.
+
+        Each path has one sentence, with the cause and the fix.
+        """
+        return dict(self.lender.submodules.unfetched)
+
     def save(self, install: Install) -> None:
         """Keeps those of its files for other worktrees, and holds them from now on."""
         stamps = copying.stamps(self.area, install.paths)
-        self.install = self.lender.installs.save(install, self.area)
+
+        def is_replaced(old: Install) -> bool:
+            return not (self.store.has(old.tree) and old.sources.differ(self.store, old.tree, install.tree))
+
+        self.install = self.lender.installs.save(install, self.area, is_replaced)
         write_whole(self._record, json.dumps([self.install.name, stamps]))
 
     def uninstall(self) -> None:
@@ -165,15 +196,23 @@ class Worktree:
         files = Files(store, Origin(store.origin_url, store.clone), self.path, self._folder, commit, tree)
         if self._is_clean:
             self.built = self.built if self.built and self.built.tree == tree else None
-            files.check_out(self._kept())
+            files.check_out(self.lender.submodules, self._kept())
         else:
             self.built, self.compiled_from, self.trees = None, None, set()
             self._reinstall()
             # A build tells a changed source by its time alone.
             changed = store.changes(self.install.tree, tree) if self.install and self._installed() else []
-            files.check_out(self._installed(), rewrite=touched(changed))
+            files.check_out(self.lender.submodules, self._installed(), rewrite=touched(changed))
+        self._give_history(files)
         self._files, self._is_clean = files, True
         self.trees.add(tree)
+
+    def _give_history(self, files: Files) -> None:
+        refs, nested = self.lender.refs(files.commit), list(files.nested())
+        self.packs.lend(files.commit, files.tree, {each.commit for each in nested}, set(refs.values()))
+        files.write_dot_git(self.packs.objects, refs)
+        for each in nested:
+            each.write_dot_git(self.packs.objects, {})
 
     def _reinstall(self) -> None:
         installs, name, known = self.lender.installs, "", {}

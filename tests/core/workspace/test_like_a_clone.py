@@ -54,12 +54,11 @@ def test_a_submodule_is_checked_out_and_stays_as_it_was(job, library):
     assert job.landed() == ["greeting.txt"]
 
 
-def test_a_submodule_that_cannot_be_fetched_stops_before_the_executor(job, library, tmp_path):
+def test_a_submodule_that_cannot_be_fetched_is_left_empty(job, library):
     subprocess.run(["rm", "-rf", library.path, job.clone.path / ".git/modules"], check=True)
     (job.clone.path / "vendor/library/.git").unlink()
-    said = greets(job, "true", code=1)
-    assert "vendor/library" in said and "git submodule update" in said
-    assert (tmp_path / "attempts").read_text() == ""
+    greets(job, "rmdir vendor/library")
+    assert job.landed() == ["greeting.txt"]
 
 
 def test_lfs_content_is_checked_out_and_a_new_file_is_a_pointer(walled, job, monkeypatch):
