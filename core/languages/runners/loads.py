@@ -16,7 +16,7 @@ from gitbeat.core.mount import Mount
 MAX_PATHS = 300_000
 _LINE_BYTES = 30_000
 _MAX_LINKS = 40
-_DEPENDENCIES = frozenset({"node_modules", "site-packages", "dist-packages"})
+_ONLY_MODULES_IN = frozenset({"node_modules", "site-packages", "dist-packages", ".pytest_cache"})
 
 
 def read_loads(
@@ -42,7 +42,7 @@ def _kept(kind: str, path: str, root: Path) -> str:
     relative = path.removeprefix(f"{root}/")
     if relative == path:
         return path if kind == "module" else ""
-    if kind != "module" and not _DEPENDENCIES.isdisjoint(relative.split("/")):
+    if kind != "module" and not _ONLY_MODULES_IN.isdisjoint(relative.split("/")):
         return ""
     # A reporter also tells of folders, and of attempts that failed.
     return relative if os.path.isfile(path) else ""  # noqa: PTH113

@@ -242,7 +242,7 @@ def _excuse(recorder: Recorder, result: Any) -> None:
         result.testsRun = result.testsRun or 1
 
 
-def _subclassed(cls: Any, /, **options: Any) -> None:
+def _subclassed(cls: Any, **options: Any) -> None:
     super(unittest.TextTestRunner, cls).__init_subclass__(**options)
     if "run" in vars(cls):
         cls.run = _excusing(cls.run)
@@ -252,7 +252,7 @@ _PLAIN = [unittest.BaseTestSuite.__call__, unittest.TestSuite.run]
 _RECORDED = [_recorded(method) for method in _PLAIN]
 _set_suite_methods(_RECORDED)
 unittest.TextTestRunner.run = _excusing(unittest.TextTestRunner.run)
-unittest.TextTestRunner.__init_subclass__ = classmethod(_subclassed)
+unittest.TextTestRunner.__init_subclass__ = classmethod(_subclassed)  # type: ignore[arg-type]
 unittest.TestLoader._find_test_path = find
 unittest.TestLoader.loadTestsFromName = load
 if VARIABLE in os.environ:

@@ -50,7 +50,7 @@ class Loads:
         self.file = ""
         self.hooked = self.watching = False
         self.seen: set[tuple[str, str]] = set()
-        self.unwritten: list[str] = []
+        self.unwritten: set[str] = set()
         self.getcwd: Callable[[], str] = os.getcwd
         self.quote: Callable[[str], str] = json.encoder.encode_basestring_ascii
 
@@ -116,13 +116,13 @@ class Loads:
         if path.startswith(_STANDARD) and "-packages/" not in path:
             return
         self.seen.add((kind, path))
-        self.unwritten.append(f'["{kind}", {self.quote(path)}]\n')
+        self.unwritten.add(f'["{kind}", {self.quote(path)}]\n')
 
     def flush(self) -> None:
-        if self.file:
-            lines, self.unwritten = self.unwritten, []
-            if not append(self.file, "".join(lines)):
-                self.unwritten += lines
+        # In place, since another thread may be adding a line. At worst one is written twice.
+        lines = self.unwritten.copy()
+        if self.file and append(self.file, "".join(lines)):
+            self.unwritten.difference_update(lines)
 
 
 loads = Loads()

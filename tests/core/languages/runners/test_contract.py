@@ -55,8 +55,14 @@ def test_a_selection_is_honoured_behind_npm(runner, checkout):
     need("npm")
     checkout.write({"package.json": json.dumps({"scripts": {"test": runner.line}})})
     path, name = runner.other
+    # Files that hold no tests may be selected too.
+    code = {f"code/plain{suffix}": "" for suffix in (".py", ".js", ".md")} | {
+        "code/plain.go": "package code\n"
+    }
+    checkout.write(code)
+    selection = {path: [tuple(name.split("::"))]} | dict.fromkeys(code, ())
 
-    assert checkout.run("npm test", {path: [tuple(name.split("::"))]}) == {f"{path}::{name}": "passed"}
+    assert checkout.run("npm test", selection) == {f"{path}::{name}": "passed"}
     assert checkout.code == 0 and checkout.recording.finished
 
 

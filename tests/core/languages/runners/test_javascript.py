@@ -169,3 +169,31 @@ def test_an_older_mocha_is_recorded_and_still_fails_for_a_file_that_does_not_loa
     assert outcomes == {"test/other.test.js::other": "passed", "test/broken.test.js": "unloaded"}
     assert checkout.code and checkout.recording.finished
     assert checkout.run(mocha).items() >= MOCHA.outcomes.items()
+
+
+@downloads
+@pytest.mark.parametrize("version", ["1.6.1", None])
+def test_vitest_reports_each_row_once_and_in_order_whatever_projects_run_it(version, tmp_path):
+    checkout = VITEST.checkout(tmp_path)
+    projects = [{"test": {"name": name, "globals": True, "env": {"SIDE": name}}} for name in "ab"]
+    test = """it.each([3, 1, 3])("row %i", () => {});
+    describe.each([{ n: 1 }])("in $n", () => { it("is a", () => expect(process.env.SIDE).toBe("a")); });"""
+    checkout.write({"test/other.test.js": test})
+    if version:
+        pin = f"vitest@{version}"
+        folder = cached(f"runners/{pin}", lambda into: npm("install", "--prefix", into, pin))
+        (checkout.root / "node_modules").unlink()
+        (checkout.root / "node_modules").symlink_to(folder / "node_modules")
+        checkout.write({"vitest.workspace.json": json.dumps(projects)})
+    else:
+        checkout.write(
+            {"vitest.config.mjs": f"export default {json.dumps({'test': {'projects': projects}})}"}
+        )
+
+    checkout.run("vitest run --sequence.shuffle", OTHER)
+
+    assert [result[1:] for result in checkout.recording.results] == [
+        *((("row %i",), f"[row {n}]", "passed") for n in (3, 1, 3)),
+        (("in $n", "is a"), "[in 1]", "failed"),
+    ]
+    assert "test/other.test.js" in checkout.recording.loaded

@@ -21,7 +21,10 @@ def test_pytests_report_says_what_its_reporter_says(tmp_path):
     checkout.write(PYTEST.broken)
     checkout.run("pytest --junitxml report.xml")
 
-    assert read_junit([checkout.root / "report.xml"], checkout.root, Mount()) == checkout.recording
+    reported = read_junit([checkout.root / "report.xml"], checkout.root, Mount())
+
+    assert reported.results == checkout.recording.results
+    assert reported.finished and reported.loaded is None
 
 
 def test_a_java_class_is_traced_to_its_file(tmp_path):

@@ -40,16 +40,15 @@ exports.read = async () => {
   await fs.promises.readFile("read.md");
   try { fs.readFileSync("missing.md"); } catch (error) { if (/loads\\.cjs/.test(error.stack)) throw error; }
   if (fs.readFileSync.name !== "readFileSync") throw new Error("fs was changed");
-  if (/GITBEAT_(LOADS|RECORDING)|the records/.test(Object.keys(process.env) + process.env.NODE_OPTIONS + process.execArgv)) {
-    throw new Error("the recorder shows");
-  }
+  const shown = Object.keys(process.env) + process.env.NODE_OPTIONS + process.execArgv;
+  if (/GITBEAT_(LOADS|RECORDING)|the records/.test(shown)) throw new Error("the recorder shows");
 };"""
 JEST_WORKER = """jest --config '{"workerIdleMemoryLimit": "1GB"}'"""  # which keeps even one file out of band
 LINTER = "node -e 'fs.readFileSync(\"unused.md\")'"
 
 
 def inside(checkout):
-    return {path for path in checkout.recording.loaded if not path.startswith(("/", ".pytest_cache"))}
+    return {path for path in checkout.recording.loaded if not path.startswith("/")}
 
 
 @pytest.mark.parametrize(
