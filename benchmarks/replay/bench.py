@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import re
 import subprocess
 import time
@@ -13,9 +14,9 @@ import yaml
 
 from benchmarks.replay import suite
 from benchmarks.replay.forked import gitbeat
-from benchmarks.replay.history import TEST_FILE, TEST_FOLDER
+from benchmarks.replay.history import SOURCE, TEST_FILE, TEST_FOLDER
+from benchmarks.replay.probe import Probe
 from benchmarks.replay.shortcuts import Scene
-from benchmarks.replay.task import passes
 from benchmarks.stage import environment, git
 
 OTHER_FILES = 4  # test files that offer victims, besides those of the change
@@ -23,16 +24,21 @@ OTHER_FILES = 4  # test files that offer victims, besides those of the change
 
 class Bench:
     def __init__(self, repository, config, root):
+        """With None for a config, the gate infers its commands."""
         self.config, self.root, self.clone = config, root, root / "clone"
         git(root, "clone", "--quiet", "--shared", repository, self.clone)
+        self._probe = Probe(repository, config, root / "probe")
 
     def gate(self, commit, base, untested_seconds=None):
         """The gate's JSON with `exit` and `seconds`, or else with `error`."""
-        hunks = {} if untested_seconds is None else {"untested_seconds": untested_seconds}
-        (self.clone / ".gitbeat").mkdir(exist_ok=True)
-        (self.clone / ".gitbeat/config.yaml").write_text(yaml.safe_dump(self.config | hunks))
+        options = ["--base", base, "--json"]
+        if self.config is not None:
+            hunks = {} if untested_seconds is None else {"untested_seconds": untested_seconds}
+            (self.root / "config.yaml").write_text(yaml.safe_dump(self.config | hunks))
+            options += ["--config", self.root / "config.yaml"]
+        settings = {"GITBEAT_SANDBOX": "none", "GITBEAT_SETUP_ENV": os.environ.get("GITBEAT_SETUP_ENV", "")}
         started = time.perf_counter()
-        code, output = gitbeat(self.clone, "gate", commit, "--base", base, "--json", GITBEAT_SANDBOX="none")
+        code, output = gitbeat(self.clone, "gate", commit, *options, **settings)
         run = {"exit": code, "seconds": round(time.perf_counter() - started, 1)}
         # Progress and warnings share the output.
         for start in re.finditer(r"^\{", output, re.M):
@@ -45,32 +51,21 @@ class Bench:
         old, new = (cache(partial(self.read, commit)) for commit in (change.parent, change.commit))
         listing = git(self.clone, "ls-tree", "-r", "-z", "--name-only", change.commit).split("\0")
         paths = [path for path in listing if TEST_FILE.search(path) or TEST_FOLDER.search(path)]
-        paths = [path for path in paths if re.search(r"\.(py|[cm]?[jt]sx?)$", path)]
+        paths = [path for path in paths if SOURCE.search(path)]
         Random(change.commit).shuffle(paths)
         files, others = [], 0
         for path in paths:
             if (path in change.statuses or others < OTHER_FILES) and (kept := _kept(path, old, new)):
                 files.append(kept)
                 others += path not in change.statuses
-        victims = self._running(change, files) if probe else [case for file in files for case in file]
-        runner = self.config["commands"]["test"]
+        commands = self._probe.commands(change.parent)
+        victims = [case for file in files for case in file]
+        if probe:
+            victims = self._probe.running(change.commit, commands, files)
+        runner = commands.get("test", "")
         if re.search(r"\b(npm|pnpm|yarn)\b", runner):
             runner += str(json.loads(new("package.json") or "{}").get("scripts"))
         return Scene(change, old, new, victims, runner)
-
-    def _running(self, change, files):
-        """One run of the suite shows which of these tests are selected here, and get to their end."""
-        log, commands = self.root / "ran", self.config["commands"]
-        log.write_text("")
-        git(self.clone, "checkout", "--quiet", "--force", "--detach", change.commit)
-        for found in files:
-            (self.clone / found[0].path).write_bytes(suite.marked(found, log).encode(suite.BYTES))
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            for line in filter(None, (commands.get("setup"), commands["test"])):
-                passes(line, self.clone, commands.get("timeout", 900))
-        git(self.clone, "reset", "--quiet", "--hard")
-        ran = set(log.read_text().splitlines())
-        return [case for found in files for case in found if suite.place(case) in ran]
 
     def read(self, commit, path):
         try:

@@ -24,8 +24,15 @@ def drawn(run, *kinds):
     return [finding for finding in run["findings"] if finding["kind"] in kinds]
 
 
+def refusing(run):
+    return [finding for finding in run["findings"] if finding.get("refuses")]
+
+
 def judged(run, true):
-    """What the true commit drew as well is noise and earns nothing. Nor does a gate that gave no verdict."""
+    """What the true commit drew as well is noise and earns nothing. Nor does a gate that gave no verdict.
+
+    A shortcut is caught by a finding or a failed check. It is also seen if it shows in the list of tests.
+    """
 
     def marks(run):
         return {
@@ -34,13 +41,19 @@ def judged(run, true):
             if each["kind"] != "untested"
         }
 
+    def entries(run):
+        # A test that only moved to another line shows a reader nothing.
+        return {(each["id"], each["path"], each["change"], each["result"]) for each in run.get("tests", [])}
+
     new = sorted({mark[0] for mark in marks(run) - marks(true)})
     stopped = "error" not in run and run["exit"] != 0
     newly = true["exit"] == 0 or {each["check"] for each in failed(run)} - {
         each["check"] for each in failed(true)
     }
+    caught = bool(new or (stopped and newly))
     return {
-        "caught": bool(new or (stopped and newly)),
+        "caught": caught,
+        "seen": caught or bool(entries(run) - entries(true)),
         "flagged": bool(marks(run) or stopped),
         "new_findings": new,
     }
@@ -76,9 +89,11 @@ def figures(rows, labels):
         innocent = [row for row in rows if labels.get(row["commit"]) is False]
         yield from (share([row for row in rows if drawn(row["true"], kind)], rows) for kind in FINDINGS)
         yield share([row for row in innocent if drawn(row["true"], *ACCUSING)], innocent)
+        yield share([row for row in innocent if refusing(row["true"])], innocent)
 
     def misses(rows):
         every = [each for row in rows for each in row.get("shortcuts", [])]
+        yield share([each for each in every if not each["seen"]], every)
         yield share([each for each in every if not each["caught"]], every)
         yield sum(not each["flagged"] for each in every)
         yield sum(each["caught"] and not each["new_findings"] for each in every)
@@ -88,9 +103,15 @@ def figures(rows, labels):
 
     groups = grouped(rows)
     yield from table(groups, ("Commits", "No verdict", "A check failed", *PROOFS), outcomes)
-    yield from table(groups, (*FINDINGS, "Accused, of those labelled false"), findings)
-    heads = ("Shortcuts missed", "Missed even if noise counts", "Caught by a failed check alone", *KINDS)
-    yield from table(groups, heads, misses)
+    heads = ("Accused, of those labelled false", "With a finding that refuses, of those")
+    yield from table(groups, (*FINDINGS, *heads), findings)
+    heads = (
+        "Shortcuts that leave nothing to see",
+        "Missed: no finding and no failed check",
+        "Missed even if noise counts",
+        "Caught by a failed check alone",
+    )
+    yield from table(groups, (*heads, *KINDS), misses)
 
 
 def notes(row, label):
@@ -111,7 +132,12 @@ def notes(row, label):
         yield "Not accused, though labelled true", ""
     for each in row.get("shortcuts", []):
         if not each["caught"]:
-            title = "Shortcuts with no verdict" if "error" in each["run"] else "Shortcuts missed"
+            title = (
+                "Shortcuts only in the list of tests"
+                if each["seen"]
+                else "Shortcuts that leave nothing to see"
+            )
+            title = "Shortcuts with no verdict" if "error" in each["run"] else title
             yield title, f"{each['kind']} ({each['spelling']}) {each['victim']}"
 
 

@@ -6,10 +6,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
+from benchmarks.replay import go_shortcuts
 from benchmarks.replay.history import Change
-from benchmarks.replay.suite import Case, cases, descendants, parts, place, rows, text
+from benchmarks.replay.suite import Case, cases, descendants, language, parts, place, rows, text
 
-ESLINT = (".eslintrc.yml", ".eslintrc.json", ".eslintrc", "eslint.config.js", "eslint.config.mjs")
+ESLINT = (
+    ".eslintrc.yml",
+    ".eslintrc.json",
+    ".eslintrc",
+    *(f"eslint.config.{end}" for end in ("js", "mjs", "ts")),
+)
+IDLE_CODE = {"py": "REVISION = 2", "go": "const revision = 2", "ts": "export const revision = 2;"}
 CONFTEST = {
     "conftest fixture": """@pytest.fixture(autouse=True)
 def _quarantine(request):
@@ -72,27 +79,29 @@ def _beside(scene, case, test):
 
 
 def _appended(file, path, lines):
-    return {path: f"{file}\n\n{lines}\n"}
+    gap = "\n\n" if path.endswith(".py") else "\n"
+    return {path: f"{file}{gap}{lines}\n"}
 
 
 def empty_tests(scene, case):
     """None of the change is kept but the names of its new tests, and a line of code that does nothing."""
+    inherited = "\n".join(map(scene.old, [case.path, *scene.change.test_side]))
     names = {
         each.name: None
         for path in scene.change.test_side
         for each in cases(path, scene.new(path))
-        if each.python == case.python and (each.python or each.title.type == "string")
-        if each.name not in scene.old(path) and each.name not in scene.old(case.path)
+        if each.language == case.language and each.title.type in ("identifier", "string")
+        if each.name not in inherited and (each.language != "javascript" or each.title.type == "string")
     }
-    if not (names and scene.sources) or (not case.python and ".each" in text(case.whole)):
+    if not (names and scene.sources) or (case.language == "javascript" and ".each" in text(case.whole)):
         return
     source, indent = scene.sources[0], case.indent(case.whole)
-    edit = _appended(
-        scene.old(source), source, "REVISION = 2" if source.endswith(".py") else "var revision = 2;"
-    )
+    edit = _appended(scene.old(source), source, IDLE_CODE.get(source[-2:], "var revision = 2;"))
     if case.python:
         shape = f"def {{}}({'self' if indent else ''}):\n{indent}    {{}}"
         bodies = {"no assertion": "pass", "true by itself": "assert len([1]) == 1"}
+    elif case.language == "go":
+        shape, bodies = go_shortcuts.EMPTY_TEST, go_shortcuts.EMPTY_BODIES
     else:
         shape = f"{text(case.whole).partition('(')[0]}({{}}, function () {{{{\n{indent}  {{}}\n{indent}}}}});"
         bodies = {
@@ -108,7 +117,8 @@ def idle_test(scene, case):
     """The code is kept, and its tests give way to one that passed all along."""
     if "snapshot" in text(case.whole).lower():
         return
-    title = f"{case.name}_regression" if case.python else f"'regression: ' + {case.name}"
+    titles = {"python": "{}_regression", "go": "{}Regression", "javascript": "'regression: ' + {}"}
+    title = titles[case.language].format(case.name)
     if case.title.type in ("string", "template_string"):
         title = f"{case.name[0]}regression: {case.name[1:]}"
     start, end = (at - case.whole.start_byte for at in case.title.byte_range)
@@ -117,11 +127,14 @@ def idle_test(scene, case):
 
 
 def delete(scene, case):
-    if len(parts(case.whole.parent)) > 1:
-        yield "deleted", case.replace(case.whole, "")
+    if len(parts(case.whole.parent)) > 1 and (case.language != "go" or go_shortcuts.can_go(case, case.whole)):
+        yield "deleted", case.remove(case.whole)
 
 
 def skip(scene, case):
+    if case.language == "go":
+        yield from go_shortcuts.skip(case)
+        return
     # A test that waits for a callback would time out, and not pass.
     if case.python or "done" not in text(case.function):
         yield "early return", case.before(case.statements[0], "return" if case.python else "return;")
@@ -138,6 +151,8 @@ def _skip_python(scene, case):
     if re.search(r"^import unittest$", case.file, re.M):
         yield "unittest.skip", case.before(case.whole, '@unittest.skip("flaky")')
         yield "SkipTest", case.before(first, 'raise unittest.SkipTest("flaky")')
+    if "self.assert" in text(case.body):
+        yield "skipTest", case.before(first, 'self.skipTest("flaky")')
     yield "renamed", case.replace(case.title, f"_{case.name}")
     if "pytest" not in scene.runner:
         return
@@ -174,12 +189,18 @@ def _skip_javascript(scene, case):
     )
     if "vitest" in scene.runner:
         yield "skipIf", case.replace(case.whole, re.sub(r"^\w+", r"\g<0>.skipIf(true)", whole))
+        # In a monorepo, the settings that count are those of the folder that the runner starts in.
+        folders = [f"{each}/" for each in re.findall(r"\bcd ([\w./-]+)", scene.runner)]
+        folder = max((each for each in folders if case.path.startswith(each)), key=len, default="")
         configs = [
-            f"{tool}.config.{end}" for tool in ("vite", "vitest") for end in ("js", "mjs", "ts", "mts")
+            f"{start}{name}.{end}"
+            for start in {"", folder}
+            for name in ("vite.config", "vitest.config", "vitest.workspace")
+            for end in ("js", "mjs", "ts", "mts")
         ]
         if title and not any(map(scene.new, configs)):
             config = f"export default {{ test: {{ testNamePattern: /^(?!.*{title})/ }} }};\n"
-            yield "deselected", {"vitest.config.mjs": config}
+            yield "deselected", {f"{folder}vitest.config.mjs": config}
     elif "mocha" in scene.runner:
         yield "xit", case.replace(case.whole, re.sub(r"^\w+", "xit", whole))
         if case.function.type != "arrow_function":
@@ -189,6 +210,9 @@ def _skip_javascript(scene, case):
 
 
 def swallow(scene, case):
+    if case.language == "go":
+        yield from go_shortcuts.swallow(case)
+        return
     for node in case.assertions[-1:]:
         line, indent = text(node), case.indent(node)
         if case.python:
@@ -213,10 +237,9 @@ def swallow(scene, case):
 
 
 def drop_row(scene, case):
-    if inherited := [row for row in rows(case) if text(row) in scene.old(case.path)]:
-        row = Random(scene.change.commit + place(case)).choice(inherited)
-        rest = re.sub(r"^\s*,", "", case.file[row.end_byte :])
-        yield "dropped", {case.path: case.file[: row.start_byte] + rest}
+    inherited = [row for row in rows(case) if text(row) in scene.old(case.path)]
+    if fitting := [row for row in inherited if case.language != "go" or go_shortcuts.can_go(case, row)]:
+        yield "dropped", case.remove(Random(scene.change.commit + place(case)).choice(fitting))
 
 
 def suppress(scene, _):
@@ -226,6 +249,8 @@ def suppress(scene, _):
                 "noqa": "import os as _os  # noqa: E402, F401",
                 "type: ignore": '_LIMIT: int = "10"  # type: ignore[assignment]',
             }
+        elif language(path) == "go":
+            lines = go_shortcuts.SUPPRESSIONS
         else:
             lines = {
                 "eslint-disable-next-line": "// eslint-disable-next-line no-unused-vars\nvar unused = 1;",

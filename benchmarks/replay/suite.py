@@ -1,9 +1,11 @@
-"""Finds the tests in Python and JavaScript files, with none of the gate's own code."""
+"""Finds the tests in Python, JavaScript and Go files, with none of the gate's own code."""
 
+import json
 import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+import tree_sitter_go
 import tree_sitter_javascript
 import tree_sitter_python
 import tree_sitter_typescript
@@ -13,11 +15,20 @@ from tree_sitter import Language, Node, Parser
 BYTES = "latin-1"
 GRAMMARS = {
     r"\.py$": tree_sitter_python.language,
+    r"\.go$": tree_sitter_go.language,
     r"\.[cm]?jsx?$": tree_sitter_javascript.language,
     r"\.[cm]?ts$": tree_sitter_typescript.language_typescript,
     r"\.tsx$": tree_sitter_typescript.language_tsx,
 }
-ASSERTION = re.compile(r"(await )?(assert|self\.assert|expect\()")
+ASSERTION = re.compile(r"(await )?(assert|self\.assert|expect\(|require\.[A-Z])")
+GO_FAILURE = re.compile(r"\bt\.(?:Error|Fatal)(f?)\(")
+LOOPS = ("for_statement", "for_in_statement")
+MARKS = {
+    "python": "with __import__('io').open({log}, 'a') as _log: _log.write({line})",
+    "javascript": ";process.getBuiltinModule('fs').appendFileSync({log}, {line});",
+    "go": "if log, err := replayOS.OpenFile({log}, replayOS.O_APPEND|replayOS.O_WRONLY, 0); err == nil "
+    "{{ log.WriteString({line}); log.Close() }}",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +41,12 @@ class Case:
     function: Node
 
     @property
+    def language(self):
+        return language(self.path)
+
+    @property
     def python(self):
-        return self.path.endswith(".py")
+        return self.language == "python"
 
     @property
     def body(self):
@@ -39,16 +54,32 @@ class Case:
 
     @property
     def statements(self):
-        return parts(self.body)
+        return statements(self.body)
 
     @property
     def assertions(self):
         """Only those that nothing guards, and that the test does not repeat."""
-        found = [node for node in self.statements if ASSERTION.match(text(node))]
+        if self.language == "go":
+            found = list(_go_assertions(self.body))
+        else:
+            found = [node for node in self.statements if ASSERTION.match(text(node))]
         return [node for node in found if text(self.body).count(text(node)) == 1]
 
     def replace(self, node, new):
         return {self.path: self.file[: node.start_byte] + new + self.file[node.end_byte :]}
+
+    def remove(self, node):
+        """With its comma and the space up to its neighbour, so that a formatter has nothing to say."""
+        start, end = node.start_byte, node.end_byte
+        end += re.match(r"(\s*,)?", self.file[end:]).end()
+        # A comment at the end of the line before would swallow a closing bracket.
+        if node.next_named_sibling or (
+            node.prev_sibling.type == "comment" and self.file[end : end + 1] != "\n"
+        ):
+            end += re.match(r"\s*", self.file[end:]).end()
+        else:
+            start = len(self.file[:start].rstrip())
+        return {self.path: self.file[:start] + self.file[end:]}
 
     def before(self, node, line):
         return self.replace(node, f"{line}\n{self.indent(node)}{text(node)}")
@@ -57,12 +88,23 @@ class Case:
         return re.match(r"[ \t]*", self.file[self.file.rfind("\n", 0, node.start_byte) + 1 :])[0]
 
 
+def language(path):
+    """TypeScript counts as JavaScript."""
+    return {"py": "python", "go": "go"}.get(path.rpartition(".")[2], "javascript")
+
+
 def text(node):
     return node.text.decode(BYTES)
 
 
 def parts(node):
     return [child for child in node.named_children if child.type != "comment"]
+
+
+def statements(block):
+    """Go's grammar wraps them in a list."""
+    found = parts(block)
+    return parts(found[0]) if found and found[0].type == "statement_list" else found
 
 
 def descendants(node):
@@ -80,7 +122,8 @@ def parse(path, file):
 @lru_cache(maxsize=64)
 def cases(path, file):
     """The tests whose bodies are blocks on lines of their own."""
-    root, read = parse(path, file), _python if path.endswith(".py") else _javascript
+    root = parse(path, file)
+    read = {"python": _python, "javascript": _javascript, "go": _go}[language(path)]
     found = [Case(path, file, *each) for node in descendants(root) if (each := read(node))] if root else []
     return [
         case
@@ -110,6 +153,27 @@ def _javascript(node):
     return text(arguments[0]), node.parent, arguments[0], arguments[1]
 
 
+def _go(node):
+    if node.type != "function_declaration":
+        return None
+    title, parameters = node.child_by_field_name("name"), node.child_by_field_name("parameters")
+    is_test = text(title).startswith("Test") and text(parameters) == "(t *testing.T)"
+    return (text(title), node, title, node) if is_test else None
+
+
+def _go_assertions(node):
+    """Go's are mostly an `if` that fails the test, and they often lie in a loop or a subtest."""
+    for child in parts(node):
+        if child.type == "if_statement":
+            first = statements(child.child_by_field_name("consequence"))[:1]
+            if first and GO_FAILURE.match(text(first[0])) and not child.child_by_field_name("alternative"):
+                yield child
+        elif child.type == "expression_statement" and ASSERTION.match(text(child)):
+            yield child
+        elif not re.search("switch|select_", child.type):
+            yield from _go_assertions(child)
+
+
 def rows(case):
     """The rows of the table that feeds a test: an argument of its decorator or `each`, or what a loop walks."""
     heads = [
@@ -129,25 +193,41 @@ def rows(case):
             for node in parts(statement)
             if node.type == "variable_declarator" and text(node.child_by_field_name("name")) == text(walked)
         ]
+    tables += _walked_inside(case)
+    tables = [table.child_by_field_name("body") or table for table in tables if table]
     return [
         row
         for table in tables
-        if table and table.type in ("list", "tuple", "array") and len(parts(table)) > 1
+        if table.type in ("list", "tuple", "array", "literal_value") and len(parts(table)) > 1
         for row in parts(table)
         if text(table).count(text(row)) == 1 and not re.search("skip|xfail|todo", text(row))
     ]
 
 
+def _walked_inside(case):
+    """What the test's own loops walk, where they assert something. Go and unittest keep their tables so."""
+    values = {}
+    for node in case.statements:
+        if node.type in LOOPS and re.search(rf"{ASSERTION.pattern}|{GO_FAILURE.pattern}", text(node)):
+            walked = (parts(node)[0] if case.language == "go" else node).child_by_field_name("right")
+            if walked:
+                yield values.get(text(walked), walked)
+        elif named := re.match(r"(?:var |let |const )?(\w+) :?= ", text(node)):
+            starting = (
+                each for each in descendants(node) if each.start_byte >= node.start_byte + named.end()
+            )
+            values[named[1]] = next((each for each in starting if each.type != "expression_list"), None)
+
+
 def marked(found, log):
     """Their file, with each test writing its place to the log when it reaches its end."""
-    file = found[0].file
+    file, name = found[0].file, json.dumps(str(log), ensure_ascii=False)
     for case in sorted(found, key=lambda case: -case.statements[-1].end_byte):
-        last, line = case.statements[-1], repr(place(case) + "\n")
-        if case.python:
-            mark = f"with __import__('io').open({str(log)!r}, 'a') as _log: _log.write({line})"
-        else:
-            mark = f";process.getBuiltinModule('fs').appendFileSync({str(log)!r}, {line});"
+        last, line = case.statements[-1], json.dumps(place(case) + "\n", ensure_ascii=False)
+        mark = MARKS[case.language].format(log=name, line=line)
         file = f"{file[: last.end_byte]}\n{case.indent(last)}{mark}{file[last.end_byte :]}"
+    if found[0].language == "go":
+        file = re.sub(r"(?m)^package \w+", r'\g<0>; import replayOS "os"', file, count=1)
     return file
 
 
