@@ -187,12 +187,13 @@ def rows(case):
     loop = case.whole.parent.parent
     if loop and loop.type == "for_in_statement":
         walked = loop.child_by_field_name("right")
-        tables += [walked] + [
+        declared = [
             node.child_by_field_name("value")
-            for statement in parts(loop.parent)
+            for statement in _in_scope(loop)
             for node in parts(statement)
             if node.type == "variable_declarator" and text(node.child_by_field_name("name")) == text(walked)
         ]
+        tables += [walked, *declared[:1]]
     tables += _walked_inside(case)
     tables = [table.child_by_field_name("body") or table for table in tables if table]
     return [
@@ -202,6 +203,12 @@ def rows(case):
         for row in parts(table)
         if text(table).count(text(row)) == 1 and not re.search("skip|xfail|todo", text(row))
     ]
+
+
+def _in_scope(node):
+    """The statements around it, from the nearest block out to the whole file."""
+    while node := node.parent:
+        yield from parts(node)
 
 
 def _walked_inside(case):

@@ -166,6 +166,12 @@ def test_each_kind_makes_the_same_commit_that_parses_every_time(tmp_path, langua
                 assert not suite.parse(path, bench.read(commit, path)).has_error, shortcut
 
 
+def test_a_table_is_found_outside_the_block_that_walks_it():
+    file = f"const numbers = [1, 2]\ndescribe('add', () => {{\n{JAVASCRIPT.replace('[1, 2]', 'numbers')}}})\n"
+
+    assert [suite.text(row) for row in suite.rows(suite.cases("a.test.ts", file)[0])] == ["1", "2"]
+
+
 def test_a_victim_is_on_the_parent_and_runs_here(tmp_path):
     _, found = scene(tmp_path, "python", probe=True)
 
