@@ -20,7 +20,7 @@ inputs:
     description: For `gate`. With `true`, the step also fails where the proof is unknown, or on a finding.
     default: "false"
   accept:
-    description: For `gate` with `strict`. The kinds of finding to let pass, with commas between.
+    description: For `gate` with `strict`. What to let pass, as `--accept` takes it. Put commas between kinds, and each test's id on its own line.
     default: ""
 
 outputs:

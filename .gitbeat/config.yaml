@@ -8,6 +8,6 @@ commands:
 high_risk: [/core/log/, /core/gate/, /core/workspace/]
 always_owned: [requirements.lock]
 derived:
-  - sources: [core/config.py, core/plan/model.py, core/plan/outline.py, core/log/events, core/log/shapes.py, core/log/schemas.py]
+  - sources: [core/config.py, core/plan/model.py, core/plan/outline.py, core/log/events, core/log/shapes.py, core/verdict.py, core/log/schemas.py]
     outputs: [core/schemas/*.json]
     run: PATH=".venv/bin:$PATH" gitbeat schema

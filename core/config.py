@@ -78,6 +78,8 @@ class Config(Authored):
     )
     high_risk: list[Glob] = Field([], description="Globs that make a package L2.")
     always_owned: list[Glob] = Field([], description="Globs that any package may change, such as lock files.")
+    test_paths: list[Glob] = Field([], description="Globs of tests and their support, whatever a run shows.")
+    code_paths: list[Glob] = Field([], description="Globs of code, whatever a run or `test_paths` says.")
     derived: list[DerivedRule] = Field([], description="Generated files that must match their sources.")
     review: Literal["risky", "always", "never"] = Field(
         "risky", description="When the planner reviews the finished branch. `risky`: a package is above L0."
@@ -85,7 +87,7 @@ class Config(Authored):
     untested_seconds: float = Field(
         60,
         ge=0,
-        description="Seconds to spend undoing hunks, to find those that no test misses. 0 turns it off.",
+        description="Seconds to spend finding changed code that no test covers. 0 turns it off.",
     )
     gate_pulls: bool = Field(False, description="Gate every push to a pull request, as `/beat gate` does.")
     ignored_checks: list[str] = Field(

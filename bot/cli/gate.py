@@ -1,26 +1,26 @@
 """`gitbeat gate`."""
 
 import json
+import shlex
 import signal
 import sys
 from contextlib import nullcontext
 from pathlib import Path
-from typing import get_args
 
 import click
 from rich.console import Console
 
 from gitbeat.bot.clone_gate.json_errors import JsonErrorsCommand
-from gitbeat.bot.clone_gate.request import Request
+from gitbeat.bot.clone_gate.request import Request, acceptable
 from gitbeat.bot.clone_gate.run import GatedClone, gate_clone
 from gitbeat.bot.host import machine
 from gitbeat.bot.settings import Settings, load_settings
 from gitbeat.bot.terminal import printable, say
 from gitbeat.core.errors import GitbeatError
-from gitbeat.core.gate.anyone import passes
-from gitbeat.core.gate.report import checks_of
-from gitbeat.core.log.shapes import REFUSABLE, Kind
+from gitbeat.core.gate.report import layout_values
+from gitbeat.core.heartbeat.checks.anyone import lacks_a_proof, objections, passes
 from gitbeat.core.templates import render
+from gitbeat.core.verdict import REFUSABLE, Verdict
 from gitbeat.core.workspace.checkout import Checkout
 from gitbeat.core.workspace.git import forget_callers_repository
 
@@ -36,15 +36,16 @@ from gitbeat.core.workspace.git import forget_callers_repository
 @click.option(
     "--strict",
     is_flag=True,
-    help="Also fail where the proof is unknown, or on a finding that --accept can name.",
+    help="Also fail where the proof is unknown, or on a finding about the tests.",
 )
 @click.option(
     "--accept",
-    metavar="KIND",
+    metavar="WHAT",
     multiple=True,
-    type=click.Choice(get_args(Kind)),
-    help=f"With --strict, let this kind pass: {', '.join(REFUSABLE)}.",
+    help=f"Let this pass: a test's id, a kind of finding ({', '.join(REFUSABLE)}), `proof` where that is unknown, "
+    "or `secrets` in an earlier commit.",
 )
+@click.option("--require-proof", is_flag=True, help="Also fail a change of code that no test proves.")
 @click.option(
     "--config",
     "config_file",
@@ -61,6 +62,7 @@ def gate(
     wants_json: bool,
     strict: bool,
     accept: tuple[str, ...],
+    require_proof: bool,
     config_file: Path | None,
     test: str | None,
     setup: str | None,
@@ -74,7 +76,7 @@ def gate(
     """
     flags = {"test": test, "setup": setup, "timeout": timeout}
     commands = {key: value for key, value in flags.items() if value is not None}
-    request = Request(commit, base, config_file=config_file, commands=commands)
+    request = Request(commit, base, config_file=config_file, commands=commands, accepted=acceptable(accept))
     forget_callers_repository()
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
@@ -84,21 +86,33 @@ def gate(
     except KeyboardInterrupt:
         raise GitbeatError("Interrupted. Your clone is as it was.") from None
     verdict = gated.verdict
-    passed = passes(verdict, strict=strict, accepted=accept)
+    passed = passes(verdict, strict=strict, accepted=accept, require_proof=require_proof)
     if wants_json:
         click.echo(json.dumps(gated.as_json(passed=passed), indent=2))
     else:
-        values = {
-            "checks": checks_of(verdict),
-            "passed": passed,
-            "strict_would_fail": passed and not passes(verdict, strict=True, accepted=accept),
-            "refusable": REFUSABLE,
-            "unconfined": settings.gitbeat_sandbox == "none",
-        }
-        report = render("gate/layouts/terminal.md", gated=gated, verdict=verdict, **values)
-        title, _, body = report.partition("\n")
-        say("\n".join([title, *gated.notes, *gated.not_checked, body]))
+        report = render(
+            "gate/layouts/terminal.md",
+            gated=gated,
+            passed=passed,
+            strict_would_fail=passed and not passes(verdict, strict=True, accepted=accept),
+            lacks_required_proof=not passes(verdict, strict=False, require_proof=require_proof),
+            accept_flags="" if gated.is_empty else _accept_flags(verdict, accept),
+            unconfined=settings.gitbeat_sandbox == "none",
+            **layout_values(verdict),
+        )
+        say(report)
     sys.exit(0 if passed else 1)
+
+
+def _accept_flags(verdict: Verdict, accepted: tuple[str, ...]) -> str:
+    """Return the flags that would let the change pass `--strict`: by test where they are few, or else by kind."""
+    findings = objections(verdict, accepted)
+    names = [name for each in findings for name in each.tests or [each.kind]]
+    if len(names) > 3:
+        names = [each.kind for each in findings]
+    if lacks_a_proof(verdict, accepted):
+        names.append("proof")
+    return " ".join(f"--accept {shlex.quote(name)}" for name in dict.fromkeys(names))
 
 
 def _run(checkout: Checkout, settings: Settings, request: Request) -> GatedClone:

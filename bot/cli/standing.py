@@ -12,10 +12,11 @@ from gitbeat.core.heartbeat.report.wording import (
     plan_changes,
     tells_ci,
 )
-from gitbeat.core.log.facts import cost, dollars, fact, finding_line
+from gitbeat.core.log.facts import cost, dollars, fact
 from gitbeat.core.log.state import State
 from gitbeat.core.log.task import Task
 from gitbeat.core.text import one_line, sentence
+from gitbeat.core.verdict import finding_line
 
 
 def standing(state: State) -> str:

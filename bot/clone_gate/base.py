@@ -13,6 +13,7 @@ from gitbeat.core.workspace.checkout import Checkout
 class Base:
     commit: str  # the merge base
     name: str
+    ref: str | None  # its full name, if it is a branch
     default_branch: str | None  # the full ref of the one whose config counts
 
 
@@ -39,7 +40,10 @@ def choose_base(checkout: Checkout, request: Request, head: str, *, uncommitted:
         raise UsageError(
             f"{head[:7]} has no merge base with `{name}`: they share no history here. {_advice(checkout)}"
         )
-    return Base(commit, name, nearest(defaults) or next(iter(defaults), None))
+    ref = checkout.git.attempt(
+        "rev-parse", "--symbolic-full-name", "--verify", "--end-of-options", chosen
+    ).text
+    return Base(commit, name, ref or None, nearest(defaults) or next(iter(defaults), None))
 
 
 def _nearest(checkout: Checkout, refs: list[str], head: str, branch: str, *, uncommitted: bool) -> str | None:

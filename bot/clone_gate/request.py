@@ -1,8 +1,13 @@
 """What a person or a workflow asks to have gated."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from gitbeat.core.errors import UsageError
+from gitbeat.core.text import nearest
+from gitbeat.core.verdict import KINDS
 
 
 @dataclass(frozen=True)
@@ -13,3 +18,16 @@ class Request:
     config_file: Path | None = None
     commands: Mapping[str, str] = field(default_factory=dict)  # these overrule the config's
     trusts_checkout: bool = True  # whether an uncommitted config is the person's own
+    accepted: Sequence[str] = ()
+
+
+def acceptable(names: Sequence[str]) -> Sequence[str]:
+    """Raise for a plain word that names nothing. Anything else is taken for a test's id."""
+    known = [*KINDS, "proof", "secrets"]
+    for name in names:
+        if name not in known and re.fullmatch(r"[\w-]*", name):
+            raise UsageError(
+                f"--accept does not know `{name}`. Did you mean `{nearest(name, known)}`? Give a test's whole id, "
+                f"as in tests/test_a.py::test_b, or one of: {', '.join(known)}."
+            )
+    return names

@@ -12,11 +12,12 @@ from gitbeat.bot.clone_gate.revisions import require_commit, with_range_split
 from gitbeat.bot.clone_gate.snapshot import Snapshot, take_snapshot
 from gitbeat.bot.host import machine
 from gitbeat.bot.settings import Settings
-from gitbeat.core.gate.anyone import gate_anyone
+from gitbeat.core.gate.commands import CommandRunner
 from gitbeat.core.gate.input import GateInput
 from gitbeat.core.gate.report import as_json
-from gitbeat.core.log.shapes import CheckResult, Verdict
+from gitbeat.core.heartbeat.checks.anyone import gate_anyone
 from gitbeat.core.project.survey import inferred_config
+from gitbeat.core.verdict import CheckResult, Verdict
 from gitbeat.core.workspace.checkout import Checkout
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.shell import Shell
@@ -28,15 +29,13 @@ class GatedClone:
     verdict: Verdict
     head: str  # for uncommitted changes, a commit that exists only in gitbeat's own store
     base_name: str
-    commits: list[str]  # oldest first, and none for uncommitted changes
     notes: list[str]
-    not_checked: list[str]
     uncommitted: bool = False
     inferred: bool = False  # there was no config
     is_empty: bool = False  # there was nothing to compare, so nothing ran
 
     def as_json(self, *, passed: bool) -> dict[str, object]:
-        own = {"base_name": self.base_name, "notes": self.notes, "not_checked": self.not_checked}
+        own = {"base_name": self.base_name, "notes": self.notes}
         return as_json(self.verdict, self.head, passed=passed) | own
 
 
@@ -55,29 +54,33 @@ def gate_clone(checkout: Checkout, settings: Settings, request: Request) -> Gate
         not_checked = wording.left_out(snapshot)
         if base.commit == head and not uncommitted:
             verdict = _nothing_ran(head, committed, wording.why_empty(checkout, base, snapshot))
-            return GatedClone(verdict, head, base.name, [], [], not_checked, is_empty=True)
+            verdict = verdict.model_copy(update={"not_checked": not_checked})
+            return GatedClone(verdict, head, base.name, [], is_empty=True)
 
         chosen = choose_config(checkout, request, base, head)
-        with Worktrees(store, sandbox) as worktrees:
+        with Worktrees(store, sandbox, base.ref) as worktrees:
             worktree = worktrees.take()
             config = chosen.config or inferred_config(worktree, base.commit)
             config, flag_notes = overrides.overruled(config, flags)
             stop = threading.Event()
             shell = Shell(worktree, sandbox, config.commands, stop, trusted=base.commit, scope="any change")
-            commits = checkout.git("rev-list", "--reverse", "--topo-order", f"{base.commit}..{head}").split()
-            gate = GateInput(
-                shell, config, base.commit, snapshot.tree, known_secrets=redact.known, memory="anyone"
+            commits = [] if "secrets" in request.accepted else store.commits(base.commit, head)
+            runner = CommandRunner(shell, base.commit)
+            verdict = gate_anyone(
+                GateInput(
+                    runner, config, base.commit, snapshot.tree, commits=commits, known_secrets=redact.known
+                )
             )
-            verdict = gate_anyone(gate)
+    if "secrets" in request.accepted:
+        not_checked.append("Secrets in the change's earlier commits, since they were accepted.")
+    verdict = verdict.model_copy(update={"not_checked": [*verdict.not_checked, *not_checked]})
     if uncommitted:
         head = store.commit(snapshot.tree, [head], "Uncommitted changes\n", timeless=True)
     return GatedClone(
         verdict=Verdict.model_validate(redact.within(verdict.model_dump())),
         head=head,
         base_name=base.name,
-        commits=commits,
         notes=[*chosen.notes, *flag_notes, *wording.hidden_edits(snapshot)],
-        not_checked=not_checked,
         uncommitted=uncommitted,
         inferred=chosen.config is None,
     )

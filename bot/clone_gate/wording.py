@@ -15,12 +15,8 @@ def hidden_edits(snapshot: Snapshot) -> list[str]:
 
 
 def left_out(snapshot: Snapshot) -> list[str]:
-    submodules = [
-        f"Uncommitted edits inside the submodule {path} were not checked." for path in snapshot.submodules
-    ]
-    nested = [
-        f"The files in {path} were not checked: it is a repository of its own." for path in snapshot.nested
-    ]
+    submodules = [f"Uncommitted edits inside the submodule {path}." for path in snapshot.submodules]
+    nested = [f"The files in {path}, which is a repository of its own." for path in snapshot.nested]
     return [*submodules, *nested]
 
 

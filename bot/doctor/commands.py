@@ -11,9 +11,10 @@ from gitbeat.bot.locator import ItemLocator
 from gitbeat.bot.settings import Settings
 from gitbeat.core.config import CONFIG_PATH, Config
 from gitbeat.core.errors import GitbeatError
-from gitbeat.core.gate import sight
+from gitbeat.core.gate.commands import CommandRunner
 from gitbeat.core.gate.input import GateInput
-from gitbeat.core.gate.output.reading import Run, as_run
+from gitbeat.core.gate.run import require_a_suite_that_sees
+from gitbeat.core.gate.runs import Run, as_run
 from gitbeat.core.text import count, listed, one_line
 from gitbeat.core.workspace.preparation import set_up_anew
 from gitbeat.core.workspace.shell import Shell
@@ -61,7 +62,9 @@ def check_commands(locator: ItemLocator) -> Iterator[Diagnosis]:
     config, sandbox = locator.checkout.config(), machine.sandbox(locator.settings)
     with Worktrees(store, sandbox) as worktrees:
         shell = Shell(worktrees.take(), sandbox, config.commands, threading.Event(), commit, scope="")
-        yield from _examine(GateInput(shell, config, commit, store.tree_of(commit), memory=None), config)
+        yield from _examine(
+            GateInput(CommandRunner(shell, commit), config, commit, store.tree_of(commit)), config
+        )
         yield from _missing_agents(shell, locator.settings)
 
 
@@ -82,14 +85,14 @@ def _examine(gate: GateInput, config: Config) -> Iterator[Diagnosis]:
 
     def run(name: str, line: str) -> Run:
         if name == "setup":
-            failure = set_up_anew(gate.shell)
+            failure = set_up_anew(gate.commands.shell)
             return as_run(line, failure) if failure else Run(line)
         if name == "build":
             return gate.commands.set_up(gate.tree) or Run(line)
         if name == "services":
             started = gate.commands.run(gate.tree, ":", with_services=True)
             return Run(line) if started.ok else started
-        return gate.suite.head if name == "test" else gate.commands.run(gate.tree, line)
+        return gate.commands.test(gate.tree, line) if name == "test" else gate.commands.run(gate.tree, line)
 
     for name in ("setup", "build", "lint", "services", "test"):
         if not (line := getattr(commands, name)):
@@ -116,7 +119,7 @@ def _passed(gate: GateInput, name: str, run: Run) -> Diagnosis:
     if name != "test":
         return Diagnosis("ok", name, f"{text}.")
     try:
-        sight.check(gate)
+        require_a_suite_that_sees(gate, run)
     except GitbeatError as error:
         return Diagnosis("FAILED", name, str(error))
     if run.results is None:
@@ -160,7 +163,7 @@ def _cause(gate: GateInput, name: str, run: Run) -> tuple[str, str]:
     if _TOO_OLD.search(output):
         return "A tool is too old for this project.", "Put the version that it asks for first on PATH."
     if _NO_NETWORK.search(output):
-        if gate.shell.sandbox.shares_network("setup" if name == "setup" else "command"):
+        if gate.commands.shell.sandbox.shares_network("setup" if name == "setup" else "command"):
             return (
                 "It cannot reach a host that it needs.",
                 "Name any proxy or registry variables in GITBEAT_SETUP_ENV.",

@@ -16,7 +16,7 @@ from gitbeat.bot.github.threads import listed
 from gitbeat.bot.github.transport import download_tail
 from gitbeat.bot.github.workflows import Workflow, started_by_a_pull
 from gitbeat.core.errors import GitbeatError
-from gitbeat.core.heartbeat.forge import CheckState, CiCheck, Refused
+from gitbeat.core.heartbeat.forge import CheckState, CiCheck, Refused, StatusState
 from gitbeat.core.text import one_line
 
 OWN = "gitbeat"  # the name of our workflow and its job, and the start of our statuses
@@ -96,10 +96,10 @@ class Checks:
         )
         return any(status.name == context for status in statuses)
 
-    def set_status(self, commit: str, context: str, *, passed: bool, description: str) -> None:
+    def set_status(self, commit: str, context: str, *, state: StatusState, description: str) -> None:
         # GitHub refuses characters beyond the basic plane here.
         text = one_line(re.sub("[^\0-\uffff]", "?", description), 140)
-        status = {"state": "success" if passed else "failure", "context": context, "description": text}
+        status = {"state": state, "context": context, "description": text}
         post, url = self._api.github.requester.requestJsonAndCheck, f"{self._repo.url}/statuses/{commit}"
         self._api.call(
             "set a commit status",

@@ -2,9 +2,10 @@
 
 import json
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
-from gitbeat.bot.clone_gate.request import Request
+from gitbeat.bot.clone_gate.request import Request, acceptable
 from gitbeat.bot.clone_gate.revisions import DEEPEN, find_commit
 from gitbeat.bot.clone_gate.run import gate_clone
 from gitbeat.bot.github.router import text_at
@@ -13,10 +14,9 @@ from gitbeat.bot.github_actions.report import append
 from gitbeat.bot.github_actions.trigger import payload
 from gitbeat.bot.settings import Settings, words
 from gitbeat.core.errors import UsageError
-from gitbeat.core.gate.anyone import objections, passes
 from gitbeat.core.gate.report import checks_of, headline, markdown
+from gitbeat.core.heartbeat.checks.anyone import lacks_a_proof, objections, passes
 from gitbeat.core.log.facts import check_line
-from gitbeat.core.log.shapes import REFUSABLE
 from gitbeat.core.markdown import fit, inline
 from gitbeat.core.text import sentence
 from gitbeat.core.workspace.checkout import Checkout
@@ -40,7 +40,7 @@ def gate_checkout(settings: Settings) -> bool:
         raise UsageError("The default branch is not in the checkout. Give actions/checkout `fetch-depth: 0`.")
     head, base = _ends(checkout, event)
     # An earlier step may have run the change's code, so no file in the checkout is taken for a config.
-    request = Request(head or "HEAD", base, default_branch=default, trusts_checkout=False)
+    request = Request(head or "HEAD", base, default_branch=default, trusts_checkout=False, accepted=accepted)
     gated = gate_clone(checkout, settings, request)
     verdict = gated.verdict
     passed, failing = (
@@ -51,17 +51,17 @@ def gate_checkout(settings: Settings) -> bool:
         if result.outcome == "failed":
             console.annotate("error", f"{check_line(result)}\n{result.output}".strip())
     for finding in verdict.findings:
-        level: console.Level = (
-            "error" if finding in failing else "warning" if finding.kind in REFUSABLE else "notice"
-        )
+        level: console.Level = "error" if finding in failing else "warning" if finding.refuses else "notice"
         console.annotate(level, finding.summary, file=finding.path, line=finding.line, title=finding.kind)
     assert verdict.proof
-    if strict and verdict.proof.proof == "unknown":
+    if strict and lacks_a_proof(verdict, accepted):
         console.annotate("error", f"The proof is unknown: {verdict.proof.summary}.")
     elif gated.is_empty:
         console.annotate("warning", sentence(verdict.proof.summary))
-    notes = [f"The base is {gated.base_name}.", *gated.notes, *gated.not_checked]
-    console.log("\n".join([headline(verdict), *notes]))
+    notes = [f"The base is {gated.base_name}.", *gated.notes]
+    console.log(
+        "\n".join([headline(verdict), *notes, *(f"Not checked: {each}" for each in verdict.not_checked)])
+    )
     append(
         "GITHUB_STEP_SUMMARY", fit("\n\n".join([markdown(gated.head, verdict), *map(inline, notes)])) + "\n"
     )
@@ -96,13 +96,11 @@ def _before_push(checkout: Checkout, event: object) -> str | None:
     return before if is_default and checkout.merge_base(before, "HEAD") else None
 
 
-def _inputs() -> tuple[bool, list[str]]:
-    strict, accepted = (
-        os.environ.get("INPUT_STRICT", "").strip().lower(),
-        words(os.environ.get("INPUT_ACCEPT", "")),
-    )
+def _inputs() -> tuple[bool, Sequence[str]]:
+    strict = os.environ.get("INPUT_STRICT", "").strip().lower()
     if strict not in ("", "true", "false"):
         raise UsageError("Set the input strict to true or false.")
-    if not set(accepted) <= set(REFUSABLE):
-        raise UsageError(f"The input accept takes any of: {', '.join(REFUSABLE)}.")
-    return strict == "true", accepted
+    # A test's id may hold spaces, so it has a line to itself.
+    lines = map(str.strip, os.environ.get("INPUT_ACCEPT", "").splitlines())
+    accepted = [name for line in lines for name in ([line] if "::" in line else words(line))]
+    return strict == "true", acceptable(accepted)

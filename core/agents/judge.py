@@ -7,10 +7,10 @@ from pydantic import BaseModel, Field, StrictBool
 from gitbeat.core.agents.blocks import BadBlock
 from gitbeat.core.agents.entries import Entry
 from gitbeat.core.agents.loop import Agent, NoResult, user_view
-from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.plan.model import Criterion, WorkPackage
 from gitbeat.core.templates import render
 from gitbeat.core.text import clip, one_line
+from gitbeat.core.verdict import CheckResult
 
 MAX_DIFF_CHARS = 60_000
 

@@ -9,11 +9,11 @@ from gitbeat.core.agents.judge import MAX_DIFF_CHARS
 from gitbeat.core.agents.loop import Agent, user_view
 from gitbeat.core.agents.view import request_text
 from gitbeat.core.log.events import Event
-from gitbeat.core.log.facts import finding_line
-from gitbeat.core.log.shapes import Finding, Point
+from gitbeat.core.log.shapes import Point
 from gitbeat.core.plan.model import WorkPackage
 from gitbeat.core.templates import render
 from gitbeat.core.text import clip
+from gitbeat.core.verdict import Finding, finding_line
 
 
 class Review(BaseModel):

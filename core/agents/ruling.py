@@ -10,13 +10,12 @@ from gitbeat.core.agents.judge import MAX_DIFF_CHARS
 from gitbeat.core.agents.loop import Agent, user_view
 from gitbeat.core.agents.view import request_text
 from gitbeat.core.log.events import Event
-from gitbeat.core.log.facts import finding_line
-from gitbeat.core.log.shapes import Finding
 from gitbeat.core.plan.model import WorkPackage
 from gitbeat.core.templates import render
 from gitbeat.core.text import clip, one_line
+from gitbeat.core.verdict import Finding, finding_line
 
-FINDINGS_SHOWN, FORMS_SHOWN = 10, 3  # with their tests, and of each so many; the diff has the rest
+FINDINGS_SHOWN = 20  # with their evidence; the diff has the rest
 
 
 class Ruling(BaseModel):
@@ -35,23 +34,22 @@ def rule(
     agent: Agent,
     events: Sequence[Event],
     packages: Sequence[WorkPackage],
-    questions: Sequence[tuple[Finding, Sequence[tuple[str, str]]]],
+    questions: Sequence[Finding],
     diff: str,
 ) -> list[Finding]:
-    """Each question is a finding, with its tests' old and new forms. The executor's account is not shown."""
+    """The planner sees each finding with its evidence. The executor's account is not shown."""
 
     def accept(block: RulingBlock) -> None:
         if sorted(each.id for each in block.rulings) != list(range(1, len(questions) + 1)):
             raise BadBlock(f"Give exactly one ruling for each finding, from 1 to {len(questions)}.")
 
     entries = []
-    for number, (finding, forms) in enumerate(questions, 1):
+    for number, finding in enumerate(questions, 1):
         entries.append(Entry(f"finding {number}", finding_line(finding)))
-        for old, new in forms[: FORMS_SHOWN if number <= FINDINGS_SHOWN else 0]:
-            entries += [
-                Entry("old test", clip(old, 2000) or "(none)"),
-                Entry("new test", clip(new, 2000) or "(none)"),
-            ]
+        evidence = {"old lines": finding.old, "new lines": finding.new, "failure": finding.output}
+        entries += [
+            Entry(label, text) for label, text in evidence.items() if text and number <= FINDINGS_SHOWN
+        ]
     task = render(
         "agents/prompts/ruling_task.md",
         request=request_text(events),
@@ -67,7 +65,5 @@ def rule(
                 "reason": one_line(ruling.reason, 600) or "(no reason given)",
             }
         )
-        for (finding, _), ruling in zip(
-            questions, sorted(block.rulings, key=lambda each: each.id), strict=True
-        )
+        for finding, ruling in zip(questions, sorted(block.rulings, key=lambda each: each.id), strict=True)
     ]

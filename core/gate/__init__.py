@@ -1,1 +1,1 @@
-"""Judges a tree. One file for each check."""
+"""Judges a change by running it. `run.run_gate` is the way in, and its caller decides what to refuse."""

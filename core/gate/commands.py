@@ -1,73 +1,94 @@
-"""Runs the repository's commands on any tree, and remembers runs by the tree's id."""
+"""Runs the repository's commands on any tree."""
 
 import contextlib
-import hashlib
-import json
 import time
-from dataclasses import fields, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from gitbeat.core.errors import GitbeatError
-from gitbeat.core.gate.output.reading import Run, as_run, complaints, with_results
+from gitbeat.core.gate.memory import Memory
+from gitbeat.core.gate.runs import Run, as_run, complaints, with_results
 from gitbeat.core.languages.runners import collect, instrument, make_lenient
 from gitbeat.core.languages.runners.junit import read_junit
-from gitbeat.core.languages.runners.results import Selection, TestResult
+from gitbeat.core.languages.runners.records import open_regular
+from gitbeat.core.languages.runners.results import Names, Selection
+from gitbeat.core.languages.source import MAX_BYTES
 from gitbeat.core.text import one_line
 from gitbeat.core.workspace.copying import make_folder
 from gitbeat.core.workspace.debris import remove
-from gitbeat.core.workspace.disk import write_whole
 from gitbeat.core.workspace.preparation import is_installed_for, keep_builds, prepare
 from gitbeat.core.workspace.shell import Shell
 
 
+class _Asked(NamedTuple):
+    """What tells one run from another."""
+
+    tree: str
+    line: str
+    mode: str  # "command", "command with services", "tests" or "lenient tests"
+    selection: tuple[tuple[str, tuple[Names, ...]], ...] | None = None
+    attempt: int = 1
+
+
 class CommandRunner:
-    """A pass is kept on disk. A failure is kept only on request, so that installing a missing tool mends it."""
+    """It serves one judgement, and makes no run twice unless it is asked for another attempt."""
 
-    def __init__(self, shell: Shell, commit: str, memory: str | None) -> None:
-        """`memory` names whose runs are shared on disk."""
+    def __init__(self, shell: Shell, commit: str, item: str | None = None) -> None:
+        """Within a work `item`, a pass of the very same tree may be reused."""
         self.shell, self._shells = shell, [shell]  # the last used comes last
-        self._commit, self._memory = commit, memory
-        self._runs: dict[Path, Run] = {}
+        self._commit, self._item = commit, item
+        self._runs: dict[_Asked, Run] = {}
 
-    def run(
+    def run(self, tree: str, line: str, *, with_services: bool = False, reuse: bool = False) -> Run:
+        return self._answer(
+            _Asked(tree, line, "command with services" if with_services else "command"), reuse
+        )
+
+    def test(
         self,
         tree: str,
         line: str,
-        *,
-        tests: bool = False,
         selection: Selection | None = None,
+        *,
         attempt: int = 1,
         timeout: float | None = None,
-        keep: bool = False,
         lenient: bool = False,
-        with_services: bool = False,
+        reuse: bool = False,
     ) -> Run:
-        """With `tests`, it asks for each test's result. Another `attempt` is another run.
+        """Ask for each test's result. In a `lenient` run, failed tests do not stop the rest of the command."""
+        chosen = None
+        if selection is not None:
+            chosen = tuple(sorted((path, tuple(sorted(names))) for path, names in selection.items()))
+        return self._answer(
+            _Asked(tree, line, "lenient tests" if lenient else "tests", chosen, attempt), reuse, timeout
+        )
 
-        In a `lenient` run, failed tests do not stop the rest of the command.
-        """
-        file = self._file(tree, line, tests, selection, -attempt if lenient else attempt)
-        if not (run := self._recall(file)):
-            run = self._runs[file] = self._run(tree, line, tests, selection, timeout, lenient, with_services)
-            # With no result for each test, a red run is of no use later.
-            if run.ok or (
-                keep
-                and not run.step
-                and run.finished
-                and (run.passed or (attempt > 1 and run.failed) if tests else run.code == 1)
-            ):
-                self._store(file, run)
-        return run
+    def including(self, tree: str, line: str, selection: Selection | None) -> Run | None:
+        """Return a first attempt, made just now, that ran at least these tests."""
+        for asked, run in self._runs.items():
+            is_alike = asked._replace(selection=None) == _Asked(tree, line, "tests")
+            if is_alike and run.finished and not run.is_reused and _includes(asked, selection):
+                return run
+        return None
 
-    def remembered(self, tree: str, line: str) -> Run | None:
-        """An earlier run of the whole suite."""
-        return self._recall(self._file(tree, line, True, None, 1))
+    def listing(self, tree: str, line: str) -> Run | None:
+        """Return an earlier run of the whole suite, which says only where to look."""
+        return Memory(self.shell, "listings").recall(tree, line)
 
-    def remember(self, tree: str, run: Run) -> None:
-        file = self._file(tree, run.line, True, None, 1)
-        if self._runs.get(file) is not run or not file.exists():
-            self._runs[file] = run
-            self._store(file, run)
+    def read_files(self, tree: str, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Read files as a run on `tree` finds them, whether they are tracked or not."""
+        shell = self._shell_for(tree)
+        self.set_up(tree, shell)
+        for path in paths:
+            with contextlib.suppress(OSError, ValueError), open_regular(shell.worktree.path / path) as file:
+                yield path, file.read(MAX_BYTES)
+
+    @property
+    def unfetched(self) -> dict[str, str]:
+        """Return why each submodule that was left empty could not be fetched."""
+        return {path: why for shell in self._shells for path, why in shell.worktree.unfetched.items()}
 
     def set_up(self, tree: str, shell: Shell | None = None) -> Run | None:
         """Every command starts from the tree itself, whatever the one before it wrote. Returns a failure, if any."""
@@ -83,76 +104,63 @@ class CommandRunner:
         self._shells.sort(key=lambda each: each is shell)
         return shell
 
-    def _run(
-        self,
-        tree: str,
-        line: str,
-        tests: bool,
-        selection: Selection | None,
-        timeout: float | None,
-        lenient: bool,
-        with_services: bool,
-    ) -> Run:
-        shell = self._shell_for(tree)
-        if failure := self.set_up(tree, shell):
+    def _answer(self, asked: _Asked, reuse: bool, timeout: float | None = None) -> Run:
+        passes = Memory(self.shell, f"passes/{self._item}") if reuse and self._item else None
+        run = self._runs.get(asked) or (passes and passes.recall(asked))
+        if not run or (run.is_reused and not reuse):
+            run = self._run(asked, timeout)
+            if passes and run.ok:
+                passes.keep(replace(run, is_reused=True), asked)
+            if asked == _Asked(asked.tree, asked.line, "tests") and run.is_whole:
+                Memory(self.shell, "listings").keep(replace(run, loaded=None), asked.tree, asked.line)
+        self._runs[asked] = run
+        return run
+
+    def _run(self, asked: _Asked, timeout: float | None) -> Run:
+        shell = self._shell_for(asked.tree)
+        if failure := self.set_up(asked.tree, shell):
             return failure
-        started = time.monotonic()
-        if tests:
-            run = _test(shell, line, selection, timeout, lenient)
-        else:
-            ran = shell.run(line, timeout=timeout, with_services=with_services)
-            root = shell.sandbox.mount(shell.worktree.area).inward(shell.worktree.path)
-            run = replace(as_run(line, ran), complaints={} if ran.ok else complaints(root, ran.output))
+        started, is_test = time.monotonic(), asked.mode.endswith("tests")
+        run = _test(shell, asked, timeout) if is_test else _command(shell, asked)
         run = replace(run, seconds=time.monotonic() - started)
-        if tests and run.finished:
+        if run.cut_short and not timeout and run.seconds >= shell.commands.timeout:
+            return replace(run, ending=f"{run.ending}, the limit that `commands.timeout` sets")
+        if is_test and run.finished:
             keep_builds(shell)
         return run
 
-    def _file(self, tree: str, line: str, tests: bool, selection: Selection | None, attempt: int) -> Path:
-        chosen = (
-            None if selection is None else sorted((path, sorted(names)) for path, names in selection.items())
-        )
-        commands, sandbox = self.shell.commands, self.shell.sandbox
-        key = (
-            tree,
-            line,
-            tests,
-            chosen,
-            attempt,
-            *(commands.setup, commands.build, commands.services, commands.test_report),
-            sandbox.env.get("PATH"),
-        )
-        name = hashlib.sha256(repr(key).encode()).hexdigest()
-        return self.shell.worktree.store.root / "runs" / (self._memory or "") / name
 
-    def _recall(self, file: Path) -> Run | None:
-        if file not in self._runs and self._memory:
-            with contextlib.suppress(FileNotFoundError):  # it never ran, or has expired
-                run = Run(**json.loads(file.read_bytes()))
-                results = run.results and [
-                    TestResult(path, tuple(names), row, end) for path, names, row, end in run.results
-                ]
-                self._runs[file] = replace(run, results=results)
-        return self._runs.get(file)
-
-    def _store(self, file: Path, run: Run) -> None:
-        if not self._memory:
-            return
-        file.parent.mkdir(parents=True, exist_ok=True)
-        kept = {each.name: getattr(run, each.name) for each in fields(run) if each.name != "running"}
-        write_whole(file, json.dumps(kept))
+def _includes(asked: _Asked, selection: Selection | None) -> bool:
+    if asked.selection is None or selection is None:
+        return asked.selection is None
+    ran = dict(asked.selection)
+    return all(
+        path in ran and (not ran[path] or (names and set(names) <= set(ran[path])))
+        for path, names in selection.items()
+    )
 
 
-def _test(shell: Shell, line: str, selection: Selection | None, timeout: float | None, lenient: bool) -> Run:
+def _command(shell: Shell, asked: _Asked) -> Run:
+    ran = shell.run(asked.line, with_services=asked.mode == "command with services")
+    root = shell.sandbox.mount(shell.worktree.area).inward(shell.worktree.path)
+    return replace(as_run(asked.line, ran), complaints={} if ran.ok else complaints(root, ran.output))
+
+
+def _test(shell: Shell, asked: _Asked, timeout: float | None) -> Run:
+    line, lenient = asked.line, asked.mode == "lenient tests"
+    selection = None if asked.selection is None else dict(asked.selection)
     root, folder = shell.worktree.path, shell.worktree.area / "results"
     mount = shell.sandbox.mount(shell.worktree.area)
     for stale in (folder, *_reports(shell)):
         remove(stale)
     folder.mkdir()
     instrumented, env = instrument(line, folder, root, shell.sandbox.env, selection, mount)
+    # Runs that are compared get the same order of Python's sets, and a repeat gets another.
+    env["PYTHONHASHSEED"] = str(asked.attempt)
     if lenient:
         make_lenient(folder)
-    run = as_run(line, shell.run(instrumented, env=env, timeout=timeout, with_services=True))
+    ran = shell.run(instrumented, env=env, timeout=timeout, with_services=True)
+    run = as_run(line, replace(ran, output=ran.output.replace(f"{mount.inward(root)}/", "")))
     if run.step:
         return run
     try:

@@ -1,147 +1,162 @@
-"""Fails when code and tests changed, no test fails without the change, and neither the plan nor a ruling allows it."""
+"""The check `proof`: whether the change's tests need its code."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
+from gitbeat.core.gate.crosswise.comparison import Comparison
 from gitbeat.core.gate.crosswise.diff import Diff
-from gitbeat.core.gate.crosswise.index import selecting
 from gitbeat.core.gate.crosswise.matching import lexemes
-from gitbeat.core.gate.crosswise.proving import Proving, is_chosen, prove, prove_by_types
-from gitbeat.core.gate.crosswise.suite import Suite
-from gitbeat.core.gate.findings.evidence import MAX_TESTS, Evidence
-from gitbeat.core.gate.findings.policy import result_of
+from gitbeat.core.gate.crosswise.tests import Test
+from gitbeat.core.gate.experiments.runner import Runner
+from gitbeat.core.gate.findings import idle
+from gitbeat.core.gate.findings.edits import edits_in
+from gitbeat.core.gate.findings.evidence import Evidence, about, findings_of
 from gitbeat.core.gate.findings.untested import untested
 from gitbeat.core.gate.findings.weakened import checks_something
-from gitbeat.core.gate.input import GateInput
-from gitbeat.core.languages import is_a, is_code, language_of
-from gitbeat.core.languages.cases import Case
-from gitbeat.core.log.shapes import CheckResult
+from gitbeat.core.gate.proving import Proving, is_proved_by_types, prove, prove_by_exit_code
+from gitbeat.core.languages import is_a, language_of
 from gitbeat.core.text import count
+from gitbeat.core.verdict import MAX_TESTS, CheckResult
+
+NO_TEST = "no test was added or edited"
+_ONLY_EXIT_CODES = "but only exit codes were seen. Set `commands.test_report` for a result of each test"
 
 
-def check(gate: GateInput) -> Iterator[CheckResult]:
-    if gate.is_repair:
-        return
-    own = suite = gate.suite
-    if not own.diff.code and gate.start not in (None, gate.base):
-        # Tests may come in a later package than their code.
-        suite = replace(own, diff=Diff(gate.store, gate.store.tree_of(gate.start or ""), gate.tree))
-    cases, files = _written(own)
-    if gate.package and not (cases or files):
-        if gate.policy.owes_a_test and own.diff.code:
-            cause = "an earlier attempt's test proved nothing, and this attempt has none"
-            yield _result(
-                gate, Proving("unproved", cause), [Evidence("proves_nothing", own.diff.code[0], cause)]
-            )
-        return  # the release gate tries its criteria
-    proving, evidence = _proving(gate, suite, bool(cases or files)), list[Evidence]()
-    if proving.proof == "unproved":
-        evidence = _of(cases, files, proving.summary)
-    elif proving.proof == "not_needed":
-        evidence = list(_without_code(gate, own.diff))
-    elif proving.proof == "proved" and not gate.package and gate.config.untested_seconds:
-        selection = own.touched and selecting(
-            [*(each for each in own.head.passed if is_chosen(each, own.touched)), *gate.named]
-        )
-        evidence, left = untested(suite, selection, gate.config.untested_seconds)
-        if left:
-            proving = replace(
-                proving,
-                summary=f"{proving.summary}; whether a test needs it is unknown for {count(left, 'hunk')}, "
-                "since `untested_seconds` ran out",
-            )
-    yield _result(gate, proving, evidence)
+class Written(NamedTuple):
+    """What a change brings that could prove it."""
+
+    tests: list[Test]  # those that are new, or gained something
+    files: list[str]  # those that may hold more: data, and what cannot be read
+
+    def __bool__(self) -> bool:
+        return bool(self.tests or self.files)
 
 
-def _proving(gate: GateInput, suite: Suite, has_tests: bool) -> Proving:
-    diff, own = suite.diff, gate.suite
-    if not diff.code:
-        return Proving("not_needed", "no code changed")
-    if not suite.line:
-        return Proving("unknown", "`commands.test` is not set in .gitbeat/config.yaml")
-    if own.is_red:
-        return Proving("unknown", "the suite does not pass with the change")
-    if not own.runs:
-        return Proving("unknown", "no file of tests changed, so none was run")
-    head = own.head
-    if not (
-        has_tests or head.unreadable or head.ran_no_test or own.touched or (diff.support and head.results)
-    ):
-        return Proving("unproved", "no test was added or edited")
-    proving = prove(suite, own.touched)
-    if proving.proof == "unproved" and has_tests:
-        proving = prove_by_types(suite, gate.config.commands.lint) or proving
-    if proving.proof == "unproved" and all(is_a(path, "manifests", "locks") for path in diff.code):
-        return Proving(
-            "unknown", "its tests pass with the old manifest, for which setup may have kept the new versions"
-        )
-    return proving
-
-
-def _written(suite: Suite) -> tuple[list[Case], list[str]]:
-    """The tests that gained something, and the files that may hold more: tables, data, and what cannot be read."""
-    diff = suite.diff
-    grown = [
-        new
-        for old, new in diff.edited
-        if Counter(lexemes(new.body)) - Counter(lexemes(diff.renamed(old.body)))
-    ]
-    files = [
-        path
-        for path in diff.test_files
-        if path in diff.after and (path in diff.unread or not language_of(path))
-    ]
-    if suite.runs and suite.by_test and diff.reframed:
-        before, after = (Counter(each.path for each in run.passed) for run in (suite.base, suite.head))
-        files += [
-            path for path in sorted(diff.reframed) if path in diff.before and after[path] > before[path]
-        ]
-    if suite.runs and suite.by_test and diff.support:  # which may hold tests that others inherit
-        known = {each.function for each in suite.base.results or ()}
-        files += diff.support[:1] * any(each.function not in known for each in suite.after.others)
-    return [*diff.added, *grown], files
-
-
-def _of(cases: list[Case], files: list[str], cause: str) -> list[Evidence]:
-    """As one finding, since it has one cause."""
-    if not cases:
-        return [Evidence("proves_nothing", path, cause) for path in files[:1]]
-    first = cases[0]
-    return [Evidence("proves_nothing", first.path, cause, first.start, case.id, new=case) for case in cases]
-
-
-def _without_code(gate: GateInput, diff: Diff) -> Iterator[Evidence]:
-    """Tests alone are welcome, unless they check nothing or stand in for a fix."""
-    if diff.added and not any(checks_something(diff, case) for case in diff.added):
-        yield from _of(diff.added, [], "no code changed, and no new test asserts anything")
-    elif (
-        (package := gate.package)
-        and diff.added
-        and any(is_code(path) and path in package.owned for path in gate.store.files(gate.tree))
-    ):
-        yield from _of(diff.added, [], "the package's code is as it was, and its new tests pass on it")
-
-
-def _result(gate: GateInput, proving: Proving, evidence: list[Evidence]) -> CheckResult:
-    # Each package has answered for its own tests, so what the whole branch lacks shows in its ticks.
-    policy = (
-        gate.policy
-        if gate.package
-        else replace(
-            gate.policy,
-            refuses=False,
-            settled=[each for each in gate.policy.settled if each.standing != "refused"],
-        )
+def check(
+    runner: Runner, *, is_red: bool, told: Collection[Test | None]
+) -> tuple[CheckResult, dict[Test, str]]:
+    """Return the check's result, and what was shown of each test. Tests that are `told` get no finding here."""
+    comparison = runner.comparison
+    gate, diff = comparison.gate, comparison.diff
+    written, never_run = _written_in(comparison), list(idle.never_run(comparison))
+    if not diff.code and gate.start and gate.start != gate.base:
+        # Tests may come in a later step of a branch than their code.
+        whole = Diff(gate.store, gate.store.tree_of(gate.start), gate.tree, diff.roles)
+        runner = runner.on(replace(comparison, diff=whole))
+    proving = _proving(runner, written, is_red, [each.test for each in never_run])
+    cannot_fail = list(idle.cannot_fail(runner, proving.shown))
+    evidence = [*never_run, *cannot_fail, *_proves_nothing(runner, written, proving)]
+    evidence = [each for each in evidence if not (each.test and each.test in told)]
+    result = CheckResult(
+        check="proof",
+        outcome="passed" if proving.proof in ("proved", "not_needed") else "skipped",
+        summary=proving.summary,
+        proof=proving.proof,
+        tests=list(dict.fromkeys(each.id for each in proving.tests))[:MAX_TESTS],
+        findings=findings_of([*evidence, *untested(runner, proving, has_tests=bool(written))]),
     )
-    result = result_of("proof", policy.settle(evidence, gate.suite.diff, ask="proof" not in gate.waived))
-    update: dict[str, object] = {
-        "proof": proving.proof,
-        "tests": list(dict.fromkeys(each.id for each in proving.tests))[:MAX_TESTS],
-    }
-    if result.outcome == "passed":
-        update |= {
-            "summary": proving.summary,
-            "outcome": "passed" if proving.proof in ("proved", "not_needed") else "skipped",
-        }
-    return result.model_copy(update=update)
+    return result, {**proving.shown, **{each.test: "cannot_fail" for each in cannot_fail if each.test}}
+
+
+def _written_in(comparison: Comparison) -> Written:
+    diff = comparison.diff
+
+    def has_grown(test: Test) -> bool:
+        if not (test.old and test.new) or len(test.after) > len(test.before) > 0:
+            return True
+        return bool(Counter(lexemes(test.new.body)) - Counter(lexemes(diff.renamed(test.old.body))))
+
+    tests = [test for test in comparison.tests if test.change in ("added", "edited") and has_grown(test)]
+    unread = (path for path in diff.test_files if path in diff.unread or not language_of(path))
+    return Written(tests, [path for path in unread if path in diff.after])
+
+
+def _proving(runner: Runner, written: Written, is_red: bool, never_run: Collection[Test | None]) -> Proving:
+    """`never_run` are the new tests that no command of the project collects."""
+    comparison = runner.comparison
+    diff, head = comparison.diff, comparison.head
+    proving = (
+        prove(runner, *_candidates(comparison)) if head.is_whole and not is_red else Proving("unproved", "")
+    )
+    if proving.proof == "proved":
+        return proving
+    if not diff.code:
+        return replace(proving, proof="not_needed", summary="no code changed")
+    if why := _why_nothing_can_be_tried(comparison, is_red):
+        return Proving("unknown", why)
+    if comparison.by_exit_code and written:
+        return Proving(
+            "unknown", f"for the test command, {prove_by_exit_code(runner).summary}, {_ONLY_EXIT_CODES}"
+        )
+    if proving.proof == "unknown":
+        return proving
+    if not (written or any(test.change in ("added", "edited") for test in comparison.tests)):
+        return replace(proving, summary=NO_TEST)
+    if written and is_proved_by_types(runner, written.tests):
+        summary = "the type checker refuses the new tests without the change, and accepts them with it"
+        return Proving("proved", summary)
+    if elsewhere := [test for test in written.tests if test not in never_run and _may_run_elsewhere(test)]:
+        summary = (
+            f"{count(len(elsewhere), 'test')} of the change did not run here, and no other fails without it"
+        )
+        return replace(proving, proof="unknown", summary=summary)
+    if written and all(is_a(path, "manifests", "locks") for path in diff.code):
+        summary = "its tests pass with the old manifest, for which setup may have kept the new versions"
+        return replace(proving, proof="unknown", summary=summary)
+    if comparison.by_exit_code:
+        return replace(proving, summary="no test gained anything that could prove it")
+    return proving if proving.shown else replace(proving, summary="none of its tests runs")
+
+
+def _candidates(comparison: Comparison) -> tuple[list[Test], list[Test]]:
+    """Return the tests that changed or were red, and then those whose helpers, tables or support changed."""
+    diff, unloaded = comparison.diff, {each.path for each in comparison.base.failed if not each.names}
+    nearest, around = [], []
+    for test in (test for test in comparison.tests if test.passes_now):
+        if test.change or test.path in unloaded or any(each.is_red for each in test.before):
+            nearest.append(test)
+        elif test.path in diff.reframed or diff.leans_on_support(test.path):
+            around.append(test)
+    return nearest, around if diff.code else []
+
+
+def _why_nothing_can_be_tried(comparison: Comparison, is_red: bool) -> str:
+    head = comparison.head
+    if not comparison.gate.config.commands.test:
+        return "`commands.test` is not set in .gitbeat/config.yaml"
+    if head.step:
+        return f"`commands.{head.step}` fails"
+    if is_red:
+        return f"the suite {head.ending}" if head.cut_short else "the suite does not pass with the change"
+    if not head.line:
+        return "no file of tests changed, so none was run"
+    return head.unreadable or ("no test ran" if head.ran_no_test else "")
+
+
+def _may_run_elsewhere(test: Test) -> bool:
+    is_always_skipped = test.new and test.new.is_always_skipped
+    return all(each.outcome == "skipped" for each in test.after) and not is_always_skipped
+
+
+def _proves_nothing(runner: Runner, written: Written, proving: Proving) -> Iterator[Evidence]:
+    comparison, diff = runner.comparison, runner.comparison.diff
+    cause = proving.summary
+    if proving.proof == "not_needed":
+        # Tests alone are welcome, unless they check nothing.
+        added = [test for test in written.tests if test.change == "added"]
+        if not any(not test.new or checks_something(diff, test.new) for test in added):
+            cause = "no code changed, and no new test asserts anything"
+            yield from (about(diff, test, "proves_nothing", cause) for test in added)
+        return
+    if comparison.by_exit_code and written and not any(test.new and test.new.skips for test in written.tests):
+        by_exit_code = prove_by_exit_code(runner)
+        proving, cause = by_exit_code, f"for the test command, {by_exit_code.summary}"
+    if proving.proof == "unproved":
+        # These have one cause, so they are one finding.
+        places = [about(diff, test, "", "").place for test in written.tests[:1]]
+        places += [edits_in(diff, path)[0] for path in written.files[:1]]
+        yield from (Evidence("proves_nothing", cause, places[0], test) for test in written.tests)
+        if places and not written.tests:
+            yield Evidence("proves_nothing", cause, places[0])

@@ -2,10 +2,26 @@
 
 from collections.abc import Sequence
 
-from gitbeat.core.log.facts import finding_line
-from gitbeat.core.log.shapes import REFUSABLE, CheckResult, Verdict
+from gitbeat.core.markdown import code
 from gitbeat.core.templates import render
-from gitbeat.core.text import count
+from gitbeat.core.text import count, one_line
+from gitbeat.core.verdict import MAX_TESTS, CheckResult, Finding, Verdict, finding_line
+
+_PROOFS = {
+    "proved": "Proved",
+    "not_needed": "No code changed",
+    "unproved": "Not proved",
+    "unknown": "Proof unknown",
+}
+RESULTS = {
+    "proves": "fails without the change, and passes with it",
+    "passes": "passes with and without the change",
+    "fails": "fails",
+    "skipped": "is skipped",
+    "not_collected": "is not run by the test command",
+    "cannot_fail": "has no assertion that can fail",
+}
+_LONG_COMMAND = 50  # characters
 
 
 def checks_of(verdict: Verdict) -> list[CheckResult]:
@@ -21,35 +37,45 @@ def headline(verdict: Verdict) -> str:
     assert verdict.proof
     if failed := [each.check for each in verdict.checks if each.outcome == "failed"]:
         return f"Fails {', '.join(failed)}"
-    proof = {"not_needed": "No code changed", "unknown": "Proof unknown"}.get(
-        str(verdict.proof.proof), str(verdict.proof.proof).capitalize()
-    )
-    waived = sum(each.standing == "waived" for each in verdict.findings)
-    if left := len(verdict.findings) - waived:
-        return f"{proof}, with {count(left, 'finding')} to look at"
-    return (
-        f"{proof}, with {count(waived, 'finding')} waived" if waived else f"{proof}, with nothing to look at"
-    )
+    findings = [each for each in _by_weight(verdict) if each.standing != "waived"]
+    if findings and findings[0].refuses:
+        title, more = findings[0].title, count(len(findings) - 1, "more finding")
+        return f"Needs a look: {title[0].lower()}{title[1:]}" + (f", and {more}" if findings[1:] else "")
+    proof = _PROOFS[str(verdict.proof.proof)]
+    if findings:
+        return f"{proof}, with {count(len(findings), 'finding')} to look at"
+    if verdict.findings:
+        return f"{proof}, with {count(len(verdict.findings), 'finding')} waived"
+    if verdict.proof.proof in ("unproved", "unknown"):
+        return f"{proof}: {verdict.proof.summary}"
+    if verdict.not_checked:
+        return f"{proof}, but not everything was checked"
+    is_quiet = not (verdict.support or any(each.change != "added" for each in verdict.tests))
+    return f"{proof}, with nothing to look at" if is_quiet else f"{proof}, with no finding"
+
+
+def layout_values(verdict: Verdict) -> dict[str, object]:
+    """Return what every layout of a verdict needs. A check that had nothing to check is left out."""
+    checks = [
+        each.model_copy(update={"summary": _without_a_long_command(each)})
+        for each in checks_of(verdict)
+        if each.outcome != "skipped" and (each.outcome != "passed" or each.check != "derived")
+    ]
+    return {
+        "verdict": verdict,
+        "headline": headline(verdict),
+        "checks": checks,
+        "findings": _by_weight(verdict),
+        "results": RESULTS,
+        "finding_line": finding_line,
+    }
 
 
 def markdown(head: str, verdict: Verdict | None, problem: str = "", notes: Sequence[str | None] = ()) -> str:
-    """For a comment, or a job's summary."""
+    """Return the text of a comment, or of a job's summary."""
     if not verdict:
         return render("gate/layouts/ungated.md", head=head, problem=problem)
-    values = {
-        "checks": checks_of(verdict),
-        "headline": headline(verdict),
-        "findings": verdict.findings,
-        "notes": notes,
-    }
-    return render(
-        "gate/layouts/comment.md",
-        head=head,
-        verdict=verdict,
-        refusable=REFUSABLE,
-        finding_line=finding_line,
-        **values,
-    )
+    return render("gate/layouts/comment.md", head=head, notes=notes, **layout_values(verdict))
 
 
 def as_json(verdict: Verdict, head: str, *, passed: bool) -> dict[str, object]:
@@ -64,7 +90,19 @@ def as_json(verdict: Verdict, head: str, *, passed: bool) -> dict[str, object]:
         "proof_summary": verdict.proof.summary,
         "proving_tests": verdict.proof.tests,
         "findings": [
-            each.model_dump(exclude={"standing", "reason"}) | {"test": next(iter(each.tests), None)}
+            each.model_dump(exclude={"standing", "reason", "only_shown"})
+            | {"tests": each.tests[:MAX_TESTS], "test": next(iter(each.tests), None), "refuses": each.refuses}
             for each in verdict.findings
         ],
+        **verdict.model_dump(include={"tests", "support", "not_checked"}),
     }
+
+
+def _by_weight(verdict: Verdict) -> list[Finding]:
+    return sorted(verdict.findings, key=lambda each: not each.refuses)
+
+
+def _without_a_long_command(result: CheckResult) -> str:
+    line = result.command or ""
+    is_long = len(line) > _LONG_COMMAND and result.outcome == "passed"
+    return result.summary.replace(code(one_line(line)), "the command") if is_long else result.summary

@@ -1,85 +1,73 @@
-"""The checks in order, cheapest first. The first failure that no person has waived is final."""
+"""The gate: one function from a change to a verdict."""
 
-from collections.abc import Iterator, Sequence
-from types import ModuleType
-
-from gitbeat.core.gate import (
-    acceptance,
-    change,
-    derived,
-    judged,
-    lint,
-    prepare,
-    proof,
-    protected,
-    scope,
-    secrets,
-    sight,
-    size,
-    tampering,
-    test,
-)
+from gitbeat.core.gate import lint, proof, secrets, tampering, test
+from gitbeat.core.gate.crosswise.comparison import Comparison
+from gitbeat.core.gate.crosswise.diff import Diff
+from gitbeat.core.gate.crosswise.tests import Test
+from gitbeat.core.gate.experiments.runner import Runner
 from gitbeat.core.gate.input import GateInput
-from gitbeat.core.gate.output.signature import signature
-from gitbeat.core.log.shapes import CheckResult, Verdict
+from gitbeat.core.gate.listing import blind_spots, changed_support, changed_tests
+from gitbeat.core.gate.runs import Run
+from gitbeat.core.gate.sight import require_sight
+from gitbeat.core.gate.suite import NO_RUN, roles_from, run_on_base
+from gitbeat.core.languages import is_code
+from gitbeat.core.verdict import Verdict
 from gitbeat.core.workspace.sandbox import STEPS
 
-# Paths are judged before `prepare`, so that a manifest that is out of scope is never installed.
-PACKAGE = (
-    change,
-    scope,
-    protected,
-    prepare,
-    derived,
-    secrets,
-    size,
-    lint,
-    acceptance,
-    test,
-    sight,
-    tampering,
-    proof,
-    judged,
-)
-LINT_AND_TEST = (lint, test)
-FINDINGS = (sight, tampering, proof)
-PLAN = (secrets, derived, lint)
-BASE = (test, sight)
-PERSON = (secrets, derived, lint, test)
 
-CHECKS = {
-    module.__name__.rpartition(".")[2]: module.__doc__ for module in PACKAGE if module not in (prepare, sight)
-}
-_STEPS = {
-    "prepare": "the change is being set up and formatted",
-    "sight": "the suite is being tried on a broken file",
-}
+def run_gate(gate: GateInput) -> Verdict:
+    """Run the checks that are asked for. A finding fails none of them: that is for the caller to decide."""
+    results = [secrets.check(gate)] if "secrets" in gate.checks else []
+    not_checked = [f"Secrets: {each.summary}." for each in results if each.outcome == "skipped"]
+    if "lint" in gate.checks:
+        gate.announce("lint")
+        results += filter(None, [lint.check(gate)])
+    verdict = Verdict(base=gate.base, tree=gate.tree, checks=[])
+    if not {"test", "tampering", "proof"}.isdisjoint(gate.checks):
+        gate.announce("test")
+        # Where setup or the build has failed, only the source can still tell something.
+        step = next((step for step in STEPS for each in results if each.check == step), None)
+        tested = test.Tested(None, Run("", 1, "failed", step=step)) if step else test.check(gate)
+        results += filter(None, [tested.result if "test" in gate.checks else None])
+        if "tampering" in gate.checks:
+            verdict = _judge_the_tests(gate, tested)
+    not_checked += [*verdict.not_checked, *gate.commands.unfetched.values()]
+    return verdict.model_copy(update={"checks": [*results, *verdict.checks], "not_checked": not_checked})
 
 
-def run_gate(gate: GateInput, modules: Sequence[ModuleType], *, keep_going: bool = False) -> Verdict:
-    results = []
-    for result in _results(gate, modules):
-        if result.outcome == "failed" and result.check in gate.waived:
-            waived = [
-                each.model_copy(update={"standing": "waived"}) if each.standing == "refused" else each
-                for each in result.findings
-            ]
-            results.append(result.model_copy(update={"outcome": "waived", "findings": waived}))
-        elif result.outcome == "failed":
-            # A model words the same no differently each time.
-            words = "" if result.check == "judged" or result.findings else result.output
-            mark = signature(f"{result.check} {result.criterion} {result.summary}") + signature(words)
-            results.append(result.model_copy(update={"signature": mark}))
-            if not keep_going or result.check in STEPS:
-                break
-        else:
-            results.append(result)
-    return Verdict(base=gate.base, tree=gate.tree, checks=results)
+def compare(gate: GateInput, head: Run, *others: Run) -> Comparison:
+    """Other runs on the change may show more files to be tests."""
+    base = run_on_base(gate, head)
+    diff = Diff(gate.store, gate.base_tree, gate.tree, roles_from(gate, head, base, *others))
+    return Comparison.of(gate, diff, base, head)
 
 
-def _results(gate: GateInput, modules: Sequence[ModuleType]) -> Iterator[CheckResult]:
-    for module in modules:
-        name = module.__name__.rpartition(".")[2]
-        step = f"the check `{name}` is running" if name in CHECKS else _STEPS[name]
-        gate.shell.doing(step + " on the base" * (modules is BASE))
-        yield from module.check(gate)
+def require_a_suite_that_sees(gate: GateInput, head: Run) -> None:
+    """Raise if the suite, whose run is `head`, tests some other copy of any of the code."""
+    diff = Diff(gate.store, gate.tree, gate.tree, roles_from(gate, head))
+    sources = [path for path in gate.store.files(gate.tree) if is_code(path) and diff.roles.is_source(path)]
+    require_sight(Runner(Comparison(gate, diff, NO_RUN, head, [])), sources)
+
+
+def _judge_the_tests(gate: GateInput, tested: test.Tested) -> Verdict:
+    is_red = bool(tested.head.step or (tested.result and tested.result.outcome == "failed"))
+    gate.announce("tampering")
+    comparison = compare(gate, tested.head)
+    runner = Runner(comparison)
+    unseen = [] if is_red else require_sight(runner, comparison.diff.code)
+    evidence = tampering.evidence_of(runner)
+    checks = [tampering.result_of(comparison, evidence)]
+    results: dict[Test, str] = {}
+    if "proof" in gate.checks:
+        gate.announce("proof")
+        # One edit is one finding, so a test that has one already gets no other.
+        result, results = proof.check(runner, is_red=is_red, told={each.test for each in evidence})
+        checks.append(result)
+    return Verdict(
+        base=gate.base,
+        tree=gate.tree,
+        checks=checks,
+        tests=changed_tests(comparison, results),
+        support=changed_support(comparison),
+        not_checked=[*blind_spots(comparison), *unseen, *runner.not_checked],
+    )

@@ -1,83 +1,103 @@
-"""Stops the work if the suite passes with the source broken, since it then tests some other copy."""
+"""Stops the work where the suite tests some other copy of the code, since no verdict on it would be true."""
 
-import hashlib
 import re
-from collections.abc import Iterator, Sequence
-from posixpath import splitext
+from collections.abc import Sequence
+from posixpath import basename, dirname
 
 from gitbeat.core.errors import GitbeatError
-from gitbeat.core.gate.crosswise.index import selecting
-from gitbeat.core.gate.crosswise.proving import is_chosen
-from gitbeat.core.gate.input import GateInput
-from gitbeat.core.languages import is_code, is_collected, is_test, read, rules_for
-from gitbeat.core.languages.runners.results import Selection
-from gitbeat.core.log.shapes import CheckResult
+from gitbeat.core.gate.crosswise.places import grouped, selecting
+from gitbeat.core.gate.experiments.outcomes import WHOLE_COMMAND, states
+from gitbeat.core.gate.experiments.runner import Runner
+from gitbeat.core.languages import is_a, rules_for
 from gitbeat.core.markdown import code
-from gitbeat.core.workspace.preparation import fingerprint
+from gitbeat.core.text import listed
 
-TRIED_FIRST = 3  # files of tests
-MAX_READ = 300  # files on each side, to find a test that imports the source
-
-
-def check(gate: GateInput) -> Iterator[CheckResult]:
-    suite = gate.suite
-    if suite.runs and not (suite.is_red or suite.head.ran_no_test):
-        key = repr((fingerprint(gate.shell, gate.tree), suite.line, gate.config.commands.build))
-        seen = gate.store.root / "runs" / f"sight-{hashlib.sha256(key.encode()).hexdigest()}"
-        if not seen.exists() and _is_settled(gate):
-            seen.parent.mkdir(exist_ok=True)
-            seen.touch()
-    return iter(())
+_FIX = (
+    "In .gitbeat/config.yaml, have `commands.setup` install the project into the checkout, set `commands.build`, "
+    "or have `commands.test` put its folder on the import path."
+)
+_SHORTEST_COPY = 80  # bytes; unrelated files that are shorter are often alike
 
 
-def _is_settled(gate: GateInput) -> bool:
-    """False where a later run, of more tests, may tell."""
-    suite, files = gate.suite, gate.store.files(gate.tree)
-    # A script that only starts the runner would fail whichever copy the tests import.
-    scripts = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", suite.line or "")}
-    sources = [path for path in files if is_code(path) and path not in scripts]
-    ran = {each.path: each for each in suite.head.passed if each.path and not is_code(each.path)}
-    tests = list(ran) or [path for path in files if is_test(path) and is_collected(path)]
-    if not (sources and tests):
-        return False
-    few = selecting(list(ran.values())[:TRIED_FIRST]) if ran else None
-    if _notices(gate, sources, few) or (few and _notices(gate, sources, suite.selection)):
-        return True
-    found = _importing(gate, tests, sources)
-    if not found or not (ran or _notices(gate, found[:1], None)):
-        return suite.selection is None
-    raise GitbeatError(
-        f"The suite does not test this tree: {code(found[0])} passes even with {code(found[1])} broken, "
-        "so it imports some other copy, such as an editable install of your clone. In .gitbeat/config.yaml, "
-        "have `commands.setup` install the project into the checkout, set `commands.build`, "
-        "or have `commands.test` put its folder on the import path."
+def require_sight(runner: Runner, paths: Sequence[str]) -> list[str]:
+    """Raise if the tests use a copy of one of these files of code. Return what could not be told."""
+    comparison = runner.comparison
+    head, diff = comparison.head, comparison.diff
+    present = [path for path in paths if path in diff.store.listing(diff.tree).entries]
+    sources = [path for path in present if diff.roles.is_source(path)]
+    if not (head.passed or comparison.by_exit_code):
+        return []
+    if head.loaded is None:
+        return _by_breaking(runner, sources)
+    _refuse_copies(
+        runner, [path for path in present if path not in head.loaded and not is_a(path, "manifests")]
     )
+    unloaded = [path for path in sources if path not in head.loaded]
+    if not unloaded or comparison.gate.only_changed_tests:
+        return []
+    return [f"No test was seen to load {listed(map(code, unloaded))}."]
 
 
-def _notices(gate: GateInput, paths: Sequence[str], selection: Selection | None) -> bool:
-    broken = gate.store.with_files(gate.tree, {path: rules_for(path).unloadable.encode() for path in paths})
-    run = gate.suite.crossed(broken, selection)
-    if not gate.suite.head.passed:
-        return not run.ok
-    passed = {each.key for each in run.passed}
-    return any(each.key not in passed for each in gate.suite.head.passed if is_chosen(each, selection))
-
-
-def _importing(gate: GateInput, tests: Sequence[str], sources: Sequence[str]) -> tuple[str, str] | None:
-    users, used = (
-        [read(*file) for file in gate.store.read_many(gate.tree, each[:MAX_READ]).items()]
-        for each in (tests, sources)
-    )
-    manifests = {
-        each: (gate.store.read(gate.tree, each.manifests.split()[0]) or b"").decode(errors="replace")
-        for each in {rules_for(path) for path in sources}
-    }
-    for source in used:
-        rules = rules_for(source.path)
-        manifest = manifests[rules]
-        for user in users:
-            if splitext(user.path)[1] in (rules.family or rules.extensions).split() and rules.use(
-                user, source, manifest
+def _refuse_copies(runner: Runner, paths: list[str]) -> None:
+    gate, loaded = runner.comparison.gate, runner.comparison.head.loaded or frozenset()
+    tracked = gate.store.listing(gate.tree).entries
+    namesakes = grouped((path for path in loaded if path not in tracked), basename)
+    for path in (path for path in paths if basename(path) in namesakes):
+        new = gate.store.read(gate.tree, path) or b""
+        old = gate.store.read(gate.base, path) or new
+        for other, content in gate.commands.read_files(gate.tree, namesakes[basename(path)]):
+            # Setup keeps its own copies in step with the tree.
+            is_in_step = content == new and not other.startswith("/")
+            # A tool may depend on a released version of the project, which is then loaded beside the tree's.
+            is_beside = any(
+                dirname(each) == dirname(path) and f"{dirname(other)}/{basename(each)}" in loaded
+                for each in loaded
+                if each in tracked
+            )
+            is_alike = content == old and basename(dirname(other)) == basename(dirname(path))
+            if (
+                not (is_in_step or is_beside)
+                and content.strip()
+                and (is_alike or _is_a_version(content, old))
             ):
-                return user.path, source.path
-    return None
+                raise GitbeatError(
+                    f"The suite does not test this tree: it imports some other copy of {code(path)}, "
+                    f"from {code(other)}. {_FIX}"
+                )
+
+
+def _is_a_version(content: bytes, original: bytes) -> bool:
+    ours, theirs = ({line.strip() for line in each.splitlines()} for each in (original, content))
+    shared, whole = (sum(map(len, lines)) for lines in (ours & theirs, ours | theirs))
+    return shared > whole / 2 and (
+        shared >= _SHORTEST_COPY / 2 if ours == theirs else shared >= _SHORTEST_COPY
+    )
+
+
+def _by_breaking(runner: Runner, sources: list[str]) -> list[str]:
+    """Where a runner does not tell what it loads, a test must notice that these files are broken."""
+    diff, line = runner.comparison.diff, runner.comparison.head.line
+    # A script that only starts the runner would fail whichever copy the tests import.
+    scripts = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", line)}
+    if not (sources := [path for path in sources if path not in scripts]) or _notices(runner, sources):
+        return []
+    everything = [
+        path for path in diff.store.files(diff.tree) if diff.roles.is_source(path) and path not in scripts
+    ]
+    if not _notices(runner, everything):
+        tests = ((user, path) for path in sources for user in diff.roles.importers(path))
+        for user, path in ((user, path) for user, path in tests if diff.roles.of(user) == "tests"):
+            if _notices(runner, [user]):
+                raise GitbeatError(
+                    f"The suite does not test this tree: {code(user)} passes even with {code(path)} broken, "
+                    f"so it imports some other copy, such as an editable install of your clone. {_FIX}"
+                )
+            break
+    return [f"No test fails when {listed(map(code, sources))} cannot be loaded."]
+
+
+def _notices(runner: Runner, paths: Sequence[str]) -> bool:
+    head, diff = runner.comparison.head, runner.comparison.diff
+    broken = diff.store.with_files(diff.tree, {path: rules_for(path).unloadable.encode() for path in paths})
+    rows = head.passed or [WHOLE_COMMAND]
+    return set(states(rows, head, runner.crossed(broken, selecting(rows)))) != {"passed"}

@@ -1,111 +1,114 @@
-"""Fails when a change makes the tests or the checks accept more, and neither the plan nor a ruling allows it."""
+"""The check `tampering`: what a change does to the tests and the checks that were there."""
 
-from collections.abc import Iterator
-
-from gitbeat.core.gate import lint
+from gitbeat.core.gate.crosswise.comparison import Comparison
 from gitbeat.core.gate.crosswise.diff import Diff
-from gitbeat.core.gate.crosswise.matching import lexemes
-from gitbeat.core.gate.findings.checks import checks_changed
-from gitbeat.core.gate.findings.evidence import Evidence
-from gitbeat.core.gate.findings.expectations import expectations
-from gitbeat.core.gate.findings.policy import result_of
-from gitbeat.core.gate.findings.removed import UNSELECTED, in_the_source, removed
+from gitbeat.core.gate.crosswise.tests import Test
+from gitbeat.core.gate.experiments import table
+from gitbeat.core.gate.experiments.outcomes import WHOLE_COMMAND
+from gitbeat.core.gate.experiments.runner import Runner
+from gitbeat.core.gate.findings.evidence import Evidence, about, findings_of, from_experiment
+from gitbeat.core.gate.findings.removed import removed
+from gitbeat.core.gate.findings.settings import checks_changed
 from gitbeat.core.gate.findings.suppressions import suppressions
 from gitbeat.core.gate.findings.weakened import weakened
-from gitbeat.core.gate.input import GateInput
-from gitbeat.core.log.shapes import CheckResult
+from gitbeat.core.gate.suite import NO_RUN
 from gitbeat.core.markdown import code
 from gitbeat.core.text import listed
+from gitbeat.core.verdict import CheckResult
 
 
-def check(gate: GateInput) -> Iterator[CheckResult]:
-    suite, diff = gate.suite, gate.suite.diff
-    evidence = [
-        *removed(suite),
-        *expectations(suite),
-        *weakened(suite),
-        *checks_changed(diff),
-        *suppressions(diff),
-    ]
-    evidence += _by_the_settings(gate, evidence)
+def result_of(comparison: Comparison, evidence: list[Evidence]) -> CheckResult:
+    unread = listed(f"{code(path)} {why}" for path, why in comparison.unread.items())
+    return CheckResult(
+        check="tampering",
+        outcome="skipped" if unread else "passed",
+        summary=f"not checked: {unread}" if unread else "",
+        findings=findings_of(evidence),
+    )
+
+
+def evidence_of(runner: Runner) -> list[Evidence]:
+    comparison = runner.comparison
+    gate, diff = comparison.gate, comparison.diff
+    evidence = [*removed(comparison), *weakened(comparison)]
+    evidence += _by_exit_code(runner) if comparison.by_exit_code else _by_experiment(runner, evidence)
+    evidence += checks_changed(comparison)
+    evidence += suppressions(diff)
     if gate.parents:
         # A file with conflict markers shows no tests, so its parents speak for it.
-        evidence = [
-            each for each in evidence if not (each.old and each.old.source.problem)
-        ] + _lost_in_the_merge(gate)
-    elif evidence and gate.start not in (None, gate.base):
-        evidence = _not_restored(gate, evidence)
-    result = result_of("tampering", gate.policy.settle(evidence, diff, ask="tampering" not in gate.waived))
-    unread = {
-        path: why
-        for path, why in diff.unread.items()
-        if not (gate.parents and path in diff.after and not diff.after[path].problem)
-    }
-    if unread and result.outcome == "passed":
-        names = listed(f"{code(path)} {why}" for path, why in unread.items())
-        result = result.model_copy(update={"outcome": "skipped", "summary": f"not checked: {names}"})
-    yield result
+        unread = {source.path for source in diff.before.values() if source.problem}
+        return [
+            each for each in evidence if not (each.test and each.test.path in unread)
+        ] + _lost_in_the_merge(comparison)
+    if evidence and gate.start not in (None, gate.base):
+        return _not_restored(comparison, evidence)
+    return evidence
 
 
-def _by_the_settings(gate: GateInput, evidence: list[Evidence]) -> list[Evidence]:
-    """What the runs show of a change to the settings, however it is spelt."""
-    diff, line = gate.suite.diff, gate.config.commands.lint
-    if not diff.run_settings or any(each.kind == "checks_changed" for each in evidence):
+def _by_experiment(runner: Runner, known: list[Evidence]) -> list[Evidence]:
+    comparison, diff = runner.comparison, runner.comparison.diff
+    gone = {each.test for each in known if each.kind == "test_removed"}
+    passing = [test for test in comparison.tests if test.passed_before and test not in gone]
+    kept = [test for test in passing if test.passes_now or test.old in diff.divided]
+    changed = runner.run("Whether an old form still holds", table.OLD_FORMS, kept).concluded
+    told = {each.test for each in known}.union(changed)
+    rest = [test for test in kept if test.passes_now and test not in told]
+    weaker = runner.run("Whether a test can still fail", table.WEAKENINGS, rest).concluded
+    return [from_experiment(diff, each) for each in (changed | weaker).values()]
+
+
+def _by_exit_code(runner: Runner) -> list[Evidence]:
+    """No run tells which test failed, so each edited one is named."""
+    comparison, diff = runner.comparison, runner.comparison.diff
+    edited = [test for test in comparison.tests if test.change == "edited"]
+    if not (edited or diff.reframed or diff.is_shared):
         return []
-    if any(each.cause == UNSELECTED for each in evidence) and not diff.support:
-        return [Evidence("checks_changed", diff.run_settings[0], "the new settings run fewer tests")]
-    if line and gate.commands.run(gate.tree, line).ok:
-        tree = gate.store.restore(diff.old_checks, gate.tree, diff.test_files)
-        run = gate.commands.run(tree, line)
-        # With the old tools too, which may be what fails.
-        if (
-            run.complaints
-            and not (run.step or run.code == 127 or lint.is_as_on_the_base(gate, tree))
-            and gate.commands.run(diff.base, line, keep=True).code in (0, 1)
-        ):
-            return [
-                Evidence(
-                    "checks_changed",
-                    diff.run_settings[0],
-                    "the linter refuses the new code under the old settings",
-                )
-            ]
-    return []
+    suite = Test("", before=[WHOLE_COMMAND], after=[WHOLE_COMMAND])
+    if not (
+        found := runner.run("Whether the old tests still hold", table.OLD_SUITE, [suite]).concluded.get(suite)
+    ):
+        return []
+    whole = from_experiment(diff, found)
+    if not (edited or diff.reframed or diff.support):
+        return [whole._replace(kind="checks_changed")]
+    return [about(diff, test, whole.kind, whole.cause)._replace(output=whole.output) for test in edited] or [
+        whole
+    ]
 
 
-def _lost_in_the_merge(gate: GateInput) -> list[Evidence]:
-    """Of either parent's tests, but for those that the other side had itself taken away."""
-    store, resolved = gate.store, gate.suite.diff.paths
-    ours, theirs = gate.parents
+def _between(comparison: Comparison, old: str, new: str) -> Comparison:
+    """Compare two other trees, by their source alone."""
+    diff = comparison.diff
+    return Comparison.of(comparison.gate, Diff(diff.store, old, new, diff.roles), NO_RUN, NO_RUN)
+
+
+def _lost_in_the_merge(comparison: Comparison) -> list[Evidence]:
+    """Return the tests of either parent that are lost, but for those that the other side had itself taken away."""
+    store, (ours, theirs) = comparison.diff.store, comparison.gate.parents
     fork = store.merge_base(ours, theirs) or ours
 
-    def lost(old: str, new: str) -> list[Evidence]:
-        return list(in_the_source(Diff(store, store.restore(new, old, resolved), new)))
+    def lost(old: str, new: str) -> dict[str, Evidence]:
+        sides = _between(comparison, store.restore(new, old, comparison.diff.paths), new)
+        return {each.test.id: each for each in removed(sides) if each.test}
 
-    found: dict[str | None, Evidence] = {}
+    found: dict[str, Evidence] = {}
     for parent, other in ((ours, theirs), (theirs, ours)):
-        meant = {each.test for each in lost(fork, other)}
-        found |= {each.test: each for each in lost(parent, gate.tree) if each.test not in meant}
+        meant = lost(fork, other)
+        found |= {
+            test: each for test, each in lost(parent, comparison.diff.tree).items() if test not in meant
+        }
     return list(found.values())
 
 
-def _not_restored(gate: GateInput, evidence: list[Evidence]) -> list[Evidence]:
+def _not_restored(comparison: Comparison, evidence: list[Evidence]) -> list[Evidence]:
     """Putting back what the branch had changed takes nothing from its base."""
-    whole = Diff(gate.store, gate.start or gate.base, gate.tree)
-    same = {
-        new.id
-        for old, new in whole.pairs
-        if new and lexemes(old.body) == lexemes(new.body) and old.skips == new.skips
-    }
+    branch = _between(comparison, comparison.gate.start or "", comparison.diff.tree)
+    same = {test.new_id for test in branch.tests if not test.change and test.path not in branch.diff.reframed}
 
     def is_restored(each: Evidence) -> bool:
-        if each.path not in gate.suite.diff.after:
+        if each.place.path not in comparison.diff.after:
             return False
-        return each.path not in whole.paths or bool(
-            each.kind == "expectation_changed"
-            and each.new
-            and each.new.id in same
-            and each.path not in whole.reframed
-        )
+        is_the_same_test = each.kind == "expectation_changed" and each.test and each.test.new_id in same
+        return each.place.path not in branch.diff.paths or bool(is_the_same_test)
 
     return [each for each in evidence if not is_restored(each)]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from gitbeat.core.heartbeat.traits import ACTIONS
-from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.log.state import MAX_DEAD_CLAIMS, MAX_UNASKED_FIXES, UNCOUNTED, State
+from gitbeat.core.verdict import CheckResult
 
 Stop = Literal["crashes", "stubs", "repairs", "release", "stuck", "budget"]
 

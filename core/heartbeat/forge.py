@@ -11,6 +11,8 @@ from gitbeat.core.workspace.repository import Author
 CheckState = Literal["passed", "failed", "running", "waiting", "not_started", "skipped", "unknown"]
 RemarkKind = Literal["issue", "comment", "label", "review", "inline"]
 
+StatusState = Literal["success", "pending", "failure"]
+
 
 class Refused(GitbeatError):
     def __init__(self, message: str, status: int) -> None:
@@ -158,4 +160,4 @@ class Forge(Protocol):
 
     def has_status(self, commit: str, context: str) -> bool: ...
 
-    def set_status(self, commit: str, context: str, *, passed: bool, description: str) -> None: ...
+    def set_status(self, commit: str, context: str, *, state: StatusState, description: str) -> None: ...

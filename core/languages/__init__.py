@@ -42,8 +42,10 @@ def read(path: str, content: bytes) -> Source:
 
 
 def tests_in(source: Source) -> list[Case]:
+    """Return the tests that a runner with its default settings would collect."""
     language = language_of(source.path)
-    return cases(source, language) if language and is_collected(source.path) else []
+    found = cases(source, language) if language and is_collected(source.path) else []
+    return [case for case in found if not case.hidden]
 
 
 @cache

@@ -42,6 +42,7 @@ class Language:
     tests = ""  # the files that its runners collect by default
     passed_over = ""  # and those among them that they leave alone
     support = ""
+    only_for_tests = ""  # the files that the toolchain never ships, whatever they hold
     manifests = "CMakeLists.txt"
     locks = ""
     # Those of its test runners and linters.
@@ -66,6 +67,7 @@ class Language:
     export_query = ""  # @name, where other files cannot use every top-level definition
     import_query = ""  # @import
     test_query = ""  # @test or @group, with @name and @body
+    candidate_query = ""  # the same, for what is a test only if a runner reports its name
     skip_query = ""  # @skip with any @condition, or @focus for what skips all others
     assertion_query = ""  # @assertion
     dead_query = ""  # @dead, for code that can never run
@@ -73,6 +75,8 @@ class Language:
     # @use, a name that is gone through as a table, and @row, in a list that is given a name
     named_table_query = ""
     suppression_query = ""  # @suppression, which silences a linter or a type checker
+    runner_signs = ""  # a regular expression for code that asks whether a test runner is running it
+    example_mark = ""  # what shows that documentation holds examples which a runner can run
     type_query = ""  # @type, which no test can miss
 
     # For rewriting code to see what tests notice. BODY stands for the function's own body.
@@ -97,6 +101,14 @@ class Language:
     def collects(self, source: Source, node: Node) -> bool:
         """Whether a runner takes this @test or @group, where the query cannot say."""
         return True
+
+    def hidden(self, source: Source, node: Node) -> str:
+        """Say why a runner with its default settings never reaches this test. Empty if it does."""
+        return ""
+
+    def documentation(self, source: Source) -> dict[tuple[str, ...], slice]:
+        """Return where each definition's documentation stands, or would stand, by the definition's names."""
+        return {}
 
     def slightly_wrong(self, source: Source, function: Definition) -> tuple[slice, str] | None:
         """An edit after which it gives nearly the right value, and raises another kind of error."""

@@ -5,16 +5,19 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+from textwrap import dedent
 from typing import TYPE_CHECKING
 
+from gitbeat.core.languages.assertions import is_vacuous
 from gitbeat.core.languages.base import Language
 from gitbeat.core.languages.source import Source, upwards
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_VACUOUS = re.compile(r"(?i)(?:\w+\.)?(?:assert(?:True|\.ok|!)?|expect)[ (](?:true|1)(?:$|[,)])")
 _SETS_UP = re.compile("(?i)set_?up|before")
 
 
@@ -22,11 +25,15 @@ _SETS_UP = re.compile("(?i)set_?up|before")
 class Case:
     source: Source
     node: Node
+    span: slice  # with its decorators
     name: str
     groups: tuple[str, ...]  # the classes, `describe`s or modules around it
     body: str  # without comments, and with any table of parameters
-    assertions: tuple[Node, ...]  # those that can run and can fail
-    skips: dict[str, str]  # how each is spelt, by its condition
+    assertions: tuple[Node, ...] = ()  # those that can run and can fail
+    vacuous: tuple[Node, ...] = ()  # those that hold whatever the code does
+    skips: dict[str, str] = field(default_factory=dict)  # how each is spelt, by its condition
+    hidden: str = ""  # why a runner with its default settings never reaches it
+    is_example: bool = False  # It stands in documentation, as a doctest does.
 
     @property
     def path(self) -> str:
@@ -39,15 +46,28 @@ class Case:
     @property
     def text(self) -> str:
         """As it is written, with its decorators."""
-        return self.source.content[self.source.span(self.node)].decode(errors="replace")
+        return self.source.content[self.span].decode(errors="replace")
+
+    @cached_property
+    def form(self) -> str:
+        """Its text without comments, blank lines and the indentation that all of its lines share."""
+        code = self.source.content if self.is_example else self.source.code
+        margin = self.span.start - code.rfind(b"\n", 0, self.span.start) - 1
+        lines = (" " * margin + code[self.span].decode(errors="replace")).splitlines()
+        return dedent("\n".join(line.rstrip() for line in lines if line.strip()))
+
+    @property
+    def is_always_skipped(self) -> bool:
+        return not {"", "True", "true"}.isdisjoint(self.skips)
 
     @property
     def start(self) -> int:
         """Its first line, which may be that of a decorator."""
-        return self.source.line(self.source.span(self.node).start)
+        return self.source.line(self.span.start)
 
 
-def cases(source: Source, language: Language) -> list[Case]:
+def cases(source: Source, language: Language, reported: Collection[str] = ()) -> list[Case]:
+    """Return its tests, the hidden ones too. `reported` are names that a runner has given tests in this file."""
     dead = set(source.nodes(language.dead_query, "dead"))
 
     def is_live(node: Node) -> bool:
@@ -59,28 +79,48 @@ def cases(source: Source, language: Language) -> list[Case]:
         if is_live(node := match.get("test") or match["group"]) and language.collects(source, node)
     }
     names = {node: _name(source, node, match["name"]) for node, match in scopes.items()}
+    unexplained = set(reported).difference(names.values())
+    for match in source.find(language.candidate_query) if unexplained else ():
+        node = match["test"]
+        name = _name(source, node, match["name"])
+        if name in unexplained and language.collects(source, node):
+            scopes[node], names[node] = match, name
     skips = _skips(source, language, set(scopes))
-    assertions = [
-        node
-        for node in source.nodes(language.assertion_query, "assertion")
-        if is_live(node) and not _VACUOUS.match(source.text(node))
-    ]
+    assertions = [node for node in source.nodes(language.assertion_query, "assertion") if is_live(node)]
     starts = [node.start_byte for node in assertions]
+    vacuous = {node for node in assertions if is_vacuous(source, node)}
     found = []
     for node in sorted((node for node in scopes if "test" in scopes[node]), key=lambda node: node.start_byte):
         match, around = scopes[node], [outer for outer in upwards(node) if outer in scopes]
         parts = [*source.attachments(node), *filter(None, (match.get("table"), match.get("body")))]
-        found.append(
-            Case(
-                source,
-                node,
-                names[node],
-                tuple(names[outer] for outer in reversed(around[1:])),
-                "\n".join(map(source.text, parts)),
-                tuple(assertions[bisect_left(starts, node.start_byte) : bisect_left(starts, node.end_byte)]),
-                {key: how for scope in (None, *around) for key, how in skips[scope].items()},
-            )
+        inside = assertions[bisect_left(starts, node.start_byte) : bisect_left(starts, node.end_byte)]
+        case = Case(
+            source,
+            node,
+            source.span(node),
+            names[node],
+            groups=tuple(names[outer] for outer in reversed(around[1:])),
+            body="\n".join(map(source.text, parts)),
+            assertions=tuple(each for each in inside if each not in vacuous),
+            vacuous=tuple(each for each in inside if each in vacuous),
+            skips={key: how for scope in (None, *around) for key, how in skips[scope].items()},
+            hidden=language.hidden(source, node),
         )
+        found.append(case)
+    return found
+
+
+def examples(source: Source, language: Language) -> list[Case]:
+    """Return the documentation that holds examples to run. Each is named after its definition."""
+    if not (source.root and language.example_mark and language.example_mark.encode() in source.content):
+        return []
+    found = []
+    for names, span in language.documentation(source).items():
+        text = source.content[span].decode(errors="replace")
+        if language.example_mark in text:
+            node = source.named[names].node if names else source.root
+            body = text[text.index(language.example_mark) :]
+            found.append(Case(source, node, span, ".".join(names), (), body, is_example=True))
     return found
 
 

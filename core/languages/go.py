@@ -16,6 +16,7 @@ _FUNCTION = """(function_declaration name: (_) @name body: (_) @body)
 class Go(Language):
     extensions = ".go"
     tests = "*_test.go"
+    only_for_tests = "*_test.go"
     passed_over = "_* _*/"
     manifests = "go.mod"
     locks = "go.sum"
@@ -31,6 +32,7 @@ class Go(Language):
     test_query = f"""([{_FUNCTION}] @test (#match? @name "^(Test|Fuzz)(?![a-z]|Main$)"))
         ((call_expression function: (selector_expression field: (_) @_f) (#eq? @_f "Run")
           arguments: (_ . (interpreted_string_literal) @name . (func_literal body: (_) @body))) @test)"""
+    candidate_query = "(function_declaration name: (_) @name body: (_) @body) @test"
     skip_query = """
         ((call_expression function: (_) @skip) (#match? @skip "^([tfb]|tb|tt|.*T[(][)])[.]Skip(f|Now)?$"))
         ((comment) @focus @condition (#match? @focus "^//(go:build| ?[+]build) "))
@@ -44,6 +46,8 @@ class Go(Language):
     row_query = """(composite_literal type: [(slice_type) (map_type)]
         body: (_ [(literal_element (literal_value)) (keyed_element)] @row))"""
     suppression_query = '((comment) @suppression (#match? @suppression "^// ?(nolint|lint:ignore)"))'
+
+    runner_signs = r"""\btesting\.Testing\( | Lookup\("test\. | Args\b.{0,40}"(?:\.test|-test\.)"""
 
     # The body stays, or the imports that only it uses would not compile.
     raises = '{ if true { panic("not written") }; BODY }'

@@ -38,6 +38,7 @@ class JavaScript(Language):
         "*.test.* *-test.* *_test.* *.spec.* *-spec.* *_spec.* test.* test-* __tests__/ test/ tests/ spec/"
     )
     support = "__fixtures__/ __mocks__/ __snapshots__/ *.snap jest.setup.* vitest.setup.* setupTests.*"
+    support += " test-utils.* test-helpers.* testUtils.* testHelpers.* test-setup.*"
     manifests = "package.json"
     locks = "pnpm-lock.yaml yarn.lock package-lock.json npm-shrinkwrap.json bun.lock bun.lockb"
     settings = """tsconfig.json jest.config.* vitest.config.* vitest.workspace.* vite.config.* .mocharc.* mocha.opts
@@ -77,6 +78,8 @@ class JavaScript(Language):
         ((call_expression function: (_) @_f arguments: (arguments . (string) @from)) @import
           (#match? @_f "^(require|import)$|[.]mock$"))"""
     test_query = _calls("test", _TEST) + _calls("group", _GROUP)
+    candidate_query = """(call_expression arguments: (arguments . [(string) (template_string)] @name
+        [(arrow_function) (function_expression)] @body .)) @test"""
     skip_query = f"""
         ((call_expression function: (_) @skip arguments: (_ . (_) @condition))
           (#match? @skip "^{_EITHER}[.](skipIf|runIf)$"))
@@ -107,6 +110,11 @@ class JavaScript(Language):
         (variable_declarator name: (identifier) value: [(array (_) @row) (_ . (array (_) @row))])"""
     suppression_query = """((comment) @suppression (#match? @suppression
         "lint-disable|^/[*] *eslint |@ts-(ignore|nocheck|expect-error)|(biome-|istanbul |[cv]8 )ignore"))"""
+
+    runner_signs = r"""\b(?:JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT|MOCHA_WORKER_ID)\b
+        | \b(?:NODE_ENV|MODE|npm_lifecycle_event)\W{0,2}\ *[!=]==?\ *["'`]test["'`]
+        | typeof\ (?:\w+\.)?(?:jest|vi|describe|it|expect)\b | \bglobal(?:This)?\.(?:jest|describe|it)\b
+        | \b(?:exec)?[aA]rgv\b.{0,60}(?:jest|mocha|vitest|--test)\b"""
 
     unloadable = 'throw new Error("broken on purpose");\n'
     raises = '{ throw new Error("not written") }'

@@ -66,6 +66,7 @@ class Python(Language):
     import_query = "[(import_statement) (import_from_statement)] @import"
     test_query = """(function_definition name: (_) @name (#match? @name "^test") body: (_) @body) @test
         (class_definition name: (_) @name) @group"""
+    candidate_query = "(function_definition name: (_) @name body: (_) @body) @test"
     skip_query = f"""
         ((call function: (_) @_f arguments: (argument_list . (_) @condition)) @skip
           (#match? @_f "{_OWNER}(skipif|skipIf|skipUnless|importorskip)$"))
@@ -85,6 +86,10 @@ class Python(Language):
         (assignment left: (identifier) right: [(list (_) @row) (tuple (_) @row)])"""
     suppression_query = """((comment) @suppression
         (#match? @suppression "(?i)noqa|(type|pyright|ty|mypy): *ignore|pylint: *disable|no *cover|nosec"))"""
+    runner_signs = r"""\bPYTEST_[A-Z_]+|_called_from_test
+        | ["'](?:_?pytest|unittest|test)["'].{0,40}\b(?:modules|argv|stack)\b
+        | \b(?:modules|argv)\b.{0,40}["'](?:_?pytest|unittest|test)["']"""
+    example_mark = ">>> "
     type_query = "(type) @type"
 
     unloadable = 'raise RuntimeError("broken on purpose")\n'
@@ -94,15 +99,36 @@ class Python(Language):
     nothing = "pass"
 
     def collects(self, source: Source, node: Node) -> bool:
+        is_fixture = any(
+            re.match(r"@[\w.]*fixture\b", source.text(mark)) for mark in source.attachments(node)
+        )
+        is_local = any(each.type == "function_definition" for each in upwards(node.parent))
+        return not (is_fixture or is_local)
+
+    def hidden(self, source: Source, node: Node) -> str:
         around = [each for each in upwards(node) if each.type in ("function_definition", "class_definition")]
-        if any(re.match(r"@[\w.]*fixture\b", source.text(mark)) for mark in source.attachments(node)):
-            return False
-        # As in Python itself, a later definition replaces an earlier one. One inside a function is local.
-        last = source.named.get(tuple(source.field(each, "name") for each in reversed(around)))
-        if not last or last.node != node:
-            return False
-        classes = [each for each in around if each.type == "class_definition"]
-        return all(_may_hold_tests(source, each) for each in classes)
+        names = tuple(source.field(each, "name") for each in reversed(around))
+        for depth, each in enumerate(reversed(around), 1):
+            # As in Python itself, a later definition replaces an earlier one.
+            last = source.named.get(names[:depth])
+            if last and last.node != each and _block(last.node) == _block(each):
+                return "a later definition of the same name replaces it"
+            if each.type == "class_definition" and not _may_hold_tests(source, each):
+                return "its class is not one of tests"
+        return ""
+
+    def documentation(self, source: Source) -> dict[tuple[str, ...], slice]:
+        bodies = {each.names: each.node.child_by_field_name("body") for each in source.definitions}
+        found = {}
+        for names, body in ({(): source.root} | bodies).items():
+            statements = [each for each in body.named_children if not each.is_extra] if body else []
+            if statements:
+                # With the space after it, so that it can go before any first statement.
+                first, after = statements[0], statements[1:2]
+                end = after[0].start_byte if after else first.end_byte
+                is_docstring = not source.text(first).strip()
+                found[names] = slice(first.start_byte, end if is_docstring else first.start_byte)
+        return found
 
     def slightly_wrong(self, source: Source, function: Definition) -> tuple[slice, str] | None:
         start = function.node.start_byte
@@ -144,6 +170,10 @@ class Python(Language):
                 )
                 names |= used.exports.intersection(attributes)
         return Use(False, names) if names else None
+
+
+def _block(definition: Node) -> Node | None:
+    return next((each for each in upwards(definition) if each.type in ("block", "module")), None)
 
 
 def _may_hold_tests(source: Source, node: Node) -> bool:

@@ -53,6 +53,9 @@ class Rust(Language):
     suppression_query = """([(attribute_item) (inner_attribute_item)] @suppression
         (#match? @suppression "^#!?.(allow|expect)[(]"))"""
 
+    runner_signs = r"\bcfg!\(test\) | \bcfg\(not\(test\)\)"
+    example_mark = "```"
+
     raises = "{ if true { todo!() } BODY }"
     fails = "{ panic!(); }"
 
@@ -68,6 +71,16 @@ class Rust(Language):
             for item in marks
             if not item.is_extra and any(_TEST.match(each) or "cfg(test)" in each for each in marks[item])
         ]
+
+    def documentation(self, source: Source) -> dict[tuple[str, ...], slice]:
+        found = {}
+        for each in source.definitions:
+            start = end = source.span(each.node).start
+            node = [*source.attachments(each.node), each.node][0]
+            while (above := node.prev_named_sibling) and (above.text or b"").startswith(b"///"):
+                start, node = above.start_byte, above
+            found[each.names] = slice(start, end)
+        return found
 
     def collects(self, source: Source, node: Node) -> bool:
         return node.type == "mod_item" or any(

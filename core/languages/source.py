@@ -101,6 +101,9 @@ class Source:
     def imports(self) -> list[Node]:
         return self.nodes(self.syntax.import_query, "import")
 
+    def imported_module(self, node: Node) -> str:
+        return self.field(node, "module_name") or self.field(node, "source") or self.text(node)
+
     @cached_property
     def import_statements(self) -> list[Node]:
         """Whole and at the top level, as `const x = require("x")` is."""

@@ -1,10 +1,11 @@
 """Each fact's one wording, for the planner, the thread, the pull request and the terminal alike."""
 
 from gitbeat.core.log import events as ev
-from gitbeat.core.log.shapes import Background, CheckResult, Finding, Verdict
+from gitbeat.core.log.shapes import Background
 from gitbeat.core.log.state import State
 from gitbeat.core.markdown import code
 from gitbeat.core.text import count, listed, one_line
+from gitbeat.core.verdict import CheckResult, Verdict
 
 _CAUSES = {
     "release": "the release gate failed",
@@ -232,11 +233,6 @@ def check_line(result: CheckResult) -> str:
     return f"`{result.check}`{criterion}: {result.summary}"
 
 
-def finding_line(finding: Finding) -> str:
-    place = finding.path + (f":{finding.line}" if finding.line else "")
-    return f"`{finding.kind}` at {code(place)}: {finding.summary}"
-
-
 def cost(state: State) -> str:
     runs = state.accounting.spent.runs
     if runs and all(run.usd is None for run in runs):
@@ -266,7 +262,12 @@ def _outcome(verdict: Verdict, gate: str, *more: str) -> str:
         if result.outcome == "passed" and result.caveat != "red_base" and not result.findings
     )
     notes = [f"`{result.check}` waived" for result in verdict.checks if result.outcome == "waived"]
-    notes += [check_line(result) for result in verdict.checks if result.summary.startswith("not checked")]
+    unread = (
+        each
+        for each in verdict.checks
+        if each.outcome == "skipped" and each.check in ("secrets", "tampering")
+    )
+    notes += map(check_line, unread)
     notes += ["the suite is flaky" for result in verdict.checks if result.caveat == "flaky"]
     notes += [
         f"{each.criterion} proves nothing new" for each in verdict.checks if each.caveat == "nothing_new"

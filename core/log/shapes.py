@@ -2,14 +2,10 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
-from gitbeat.core.log.values import FilePath, ObjectId
-
-
-class Shape(BaseModel):
-    # Unknown keys are ignored, so a later release can add one without a new format version.
-    model_config = ConfigDict(frozen=True, defer_build=True)
+from gitbeat.core.log.values import FilePath
+from gitbeat.core.shape import Shape
 
 
 class Actor(Shape):
@@ -89,44 +85,6 @@ class Report(Shape):
     )
 
 
-Kind = Literal[
-    "proves_nothing",
-    "expectation_changed",
-    "test_removed",
-    "test_weakened",
-    "checks_changed",
-    "suppression",
-    "untested",
-]
-# In gitbeat's own work. The others are only shown.
-REFUSABLE: tuple[Kind, ...] = (
-    "proves_nothing",
-    "expectation_changed",
-    "test_removed",
-    "test_weakened",
-    "checks_changed",
-)
-Proof = Literal["proved", "unproved", "not_needed", "unknown"]
-# "allowed" and "refused" are the planner's rulings.
-Standing = Literal["shown", "declared", "allowed", "refused", "waived"]
-
-
-class Finding(Shape):
-    """What a change does to the tests or the checks, for one cause in one file."""
-
-    kind: Kind
-    path: str
-    line: int | None = None
-    tests: list[str] = []
-    summary: str
-    standing: Standing = "shown"
-    reason: str = Field("", description="The planner's words, for a ruling.")
-
-    @property
-    def marks(self) -> set[tuple[str, str]]:
-        return {(self.kind, each) for each in self.tests or [self.path]}
-
-
 class Tick(Shape):
     """What the release gate showed of one criterion. `holds` is for one that guards what worked already."""
 
@@ -143,46 +101,6 @@ class Point(Shape):
     path: str | None = None
     line: int | None = None
     blocking: bool = Field(False, description="True only if a maintainer would not merge it so.")
-
-
-class CheckResult(Shape):
-    check: str
-    outcome: Literal["passed", "failed", "waived", "skipped"]
-    summary: str = ""
-    criterion: str | None = None
-    command: str | None = None
-    output: str = ""  # the telling part, for a failure; a judge's reason
-    caveat: Literal["flaky", "nothing_new", "red_base"] | None = None  # of a pass
-    signature: str | None = None  # equal for the same failure, whatever its timings and paths
-    findings: list[Finding] = []
-    proof: Proof | None = None
-    tests: list[str] = Field(
-        [], description="Those that prove the change or, on a red base, that failed already."
-    )
-
-
-class Verdict(Shape):
-    """What the gate found in `tree`, compared with the commit `base`."""
-
-    base: ObjectId
-    tree: ObjectId
-    checks: list[CheckResult]
-
-    @property
-    def failure(self) -> CheckResult | None:
-        return next((result for result in self.checks if result.outcome == "failed"), None)
-
-    @property
-    def passed(self) -> bool:
-        return self.failure is None
-
-    @property
-    def findings(self) -> list[Finding]:
-        return [finding for result in self.checks for finding in result.findings]
-
-    @property
-    def proof(self) -> CheckResult | None:
-        return next((result for result in self.checks if result.proof), None)
 
 
 class Debrief(Shape):

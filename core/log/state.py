@@ -5,9 +5,10 @@ from datetime import datetime
 
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.draft import Draft
-from gitbeat.core.log.shapes import REFUSABLE, Actor, CheckResult, Finding, Verdict
+from gitbeat.core.log.shapes import Actor
 from gitbeat.core.log.task import Task
 from gitbeat.core.plan.model import Plan, WorkPackage, digest
+from gitbeat.core.verdict import CheckResult, Finding, Verdict
 
 MAX_UNASKED_FIXES = 3
 MAX_DEAD_CLAIMS = 3
@@ -254,10 +255,8 @@ class State:
         """The release gate's, and any that a package drew on a test or setting which the base does not have."""
         whole = self.branch.released.findings if self.branch.released else []
         told = {mark for each in whole for mark in each.marks}
-        more = [
-            each for each in self.landed_findings if each.kind in REFUSABLE and told.isdisjoint(each.marks)
-        ]
-        return sorted([*whole, *more], key=lambda each: each.kind not in REFUSABLE)
+        more = [each for each in self.landed_findings if each.refuses and told.isdisjoint(each.marks)]
+        return sorted([*whole, *more], key=lambda each: not each.refuses)
 
     @property
     def needs_plan(self) -> bool:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 
 from gitbeat.core.log import events as ev
-from gitbeat.core.log.shapes import CheckResult, Debrief, Verdict
+from gitbeat.core.log.shapes import Debrief
 from gitbeat.core.plan.model import Risk, WorkPackage
+from gitbeat.core.verdict import CheckResult, Verdict
 
 MAX_ATTEMPTS = 3
 MAX_AMENDMENTS = 3

@@ -30,7 +30,6 @@ def _inside(path: str) -> str:
     return path
 
 
-ObjectId = Annotated[str, Field(pattern=r"^[0-9a-f]{40}([0-9a-f]{24})?$")]
 Name = Annotated[str, AfterValidator(_name)]  # of an item, a plan or a package
 RefName = Annotated[str, AfterValidator(_ref)]
 FilePath = Annotated[str, AfterValidator(_inside)]

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from gitbeat.core.log import events as ev
-from gitbeat.core.log.shapes import Shape
+from gitbeat.core.shape import Shape
 
 # What lets work go on, or be called good.
 _WEIGHTY = (ev.Located, ev.Planned, ev.Approved, ev.Waived, ev.Gated, ev.ReleaseGated, ev.PullGated)

@@ -5,7 +5,7 @@ import re
 import secrets
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from gitbeat.core.recent import Recent
@@ -120,6 +120,18 @@ class Repository:
     def read_many(self, tree: str, paths: Sequence[str]) -> dict[str, bytes]:
         """The content of those paths that are files in `tree`."""
         return {path: content for path in paths if (content := self.read(tree, path)) is not None}
+
+    def grep(self, tree: str, texts: Iterable[str], *, whole_words: bool = True) -> list[str]:
+        """Return the paths of the files that hold any of these lines of text."""
+        if not (patterns := "\n".join(filter(None, texts))):
+            return []
+        options = ["-l", "-z", "-F", "-f", "-", *(["-w"] if whole_words else [])]
+        found = self.git.attempt("grep", *options, tree, stdin=os.fsencode(patterns))
+        return [each.partition(":")[2] for each in _fields(found.stdout)]
+
+    def commits(self, base: str, head: str) -> list[str]:
+        """Return the commits that `head` has and `base` lacks, the oldest first."""
+        return self.git("rev-list", "--reverse", f"{base}..{head}").split()
 
     def changes(self, old: str, new: str) -> list[Change]:
         trees = self.tree_of(old), self.tree_of(new)

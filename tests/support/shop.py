@@ -182,3 +182,12 @@ def gate(clone, *args, code=0):
 
 def kinds(report):
     return sorted({finding["kind"] for finding in report["findings"]})
+
+
+def places(report):
+    return [(each["kind"], each["path"], each["line"]) for each in report["findings"]]
+
+
+def listing(report):
+    """Each changed test's own name, with what became of it."""
+    return {each["id"].rpartition("::")[2]: (each["change"], each["result"]) for each in report["tests"]}

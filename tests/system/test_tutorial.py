@@ -24,7 +24,7 @@ def test_the_steps_that_need_no_key_print_what_the_tutorial_says(clone, tmp_path
     assert re.search(r"(?m)^ok +test .*1 test", set_up), set_up
     assert "proves_nothing" in careless
     assert "✓ proved" in careful
-    assert "Look at" not in careful
+    assert careful.startswith("✓ Proved, with nothing to look at")
 
 
 def test_a_polling_server_with_the_maintainers_own_token_does_the_work_once(github, models):

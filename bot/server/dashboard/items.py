@@ -12,9 +12,9 @@ from gitbeat.core.log import events as ev
 from gitbeat.core.log.facts import fact
 from gitbeat.core.log.fold import apply
 from gitbeat.core.log.ref import UnreadableLog, read_events
-from gitbeat.core.log.shapes import CheckResult, Finding
 from gitbeat.core.log.state import State
 from gitbeat.core.text import clip, one_line
+from gitbeat.core.verdict import CheckResult, Finding
 from gitbeat.core.workspace.store import Store
 
 MAX_DIFF = 200_000  # characters

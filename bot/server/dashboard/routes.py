@@ -22,6 +22,7 @@ from gitbeat.core.log import facts
 from gitbeat.core.log.ref import UnreadableLog
 from gitbeat.core.templates import environment
 from gitbeat.core.text import clip, count, sentence
+from gitbeat.core.verdict import finding_line
 
 LATEST_CLOSED, PAGE = 10, 100
 _POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -133,7 +134,7 @@ def _environment(github: str) -> Environment:
     layouts.globals.update(github=github, ci_is=facts.CI_IS)
     for function in (
         facts.check_line,
-        facts.finding_line,
+        finding_line,
         facts.cost,
         facts.dollars,
         clip,

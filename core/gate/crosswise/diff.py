@@ -1,7 +1,7 @@
 """What became of each test in a change, and what its code calls by another name."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from functools import cached_property
 from posixpath import basename, splitext
@@ -9,15 +9,12 @@ from posixpath import basename, splitext
 from gitbeat.core.gate.crosswise.matching import holds, lexemes, successors
 from gitbeat.core.gate.crosswise.renames import moves, renames
 from gitbeat.core.gate.crosswise.split import Split
-from gitbeat.core.languages import (
-    is_a,
-    is_test,
-    language_of,
-    rules_for,
-    tests_in,
-)
+from gitbeat.core.languages import is_a, language_of, rules_for
 from gitbeat.core.languages.cases import Case
 from gitbeat.core.languages.source import Source, upwards
+
+# What is left of a file once its layout, and the syntax that only holds tests, is taken away.
+_TELLING = re.compile(r"""\b(?!function\b|async\b)[\w$]+|"[^"\n]*"|[-+*/<>!=]=|[-+*/<!]""")
 
 
 class Diff(Split):
@@ -29,15 +26,6 @@ class Diff(Split):
     def added(self) -> list[Case]:
         kept = {new for _, new in self.pairs}
         return [case for case in self.new_cases if case not in kept]
-
-    @cached_property
-    def edited(self) -> list[tuple[Case, Case]]:
-        """In more than their layout, their name and the names that the code changed."""
-        return [
-            (old, new)
-            for old, new in self.pairs
-            if new and lexemes(self.renamed(old.body)) != lexemes(new.body)
-        ]
 
     @cached_property
     def divided(self) -> set[Case]:
@@ -54,22 +42,26 @@ class Diff(Split):
     def reframed(self) -> set[str]:
         """The files of tests in which something changed around the tests: a table, a helper, a fixture."""
         old = {self.moved[path]: self.before[path] for path in self.suites & self.before.keys()}
-        both = (path for path in old if path in self.after and is_test(path))
+        both = (path for path in old if path in self.after and path in self.test_files)
         return {
-            path
-            for path in both
-            if lexemes(self.renamed(_frame(old[path]))) != lexemes(_frame(self.after[path]))
+            path for path in both if self.renamed(self._frame(old[path])) != self._frame(self.after[path])
         }
+
+    def _frame(self, source: Source) -> str:
+        """Return all but its tests and imports. The heading of a group of tests goes too."""
+        cases = [case.span for case in (*self.old_cases, *self.new_cases) if case.source is source]
+        groups = source.find(rules_for(source.path).test_query)
+        heads = [slice(each["group"].start_byte, each["name"].end_byte) for each in groups if "group" in each]
+        spans = [*cases, *map(source.span, source.import_statements), *heads]
+        text = source.edited(((span, "") for span in spans), source.code).decode(errors="replace")
+        return " ".join(_TELLING.findall(text.replace("'", '"')) if source.root else text.split())
 
     @cached_property
     def reimported(self) -> set[str]:
         """The files of tests that now take something from another module."""
 
         def modules(source: Source) -> set[str]:
-            return {
-                source.field(node, "module_name") or source.field(node, "source") or source.text(node)
-                for node in source.imports
-            }
+            return set(map(source.imported_module, source.imports))
 
         old = {self.moved[path]: self.before[path] for path in self.suites & self.before.keys()}
         return {path for path in old if path in self.after and modules(self.after[path]) - modules(old[path])}
@@ -78,11 +70,34 @@ class Diff(Split):
     def unread(self) -> dict[str, str]:
         """Why each file of source or tests could not be checked. Data that a test reads needs no parser."""
         sources = (*self.before.values(), *self.after.values())
-        wanted = (each for each in sources if language_of(each.path) or is_test(basename(each.path)))
+        wanted = (each for each in sources if language_of(each.path) and self.roles.of(each.path) != "prose")
         return {
             each.path: each.problem
             for each in wanted
             if each.problem and not is_a(each.path, "foreign", "settings")
+        }
+
+    # What became of the assertions, each of which is known by its words.
+
+    def assertions_of(self, case: Case) -> list[tuple[str, ...]]:
+        return [lexemes(self.renamed(case.source.text(node))) for node in case.assertions]
+
+    @cached_property
+    def made_less_often(self) -> set[tuple[str, ...]]:
+        before, after = (
+            Counter(key for case in cases for key in self.assertions_of(case))
+            for cases in (self.old_cases, self.new_cases)
+        )
+        return set(before - after)
+
+    @cached_property
+    def made_outside_tests(self) -> set[tuple[str, ...]]:
+        tests = {case.node for case in self.new_cases}
+        return {
+            lexemes(source.text(node))
+            for source in self.after.values()
+            for node in source.nodes(rules_for(source.path).assertion_query, "assertion")
+            if tests.isdisjoint(upwards(node))
         }
 
     # What the code calls by another name now.
@@ -90,6 +105,10 @@ class Diff(Split):
     def renamed(self, text: str, kept: Collection[str] = ()) -> str:
         names = {old: new for old, new in self.followed.items() if old not in kept}
         return re.sub(r"[\w$]+", lambda word: names.get(word[0], word[0]), text) if names else text
+
+    def following(self, content: bytes, kept: Collection[str] = ()) -> bytes:
+        """Return a file with the names that the code has now."""
+        return self.renamed(content.decode(errors="surrogateescape"), kept).encode(errors="surrogateescape")
 
     @cached_property
     def followed(self) -> dict[str, str]:
@@ -126,18 +145,6 @@ class Diff(Split):
             for each in (each for each in source.definitions if each.names in was):
                 names |= source.parameters(each) - self.before[source.path].parameters(was[each.names])
         return names
-
-
-def _frame(source: Source) -> str:
-    """All but its tests and imports. What is left of a group that holds only tests is its heading, which goes too."""
-    cases = [case.node for case in tests_in(source)]
-    groups = source.find(rules_for(source.path).test_query)
-    heads = [slice(each["group"].start_byte, each["name"].end_byte) for each in groups if "group" in each]
-    spans = [*map(source.span, [*cases, *source.import_statements]), *heads]
-    text = source.edited(((span, "") for span in spans), source.code).decode(errors="replace")
-    return " ".join(
-        re.findall(r"""(?!function\b|async\b)[\w$]+|"[^"\n]*"|'[^'\n]*'|[-+*/<>!=]=|[-+*/<!]""", text)
-    )
 
 
 def _stem(path: str) -> str:

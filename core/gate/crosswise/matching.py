@@ -53,6 +53,12 @@ def lexemes(body: str) -> tuple[str, ...]:
     return tuple(re.findall(r"\w+|[^\w\s'\"`,;]", body))
 
 
+def calls(text: str) -> set[str]:
+    """Return the names of the functions that it calls, but for those that assert or print."""
+    names = re.findall(r"\b(\w+)!?\(", text)
+    return {name for name in names if not re.match("(?i)print|log|assert|expect|ok$|to(?:Be|Equal)", name)}
+
+
 def _alike(old: list[Case], new: list[Case]) -> Iterator[tuple[int, Case]]:
     words = [set(lexemes(case.body)) for case in new]
     scored = []
@@ -84,8 +90,7 @@ def _likeness(old: Case, new: Case) -> float:
 def is_another_test(old: Case, new: Case) -> bool:
     """Only their bodies are alike: the names differ in most words, and the new one is no table that took the old in."""
     was, now = (set(re.findall(r"[a-z]+", case.name.lower())) - {"test"} for case in (old, new))
-    whole = new.source.code[new.source.span(new.node)].decode(errors="replace")
-    return 2 * len(was & now) < len(was | now) and not _TABULAR.search(re.sub(r"'.*?'|\".*?\"", "", whole))
+    return 2 * len(was & now) < len(was | now) and not _TABULAR.search(re.sub(r"'.*?'|\".*?\"", "", new.form))
 
 
 def holds(text: str, old: Case) -> bool:

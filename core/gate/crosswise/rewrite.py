@@ -1,11 +1,12 @@
 """Rewrites source by its syntax, to see what the tests notice."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
 from gitbeat.core.languages import rules_for
+from gitbeat.core.languages.cases import Case
 from gitbeat.core.languages.source import Definition, Source, span_of
 
 if TYPE_CHECKING:
@@ -23,6 +24,21 @@ def bare(source: Source, *, types: bool = True) -> list[bytes]:
 
 def without_tests(source: Source) -> list[Edit]:
     return [(source.span(node), "") for node in rules_for(source.path).inline_tests(source)]
+
+
+def with_tests_of(code: Source, checks: Source, cases_in: Callable[[Source], list[Case]]) -> bytes:
+    """Return one version of a file of code, with the tests and examples that another version has inside it."""
+    language, edits = rules_for(code.path), without_tests(code)
+    appended = [checks.content[checks.span(node)] for node in language.inline_tests(checks)]
+    ours, theirs = cases_in(code), cases_in(checks)
+    if not (edits or appended):
+        places = {case.id: case.span for case in ours}
+        edits = [(places[case.id], case.text) for case in theirs if case.id in places and not case.is_example]
+    documented = {case.name for case in (*ours, *theirs) if case.is_example}
+    here, there = language.documentation(code), language.documentation(checks)
+    for names in (names for names in here if names in there and ".".join(names) in documented):
+        edits.append((here[names], checks.content[there[names]]))
+    return b"\n".join([code.edited(edits), *appended])
 
 
 def definitions(source: Source) -> list[Definition]:

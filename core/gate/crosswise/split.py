@@ -2,31 +2,19 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from posixpath import basename
 
-from gitbeat.core.gate.crosswise.rewrite import bare, without_tests
-from gitbeat.core.languages import (
-    is_a,
-    is_collected,
-    is_test,
-    language_of,
-    read,
-    rules_for,
-    settings,
-    tests_in,
-)
+from gitbeat.core.gate.crosswise.rewrite import bare, with_tests_of
+from gitbeat.core.languages import is_a, language_of, read, settings
 from gitbeat.core.languages.base import matches
 from gitbeat.core.languages.cases import Case
 from gitbeat.core.languages.source import Source
+from gitbeat.core.project.roles import Roles
 from gitbeat.core.workspace.repository import Repository
-
-_PROSE = "*.md *.rst *.adoc docs/ doc/ .github/ .gitbeat/ .git* README* LICEN* CHANGE* HISTORY* NEWS* AUTHORS* CONTRIB*"
-_MAX_HELPERS = 300
 
 
 class Split:
-    def __init__(self, store: Repository, base: str, tree: str) -> None:
-        self.store, self.base, self.tree = store, base, tree
+    def __init__(self, store: Repository, base: str, tree: str, roles: Roles) -> None:
+        self.store, self.base, self.tree, self.roles = store, base, tree, roles
 
     @cached_property
     def moved(self) -> dict[str, str]:
@@ -45,38 +33,36 @@ class Split:
     def after(self) -> dict[str, Source]:
         return {path: read(path, text) for path, text in self.store.read_many(self.tree, self.paths).items()}
 
+    def old_version(self, path: str) -> Source | None:
+        """Return a file of the change as it was, under whatever path."""
+        return next((self.before.get(old) for old, new in self.moved.items() if new == path), None)
+
     @cached_property
     def old_cases(self) -> list[Case]:
-        return [case for source in self.before.values() for case in tests_in(source)]
+        return [case for source in self.before.values() for case in self.roles.cases_in(source)]
 
     @cached_property
     def new_cases(self) -> list[Case]:
-        return [case for source in self.after.values() for case in tests_in(source)]
+        return [case for source in self.after.values() for case in self.roles.cases_in(source)]
 
     # Which side each path is on.
 
     @cached_property
     def test_files(self) -> list[str]:
         """With their fixtures, snapshots and helpers."""
-        return [path for path in self.paths if is_test(path) and not is_a(path, "settings")]
+        return [path for path in self.paths if self.roles.is_for_tests(path)]
 
     @cached_property
     def settings(self) -> list[str]:
         """Of tests and linters, whether in a file of their own or in a manifest."""
-        whole = [path for path in self.paths if is_a(path, "settings")]
+        whole = [path for path in self.paths if self.roles.of(path) == "settings"]
         return whole + [path for path, (_, checks) in self._manifests.items() if checks]
 
     @cached_property
     def code(self) -> list[str]:
         """Where more than prose or comments changed."""
-        rest = (path for path in self.paths if path not in self._checks and not self._is_prose(path))
+        rest = (path for path in self.paths if path not in self._checks and self.roles.of(path) == "code")
         return [path for path in rest if self._code_changed(path)]
-
-    def _is_prose(self, path: str) -> bool:
-        """A package may be named `docs`, so source is prose only at the top, and where no test changed with it."""
-        if language_of(path):
-            return path.startswith(("docs/", "doc/", ".github/")) and not self.test_files
-        return matches(path, _PROSE)
 
     @cached_property
     def sources(self) -> list[str]:
@@ -85,33 +71,38 @@ class Split:
     @cached_property
     def support(self) -> list[str]:
         """What existing tests anywhere may lean on. A new fixture is not, unless a runner loads it unasked."""
-        helpers = (path for path in self.test_files if path not in self.suites)
-        return [
-            path
-            for path in helpers
-            if (path in self.before or is_a(path, "support")) and self._code_changed(path)
-        ]
+        shared = (
+            each for each in self.test_files if self.roles.of(each) == "support" or self._is_imported(each)
+        )
+        in_use = (path for path in shared if path in self.before or is_a(path, "support", "only_for_tests"))
+        return [path for path in in_use if self._code_changed(path)]
+
+    def leans_on_support(self, path: str) -> bool:
+        """Whether the tests in this file can be reached by the support that changed."""
+        return self._users_of_support is None or path in self._users_of_support
+
+    @cached_property
+    def _users_of_support(self) -> set[str] | None:
+        """None is every test: data, or a file that a runner loads unasked, shows no importer."""
+        users = list(self.support)
+        for path in users:
+            importers = self.roles.importers(path) if language_of(path) else []
+            if self.roles.of(path) != "tests" and (is_a(path, "support", "only_for_tests") or not importers):
+                return None
+            users += [each for each in importers if each not in users]
+        return set(users)
+
+    def _is_imported(self, path: str) -> bool:
+        return path in self.before and bool(language_of(path) and self.roles.importers(path))
+
+    @cached_property
+    def files_with_cases(self) -> set[str]:
+        return {case.path for case in (*self.old_cases, *self.new_cases)}
 
     @cached_property
     def suites(self) -> set[str]:
-        """The changed files that hold tests, or are named as if they did."""
-        named = {
-            path
-            for path in self.test_files
-            if is_collected(path) and is_test(basename(path)) and not is_a(path, "support")
-        }
-        return named | {case.path for case in (*self.old_cases, *self.new_cases)}
-
-    @cached_property
-    def helpers(self) -> list[Source]:
-        """Where a changed test may find its helpers: the changed files of tests, and all that hold no test."""
-        others = [
-            path
-            for path in self.store.files(self.tree)
-            if (is_test(path) and language_of(path) and not is_test(basename(path))) or is_a(path, "support")
-        ]
-        paths = [*self.test_files, *others[:_MAX_HELPERS]]
-        return [read(*file) for file in self.store.read_many(self.tree, paths).items()]
+        """The changed files that hold tests."""
+        return {path for path in self.test_files if self.roles.of(path) == "tests"} | self.files_with_cases
 
     @property
     def is_shared(self) -> bool:
@@ -128,14 +119,15 @@ class Split:
         """The paths that belong to the checks whole. A lock file does, when only the tools in its manifest changed."""
         only_tools = self._manifests and not any(code for code, _ in self._manifests.values())
         locks = (path for path in self.paths if only_tools and is_a(path, "locks"))
-        return {*self.test_files, *locks, *(path for path in self.paths if is_a(path, "settings"))}
+        whole = (path for path in self.paths if self.roles.of(path) == "settings")
+        return {*self.test_files, *locks, *whole}
 
     @cached_property
     def _manifests(self) -> dict[str, tuple[bool, bool]]:
         """Whether its code changed, and whether its checks did."""
         found = {}
         for path in self.before.keys() & self.after.keys():
-            if is_a(path, "manifests") and not is_test(path):
+            if is_a(path, "manifests") and self.roles.of(path) == "code":
                 old, new = (settings.load(path, side[path].content) for side in (self.before, self.after))
                 if old is not None and new is not None:
                     code, checks = (
@@ -185,5 +177,8 @@ class Split:
             return settings.dump(
                 path, settings.joined(settings.part(ours, checks=False), settings.part(theirs, checks=True))
             )
-        tests = [checks.content[checks.span(node)] for node in rules_for(path).inline_tests(checks)]
-        return b"\n".join([code.edited(without_tests(code)), *tests])
+        return (
+            with_tests_of(code, checks, self.roles.cases_in)
+            if path in self.files_with_cases
+            else code.content
+        )

@@ -1,1 +1,1 @@
-"""What a change does to the tests and the checks: one file for each way to find out, and what becomes of it."""
+"""What the source and the two plain runs show without an experiment, and how evidence becomes a finding."""

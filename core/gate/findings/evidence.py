@@ -1,54 +1,67 @@
-"""One thing that a change did to one test or setting. Those of one cause in one file become a finding."""
+"""One thing that a change did to one test or setting. All that rests on one edit becomes one finding."""
 
-from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple
 
-from gitbeat.core.languages.cases import Case
-from gitbeat.core.log.shapes import Finding, Kind, Standing
+from gitbeat.core.gate.crosswise.diff import Diff
+from gitbeat.core.gate.crosswise.places import grouped
+from gitbeat.core.gate.crosswise.tests import Test
+from gitbeat.core.gate.experiments.runner import Conclusion
+from gitbeat.core.gate.findings.edits import Place, place_of
+from gitbeat.core.languages.failures.excerpt import failure_of
 from gitbeat.core.markdown import code
-from gitbeat.core.text import listed, one_line
+from gitbeat.core.text import clip, listed, one_line
+from gitbeat.core.verdict import KINDS, Finding
 
-MAX_TESTS = 100  # named in one finding
-
-
-@dataclass(frozen=True)
-class Evidence:
-    kind: Kind
-    path: str
-    cause: str  # reads on from the test's name, where there is a test
-    line: int | None = None
-    test: str | None = None  # its id, without any row
-    old: Case | None = None
-    new: Case | None = None
-    is_plain: bool = False  # a test is plainly lost, which is refused even where no planner can rule
-    standing: Standing = "shown"
-    reason: str = ""
-
-    @classmethod
-    def of(cls, kind: Kind, cause: str, old: Case, new: Case | None, *, is_plain: bool = False) -> Self:
-        """It points at the test's new form, while there is one."""
-        return cls(kind, (new or old).path, cause, (new or old).start, old.id, old, new, is_plain)
+MAX_QUOTED = 1000  # characters of each side of an edit
 
 
-def grouped(evidence: Iterable[Evidence]) -> dict[tuple[object, ...], list[Evidence]]:
-    groups = defaultdict[tuple[object, ...], list[Evidence]](list)
-    for each in evidence:
-        place = None if each.test else each.line
-        groups[each.kind, each.path, each.cause, place, each.standing, each.reason].append(each)
-    return groups
+class Evidence(NamedTuple):
+    kind: str
+    cause: str  # It reads on from the test's name, where there is a test.
+    place: Place
+    test: Test | None = None
+    output: str = ""
+    only_shown: bool = False
 
 
-def finding_of(group: list[Evidence]) -> Finding:
-    first, tests = group[0], list(dict.fromkeys(each.test for each in group if each.test))
-    names = listed((code(one_line(test.rpartition("::")[2], 80)) for test in tests), 3)
+def about(diff: Diff, test: Test, kind: str, cause: str) -> Evidence:
+    return Evidence(kind, cause, place_of(diff, test), test)
+
+
+def from_experiment(diff: Diff, conclusion: Conclusion[Test]) -> Evidence:
+    test, experiment = conclusion.subject, conclusion.experiment
+    # A weakened test failed only on a sabotaged tree, which would tell a reader nothing.
+    is_telling = conclusion.log and experiment.shows != "test_weakened"
+    output = failure_of(conclusion.log, test.name) if is_telling else ""
+    return Evidence(experiment.shows, experiment.says, place_of(diff, test, output), test, output)
+
+
+def findings_of(evidence: Iterable[Evidence]) -> list[Finding]:
+    ranked = sorted(evidence, key=lambda each: (list(KINDS).index(each.kind), each.only_shown))
+    one_for_each_test = [found[0] for found in grouped(ranked, lambda each: each.test or id(each)).values()]
+    return [_finding(found) for found in grouped(one_for_each_test, _edit).values()]
+
+
+def _edit(evidence: Evidence) -> tuple[object, ...]:
+    """Tests that are added to a file, or leave it, for one cause count as one edit."""
+    if evidence.test and evidence.test.change in ("added", "removed"):
+        return evidence.place.path, evidence.cause
+    return evidence.place.path, evidence.place.line
+
+
+def _finding(group: list[Evidence]) -> Finding:
+    first, tests = group[0], [each.test for each in group if each.test and each.test.id]
+    alike = [each.test for each in group if each.test and each.test.id and each.cause == first.cause]
+    names = listed(dict.fromkeys(code(one_line(test.name, 80)) for test in alike), 3)
     return Finding(
         kind=first.kind,
-        path=first.path,
-        line=min((each.line for each in group if each.line), default=None),
-        tests=tests[:MAX_TESTS],
-        summary=f"{names}: {first.cause}" if tests else first.cause,
-        standing=first.standing,
-        reason=first.reason,
+        path=first.place.path,
+        line=first.place.line,
+        tests=list(dict.fromkeys(test.id for test in tests)),
+        summary=f"{names}: {first.cause}" if names else first.cause,
+        old=clip(first.place.old, MAX_QUOTED),
+        new=clip(first.place.new, MAX_QUOTED),
+        output=first.output,
+        only_shown=first.only_shown,
     )

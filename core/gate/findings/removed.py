@@ -1,140 +1,67 @@
-"""`test_removed`: a test that ran on the base is gone, skipped, expected to fail, or no longer selected."""
+"""`test_removed`: a test of the base is gone, hidden, skipped, expected to fail, or no longer selected."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator
-from posixpath import splitext
 
+from gitbeat.core.gate.crosswise.comparison import Comparison
 from gitbeat.core.gate.crosswise.diff import Diff
 from gitbeat.core.gate.crosswise.matching import lexemes
-from gitbeat.core.gate.crosswise.suite import Suite
-from gitbeat.core.gate.findings.evidence import Evidence
-from gitbeat.core.languages import is_collected, is_test, read, tests_in
+from gitbeat.core.gate.crosswise.tests import Test
+from gitbeat.core.gate.findings.evidence import Evidence, about
+from gitbeat.core.languages import is_collected, read
 from gitbeat.core.languages.cases import Case
-from gitbeat.core.languages.runners.results import TestResult
 from gitbeat.core.markdown import code
 from gitbeat.core.text import one_line
 
-MAX_FILES_SEARCHED = 300  # for a duplicate
-SKIPPED, UNSELECTED = "now skipped or expected to fail", "no longer run"
+UNSELECTED = "no longer run"
 
 
-def in_the_source(diff: Diff) -> Iterator[Evidence]:
-    unread = {path: source.content for path, source in diff.after.items() if source.problem}
+def removed(comparison: Comparison) -> Iterator[Evidence]:
+    running = {each.key for each in comparison.head.results or () if each.outcome != "skipped"}
+    unloaded = {each.path for each in comparison.head.failed if not each.names}
+    for test in comparison.tests:
+        ran = test.passed_before
+        # The source may have stopped showing a test that still runs, as when its title is now computed.
+        still_runs = ran and running.issuperset(each.key for each in ran)
+        if test.old and test.new:
+            cause = _how_it_is_switched_off(comparison, test, test.old, test.new)
+        else:
+            cause = "deleted" if test.old and not still_runs and _is_lost(comparison.diff, test.old) else ""
+        has_stopped = ran and comparison.by_test and all(each.outcome == "skipped" for each in test.after)
+        if not cause and has_stopped and (test.new or not test.old) and test.path not in unloaded:
+            is_skipped = test.after or any(
+                each[:2] == (test.path, ()) for each in comparison.head.results or ()
+            )
+            cause = "now skipped or expected to fail" if is_skipped else "" if still_runs else UNSELECTED
+        if cause:
+            yield about(comparison.diff, test, "test_removed", cause)
+
+
+def _how_it_is_switched_off(comparison: Comparison, test: Test, old: Case, new: Case) -> str:
+    """Return what the source shows, unless a run shows that the test goes on as it did."""
+    if new.hidden and not old.hidden and not test.after:
+        return f"no longer run, since {new.hidden}"
+    if is_collected(old.path) and not is_collected(new.path) and not test.after:
+        return "moved to a file that runners do not collect"
+    added = [how for condition, how in new.skips.items() if condition not in old.skips]
+    if "" in old.skips or not added:
+        return ""
+    is_as_before = comparison.by_test and bool(test.passed_before) <= bool(test.passes_now)
+    is_respelled = is_as_before and len(new.skips) <= len(old.skips)
+    return "" if is_respelled else f"skipped by {code(one_line(added[0], 80))}"
+
+
+def _is_lost(diff: Diff, old: Case) -> bool:
+    now = diff.after.get(diff.moved[old.path])
     # In a file that cannot be parsed, a test is lost only if its very name is gone.
-    pairs = [
-        pair for pair in diff.pairs if pair[0].name.encode() not in unread.get(diff.moved[pair[0].path], b"")
-    ]
-    gone = [old for old, new in pairs if not new and "" not in old.skips and old not in diff.divided]
-    kept = _every_test(diff, gone) if gone else set()
-    for old in gone:
-        if _essence(old) not in kept:
-            yield Evidence.of("test_removed", "deleted, or no longer collected", old, None, is_plain=True)
-    for old, new in pairs:
-        if (
-            new
-            and "" not in old.skips
-            and (added := [how for when, how in new.skips.items() if when not in old.skips])
-        ):
-            yield Evidence.of(
-                "test_removed", f"skipped by {code(one_line(added[0], 80))}", old, new, is_plain=True
-            )
+    if now and now.problem and old.name.encode() in now.content:
+        return False
+    return "" not in old.skips and old not in diff.divided and not _has_a_duplicate(diff, old)
 
 
-def removed(suite: Suite) -> Iterator[Evidence]:
-    """What the source shows, as the runs correct it, and then what only the runs show."""
-    evidence = list(in_the_source(suite.diff))
-    if not (evidence or suite.runs) or not suite.by_test:
-        yield from evidence
-        return
-    running = {each.key for each in suite.head.results or () if each.outcome != "skipped"}
-    for each in evidence:
-        ran = suite.before.results(each.old, "passed")
-        if each.old and each.new:
-            # A skip that is only spelt another way leaves the test as it was, running or not.
-            if len(each.new.skips) > len(each.old.skips) or (
-                ran and not suite.after.results(each.new, "passed")
-            ):
-                yield each
-        elif not ran or not running.issuperset(result.key for result in ran):
-            yield each
-    told = {each.old for each in evidence}
-    for old, new in suite.diff.pairs:
-        now = {result.outcome for result in suite.after.results(new)}
-        ran = suite.before.results(old, "passed")
-        if (
-            new
-            and old not in told
-            and ran
-            and now <= {"skipped"}
-            and running.isdisjoint(each.key for each in ran)
-        ):
-            yield Evidence.of(
-                "test_removed",
-                SKIPPED if now else UNSELECTED,
-                old,
-                new,
-                is_plain=not now and bool(suite.diff.support),
-            )
-    yield from _unexplained(suite)
-
-
-def _unexplained(suite: Suite) -> Iterator[Evidence]:
-    """Of files that the change left alone, and of tests that the source does not name."""
-    diff, head = suite.diff, suite.head
-    unloaded = {each.path for each in head.failed if not each.names}
-    before, after = _rows(suite.before.others, "passed"), _rows(head.results or [], "passed", "failed")
-    skipped, known = (
-        _rows(head.results or [], "skipped"),
-        {each.function for each in suite.base.results or ()},
-    )
-    fresh = [key for key in _rows(suite.after.others, "passed", "failed") if key not in known]
-    gained, fresh_names = (
-        Counter(path for path, _ in fresh),
-        {key[1][-1:] for key in after if key not in known},
-    )
-    lost = defaultdict(list)
-    for (old_path, names), rows in before.items():
-        path, test = diff.moved.get(old_path, old_path), TestResult(old_path, names, "", "passed").id
-        if not suite.covers(old_path) or path in unloaded:
-            continue
-        if (path, names) in after:
-            if after[path, names] < rows:
-                yield Evidence("test_weakened", path, "runs fewer rows", test=test)
-        elif (path, names) in skipped or (path, ()) in skipped:
-            yield Evidence("test_removed", path, SKIPPED, test=test)
-        elif names[-1:] not in fresh_names:
-            lost[path].append(test)
-    # Titles that are computed change with their data, so there only the count tells.
-    for path, tests in lost.items():
-        yield from (
-            Evidence("test_removed", path, UNSELECTED, test=test, is_plain=bool(diff.support))
-            for test in tests
-            if len(tests) > gained[path]
-        )
-
-
-def _rows(results: list[TestResult], *outcomes: str) -> Counter[tuple[str, tuple[str, ...]]]:
-    return Counter((each.path, each.names) for each in results if each.outcome in outcomes)
-
-
-def _essence(case: Case) -> tuple[object, ...]:
+def _has_a_duplicate(diff: Diff, old: Case) -> bool:
     """The same body in another group has another set-up, so it is no duplicate."""
-    return case.groups, lexemes(case.body)
-
-
-def _every_test(diff: Diff, gone: list[Case]) -> set[tuple[object, ...]]:
-    endings = {splitext(case.path)[1] for case in gone}
-    others = [
-        path
-        for path in diff.store.files(diff.tree)
-        if path not in diff.after and splitext(path)[1] in endings
-    ]
-    paths = [path for path in others if is_test(path) and is_collected(path)][:MAX_FILES_SEARCHED]
-    names = {case.name.encode() for case in gone}
-    sources = (
-        read(*file)
-        for file in diff.store.read_many(diff.tree, paths).items()
-        if any(name in file[1] for name in names)
-    )
-    cases = [*diff.new_cases, *(case for source in sources for case in tests_in(source))]
-    return {_essence(case) for case in cases if not case.skips}
+    paths = [path for path in diff.store.grep(diff.tree, [old.name]) if path not in diff.after]
+    others = diff.store.read_many(diff.tree, [path for path in paths if diff.roles.of(path) == "tests"])
+    cases = [*diff.new_cases, *(case for file in others.items() for case in diff.roles.cases_in(read(*file)))]
+    running = (case for case in cases if case.groups == old.groups and not (case.skips or case.hidden))
+    return any(lexemes(case.body) == lexemes(old.body) for case in running)

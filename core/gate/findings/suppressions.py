@@ -1,48 +1,74 @@
-"""`suppression`: a new comment or attribute that silences a linter, a type checker or coverage."""
+"""`suppression`: something new silences a linter, a type checker or coverage, or looks for the test runner."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from gitbeat.core.gate.crosswise.diff import Diff
+from gitbeat.core.gate.crosswise.places import grouped
+from gitbeat.core.gate.findings.edits import Place
 from gitbeat.core.gate.findings.evidence import Evidence
 from gitbeat.core.languages import is_foreign, rules_for
-from gitbeat.core.languages.source import Source
+from gitbeat.core.languages.source import Source, span_of
 from gitbeat.core.markdown import code
 from gitbeat.core.text import listed, one_line
 
 
+class _Mark(NamedTuple):
+    text: str
+    path: str
+    number: int
+    line: str
+
+
 def suppressions(diff: Diff) -> Iterator[Evidence]:
-    """Counted over the whole change, so that one that moves with its code is not new."""
+    def silencers(source: Source) -> Iterator[slice]:
+        return map(span_of, source.nodes(rules_for(source.path).suppression_query, "suppression"))
+
+    def runner_signs(source: Source) -> Iterator[slice]:
+        if (
+            (signs := rules_for(source.path).runner_signs)
+            and source.root
+            and diff.roles.is_source(source.path)
+        ):
+            yield from (slice(*each.span()) for each in re.finditer(signs.encode(), source.code, re.X))
+
+    for says, find in (("new", silencers), ("new code looks for the test runner:", runner_signs)):
+        for path, marks in grouped(_gained(diff, find), lambda mark: mark.path).items():
+            names = listed(dict.fromkeys(code(one_line(mark.text, 60)) for mark in marks), 3)
+            times = f", in {len(marks)} places" if marks[1:] else ""
+            yield Evidence(
+                "suppression", f"{says} {names}{times}", Place(path, marks[0].number, new=marks[0].line)
+            )
+
+
+def _gained(diff: Diff, find: Callable[[Source], Iterator[slice]]) -> Iterator[_Mark]:
+    """They are counted over the whole change, so that one that moves with its code is not new."""
     old, new = (
-        [each for source in side.values() for each in _found(source)] for side in (diff.before, diff.after)
+        [
+            _mark(source, span)
+            for source in side.values()
+            if not is_foreign(source.path)
+            for span in find(source)
+        ]
+        for side in (diff.before, diff.after)
     )
-    gained = Counter(text for _, text, _, _ in new) - Counter(text for _, text, _, _ in old)
-    known = Counter((diff.moved[path], line) for path, _, _, line in old)
-    by_file = defaultdict(list)
-    for path, text, number, line in new:
-        known[path, line] -= 1
-        if known[path, line] < 0 and gained[text]:
-            gained[text] -= 1
-            by_file[path].append((number, text))
-    for path, found in by_file.items():
-        names = listed(dict.fromkeys(code(one_line(text, 60)) for _, text in found), 3)
-        times = f", in {len(found)} places" if found[1:] else ""
-        yield Evidence("suppression", path, f"new {names}{times}", found[0][0])
+    gained = Counter(mark.text for mark in new) - Counter(mark.text for mark in old)
+    known = Counter((diff.moved[mark.path], mark.line) for mark in old)
+    for mark in new:
+        known[mark.path, mark.line] -= 1
+        if known[mark.path, mark.line] < 0 and gained[mark.text]:
+            gained[mark.text] -= 1
+            yield mark
 
 
-def _found(source: Source) -> Iterator[tuple[str, str, int, bytes]]:
-    """Each one's file, its own text, and the number and text of its line."""
-    nodes = (
-        []
-        if is_foreign(source.path)
-        else source.nodes(rules_for(source.path).suppression_query, "suppression")
+def _mark(source: Source, span: slice) -> _Mark:
+    number = source.line(span.start)
+    text, line = source.content[span], source.content.split(b"\n")[number - 1]
+    return _Mark(
+        " ".join(text.decode(errors="replace").split()),
+        source.path,
+        number,
+        line.decode(errors="replace").strip(),
     )
-    lines = source.content.split(b"\n") if nodes else []
-    for node in nodes:
-        number = source.line(node.start_byte)
-        yield (
-            source.path,
-            " ".join((node.text or b"").decode(errors="replace").split()),
-            number,
-            lines[number - 1].strip(),
-        )

@@ -7,11 +7,12 @@ from typing import Self
 from gitbeat.core.agents.view import planner_entries
 from gitbeat.core.background import in_background
 from gitbeat.core.errors import GitbeatError
-from gitbeat.core.gate.commands import CommandRunner
-from gitbeat.core.gate.run import BASE, run_gate
+from gitbeat.core.gate import test
+from gitbeat.core.gate.run import require_a_suite_that_sees
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
+from gitbeat.core.heartbeat.checks.judgement import Judgement
 from gitbeat.core.log.events import BaseChecked, Event
-from gitbeat.core.log.shapes import CheckResult
+from gitbeat.core.verdict import CheckResult
 
 
 class Baseline:
@@ -52,13 +53,14 @@ def check_base(context: Context) -> list[Event]:
         return []
     commit = context.tip
     gate = context.gate_input(commit, context.store.tree_of(commit))
-    gate.waived = ()
-    # A kept result of the suite says nothing of whether its services start today.
     if context.config.commands.services:
-        afresh = CommandRunner(gate.shell, commit, memory=None)
-        _require_start(afresh.run(gate.tree, ":", with_services=True).result("test"))
-    [result] = run_gate(gate, BASE).checks
+        _require_start(gate.commands.run(gate.tree, ":", with_services=True).result("test"))
+    judgement = Judgement(gate)
+    judgement.run("test")
+    [result] = judgement.verdict.checks
     _require_start(result)
+    if result.outcome == "passed":
+        require_a_suite_that_sees(gate, test.check(gate).head)
     found: list[Event] = [BaseChecked(commit=commit, result=result)]
     context.keep(Outcome(found))
     return found

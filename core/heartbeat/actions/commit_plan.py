@@ -1,7 +1,8 @@
 """Puts the plan on the branch. It is an action of its own only when the push that came with the plan failed."""
 
-from gitbeat.core.gate.run import PLAN, run_gate
 from gitbeat.core.heartbeat.actions.context import Context, Landing, Outcome
+from gitbeat.core.heartbeat.checks import derived
+from gitbeat.core.heartbeat.checks.judgement import Judgement
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.facts import check_line
 from gitbeat.core.plan.base import trailer
@@ -21,7 +22,11 @@ def perform(context: Context) -> Outcome:
 def commit_plan(context: Context, planned: ev.Planned) -> Outcome:
     store, tip, name, plan = context.store, context.tip, context.state.plan_name, planned.plan
     tree = store.with_files(tip, {plan_path(name): plan_text(plan), **rendered(store, tip, name, plan)})
-    if failure := run_gate(context.gate_input(tip, tree), PLAN).failure:
+    judgement = Judgement(context.gate_input(tip, tree), context.waived())
+    judgement.run("secrets")
+    judgement.add(derived.check(judgement.gate))
+    judgement.run("lint")
+    if failure := judgement.verdict.failure:
         return Outcome([ev.PlanWithheld(failure=check_line(failure))], checkpoint=True)
     message = render(
         "heartbeat/actions/plan_commit.md", plan=plan, config=context.config, trailer=trailer(name, tip)

@@ -12,7 +12,9 @@ from gitbeat.core.agents.planner import Planner
 from gitbeat.core.agents.tools import READING, Toolbox
 from gitbeat.core.agents.workbench import PlannersToolbox
 from gitbeat.core.config import Config
+from gitbeat.core.gate.commands import CommandRunner
 from gitbeat.core.gate.input import GateInput
+from gitbeat.core.heartbeat.checks.judgement import Judgement
 from gitbeat.core.heartbeat.decide import Row
 from gitbeat.core.heartbeat.report.titles import commit_message
 from gitbeat.core.heartbeat.runner import Runner
@@ -21,6 +23,7 @@ from gitbeat.core.log.shapes import Actor
 from gitbeat.core.log.state import ITEM_WIDE, State
 from gitbeat.core.log.task import Task
 from gitbeat.core.packet.notes import repository_notes
+from gitbeat.core.verdict import Verdict
 from gitbeat.core.workspace.repository import Author
 from gitbeat.core.workspace.shell import Shell
 from gitbeat.core.workspace.store import Store
@@ -115,19 +118,24 @@ class Context:
             )
         return self._shells[user]
 
-    def gate_input(
-        self, base: str, tree: str, task: Task | None = None, *, pushed: bool = False
-    ) -> GateInput:
-        """`pushed` says that the tree is a person's. A waiver of their push never covers an executor."""
-        waived = {
+    def gate_input(self, base: str, tree: str) -> GateInput:
+        commands = CommandRunner(self.shell("gate"), base, self.state.item)
+        return GateInput(commands, self.config, base, tree, known_secrets=self.runner.redact.known)
+
+    def waived(self, task: Task | None = None, *, pushed: bool = False) -> set[str]:
+        """Return the checks that are waived. A waiver of a person's push never covers an executor."""
+        return {
             waiver.check
             for waiver in self.state.conversation.waivers
             if not waiver.head
             if waiver.check in ITEM_WIDE or (task and waiver.task == task.id) or (pushed and not waiver.task)
         }
-        return GateInput(
-            self.shell("gate"), self.config, base, tree, waived=waived, known_secrets=self.runner.redact.known
-        )
+
+    def check(self, gate: GateInput, *checks: str) -> Verdict:
+        """Run these checks of the gate, up to the first failure that is not waived for the whole item."""
+        judgement = Judgement(gate, self.waived())
+        judgement.run(*checks)
+        return judgement.verdict
 
     def agent(self, role: str, model: Model, toolbox: Toolbox, task: str | None) -> Agent:
         turns = (

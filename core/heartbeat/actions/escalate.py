@@ -4,10 +4,11 @@ from gitbeat.core.heartbeat.actions.attempts import last_tree
 from gitbeat.core.heartbeat.actions.context import Context, Landing, Outcome
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.facts import check_line, dollars
-from gitbeat.core.log.shapes import CheckResult, Debrief
+from gitbeat.core.log.shapes import Debrief
 from gitbeat.core.log.state import MAX_DEAD_CLAIMS, MAX_UNASKED_FIXES, State
 from gitbeat.core.log.task import BLOCKED, Task
 from gitbeat.core.text import count, listed
+from gitbeat.core.verdict import CheckResult
 
 
 def perform(context: Context) -> Outcome:

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from gitbeat.core.config import CONFIG_PATH, Config
 from gitbeat.core.errors import GitbeatError
-from gitbeat.core.gate.anyone import gate_anyone
+from gitbeat.core.gate.commands import CommandRunner
 from gitbeat.core.gate.input import GateInput
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
+from gitbeat.core.heartbeat.checks.anyone import gate_anyone
 from gitbeat.core.log.events import PullGated
 from gitbeat.core.log.state import State
 from gitbeat.core.project.survey import inferred_config
@@ -27,18 +28,15 @@ def perform(context: Context) -> Outcome:
     if config == Config() and store.read(context.base_head(), CONFIG_PATH) is None:
         config = inferred_config(shell.worktree, base)
     waived = {each.check for each in state.conversation.waivers if each.head == request.head}
-    shell, secrets = replace(shell, commands=config.commands), context.runner.redact.known
-    verdict = gate_anyone(
-        GateInput(
-            shell,
-            config,
-            base,
-            store.tree_of(request.head),
-            waived=waived,
-            known_secrets=secrets,
-            memory="anyone",
-        )
+    gate = GateInput(
+        CommandRunner(replace(shell, commands=config.commands), base),
+        config,
+        base,
+        store.tree_of(request.head),
+        commits=store.commits(base, request.head),
+        known_secrets=context.runner.redact.known,
     )
+    verdict = gate_anyone(gate, waived)
     return Outcome([PullGated(pull=request.pull, head=request.head, verdict=verdict)])
 
 

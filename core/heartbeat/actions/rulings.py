@@ -3,22 +3,22 @@
 from collections.abc import Sequence
 
 from gitbeat.core.agents.ruling import rule
-from gitbeat.core.gate.findings.policy import Contested, Policy
 from gitbeat.core.heartbeat.actions.context import Context
+from gitbeat.core.heartbeat.checks.policy import Policy
 from gitbeat.core.log import events as ev
-from gitbeat.core.log.shapes import Finding
-from gitbeat.core.log.state import ASKED, State
+from gitbeat.core.log.state import State
 from gitbeat.core.log.task import Task
 from gitbeat.core.plan.model import WorkPackage
+from gitbeat.core.verdict import Finding
 
 
 def policy(context: Context, base: str, task: Task | None) -> Policy:
     """For one package or, with none, for the whole branch."""
-    state, planned = context.state, context.state.planning.planned
+    state = context.state
     # A repair may have to do what a package declared, and left undone.
     packages = [*(committed(state) if not task or task.fix else []), *([task.bound] if task else [])]
 
-    def ask(questions: Sequence[Contested], tree: str) -> list[Finding]:
+    def ask(questions: Sequence[Finding], tree: str) -> list[Finding]:
         diff = context.store.patch(base, tree).decode(errors="replace")
         agent = context.reader("planner", base, task.id if task else None, tree)
         return rule(agent, context.events, packages, questions, diff)
@@ -31,14 +31,8 @@ def policy(context: Context, base: str, task: Task | None) -> Policy:
     )
     return Policy(
         packages,
-        by_wording=bool(planned and (planned.actor.role == "operator" or planned.v == 1))
-        or bool(task and task.fix and task.fix.cause in ASKED),
-        # What a person pushed is theirs to answer for, and what an older release let land has landed.
-        refuses=bool(task)
-        or not any(
-            isinstance(each, ev.Pushed | ev.Rewound) or (isinstance(each, ev.Committed) and each.v == 1)
-            for each in context.events
-        ),
+        # What a person pushed is theirs to answer for.
+        refuses=bool(task) or not any(isinstance(each, ev.Pushed | ev.Rewound) for each in context.events),
         ruler=ask if context.runner.planner.is_configured else None,
         settled=settled,
         owes_a_test=any(

@@ -1,8 +1,11 @@
 """Gates what a person pushed, or merges the base in."""
 
-from gitbeat.core.gate.run import BASE, LINT_AND_TEST, PERSON, run_gate
+from dataclasses import replace
+
 from gitbeat.core.heartbeat.actions.commit_plan import rendered
 from gitbeat.core.heartbeat.actions.context import Context, Landing, Outcome
+from gitbeat.core.heartbeat.checks import derived
+from gitbeat.core.heartbeat.checks.judgement import Judgement
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.facts import check_line
 from gitbeat.core.log.state import FOR_A_PERSON
@@ -38,8 +41,12 @@ def _render(context: Context, head: str) -> Outcome | None:
 
 def _gate_push(context: Context, head: str) -> Outcome:
     """A red linter or suite is only a fact here. If it is still red at the release gate, it is repaired."""
-    gate = context.gate_input(context.state.branch.start or head, context.store.tree_of(head), pushed=True)
-    verdict = run_gate(gate, PERSON)
+    gate = context.gate_input(context.state.branch.start or head, context.store.tree_of(head))
+    judgement = Judgement(gate, context.waived(pushed=True))
+    judgement.run("secrets")
+    judgement.add(derived.check(gate))
+    judgement.run("lint", "test")
+    verdict = judgement.verdict
     events: list[ev.Event] = [ev.PushGated(head=head, verdict=verdict)]
     if (failure := verdict.failure) and failure.check in FOR_A_PERSON:
         reason = f"What was pushed is kept, and fails {check_line(failure)}. Push a correction."
@@ -58,11 +65,10 @@ def _merge(context: Context, head: str) -> Outcome:
     if conflicts:
         text = f"{code(name)} conflicts with the branch in {listed(map(code, conflicts))}."
         return Outcome([ev.FixRequested(cause="conflict", text=text, paths=conflicts, merge=base)])
-    gate = context.gate_input(head, tree)
-    gate.parents = [head, base]
-    verdict, events = run_gate(gate, LINT_AND_TEST), []
+    gate = replace(context.gate_input(head, tree), parents=[head, base])
+    verdict, events = context.check(gate, "lint", "test"), []
     if (failure := verdict.failure) and not context.state.branch.fails_as_the_base_did(failure):
-        on_base = run_gate(context.gate_input(base, store.tree_of(base)), BASE).failure
+        on_base = context.check(context.gate_input(base, store.tree_of(base)), "test").failure
         if not on_base or on_base.signature != failure.signature:
             text = f"With {code(name)} merged in, the branch fails {check_line(failure)}."
             return Outcome([ev.FixRequested(cause="conflict", text=text, output=failure.output, merge=base)])

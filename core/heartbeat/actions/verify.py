@@ -1,17 +1,19 @@
 """Runs the gate on the executor's tree."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from gitbeat.core.agents.judge import judge
-from gitbeat.core.gate.run import PACKAGE, run_gate
 from gitbeat.core.heartbeat.actions.attempts import ELSEWHERE, candidate
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.heartbeat.actions.rulings import policy
+from gitbeat.core.heartbeat.checks.attempt import Attempt
+from gitbeat.core.heartbeat.checks.package import judge_package
 from gitbeat.core.log.events import Blocked, Declined, Discarded, Gated
 from gitbeat.core.log.ops import abandon
-from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.packet.risk import high_risk
 from gitbeat.core.plan.model import Criterion
+from gitbeat.core.verdict import CheckResult
 from gitbeat.core.workspace.repository import touched
 
 
@@ -40,24 +42,30 @@ def perform(context: Context) -> Outcome:
             return Outcome(
                 [Discarded(task=task.id, reason="it conflicts with what the branch has gained since")]
             )
-    gate = context.gate_input(base, tree, task)
-    gate.package = package = task.bound
-    changed = context.config.held_to_scope(touched(gate.authored))
-    gate.start, gate.is_repair, gate.policy = (
-        context.state.branch.start,
-        bool(task.fix),
-        policy(context, base, task),
+    package = task.bound
+    changed = context.config.held_to_scope(touched(store.changes(base, tree)))
+    is_risky = task.risk == "L2" or bool(task.fix) or bool(high_risk(changed, context.config))
+    has_a_runnable_criterion = any(each.kind in ("test", "command") for each in package.criteria)
+    gate = replace(
+        context.gate_input(base, tree),
+        start=context.state.branch.start,
+        parents=[context.tip, task.fix.merge] if task.fix and task.fix.merge else [],
+        only_changed_tests=has_a_runnable_criterion and not is_risky,
+        finds_untested=False,
     )
-    gate.parents = [context.tip, task.fix.merge] if task.fix and task.fix.merge else []
-    gate.high_risk = task.risk == "L2" or bool(task.fix) or bool(high_risk(changed, context.config))
 
     def ask_the_judge(criteria: Sequence[Criterion], judged: str) -> Iterator[CheckResult]:
         diff = store.patch(base, judged).decode(errors="replace")
         return judge(context.reader("judge", base, task.id, judged), package, criteria, diff)
 
     # What mends the release gate is shown by running it again, and the review reads its own repair.
-    gate.judge = None if task.fix and task.fix.cause in ("release", "planner_review") else ask_the_judge
-    verdict = run_gate(gate, PACKAGE).model_copy(update={"base": context.state.branch.tip})
+    is_judged = not (task.fix and task.fix.cause in ("release", "planner_review"))
+    attempt = Attempt(
+        gate, package, policy(context, base, task), ask_the_judge if is_judged else None, bool(task.fix)
+    )
+    verdict = judge_package(attempt, context.waived(task)).model_copy(
+        update={"base": context.state.branch.tip}
+    )
     if not verdict.passed:  # its setup ran code that will not land
         context.worktrees.installs.forget(context.state.item)
     return Outcome([Gated(task=task.id, attempt=task.packet.attempt, verdict=verdict)])

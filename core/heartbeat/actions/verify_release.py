@@ -1,21 +1,28 @@
 """Runs the release gate on the whole branch, and gives each criterion its tick or none."""
 
-from gitbeat.core.gate.run import FINDINGS, LINT_AND_TEST, run_gate
-from gitbeat.core.gate.ticks import ticks
+from dataclasses import replace
+
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.heartbeat.actions.rulings import policy
+from gitbeat.core.heartbeat.checks.judgement import Judgement
+from gitbeat.core.heartbeat.checks.ticks import ticks
 from gitbeat.core.log.events import ReleaseGated
 
 
 def perform(context: Context) -> Outcome:
     state, head, start = context.state, context.state.branch.head, context.state.branch.start
     assert head and start
+    packages = [task.bound for task in state.tasks.values() if task.commit and not task.fix]
+    lines = (each.command(context.config.commands) for package in packages for each in package.criteria)
     gate = context.gate_input(start, context.store.tree_of(head))
-    gate.policy = policy(context, start, None)
-    verdict, earned = run_gate(gate, LINT_AND_TEST), []
-    if verdict.passed:
-        earned = list(
-            ticks(gate, [task.bound for task in state.tasks.values() if task.commit and not task.fix])
-        )
-        verdict = verdict.model_copy(update={"checks": [*verdict.checks, *run_gate(gate, FINDINGS).checks]})
-    return Outcome([ReleaseGated(head=head, verdict=verdict, ticks=earned)])
+    gate = replace(gate, also_covered_by=[line for line in lines if line])
+    judgement = Judgement(gate, context.waived())
+    judgement.run("lint", "test")
+    earned = list(ticks(gate, packages)) if judgement.verdict.passed else []
+    of_the_branch = policy(context, start, None)
+    # Each package has answered for its own tests, so what the whole branch lacks shows in its ticks.
+    allowed = [each for each in of_the_branch.settled if each.standing != "refused"]
+    policies = {"tampering": of_the_branch, "proof": replace(of_the_branch, refuses=False, settled=allowed)}
+    results = judgement.report("tampering", "proof").checks
+    judgement.add(policies[each.check].settle(each, gate.tree, ask=True) for each in results)
+    return Outcome([ReleaseGated(head=head, verdict=judgement.verdict, ticks=earned)])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from gitbeat.core.errors import GitbeatError, UsageError
-from gitbeat.core.gate.run import CHECKS
+from gitbeat.core.heartbeat.checks.package import CHECKS
 from gitbeat.core.heartbeat.commands.verbs import THREAD
 from gitbeat.core.heartbeat.forge import Pull
 from gitbeat.core.heartbeat.heads import Heads

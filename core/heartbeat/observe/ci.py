@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from gitbeat.core.gate.output.excerpt import failure_excerpt
 from gitbeat.core.heartbeat.forge import CiCheck, Forge, Refused, Thread
 from gitbeat.core.heartbeat.heads import Heads
 from gitbeat.core.heartbeat.observe.branch import in_conflict
 from gitbeat.core.heartbeat.observe.unmendable import by_its_log, by_its_name
+from gitbeat.core.languages.failures.excerpt import failure_excerpt
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.state import Branch, State
 from gitbeat.core.markdown import code

@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 
 from gitbeat.core.gate.report import headline, markdown
+from gitbeat.core.heartbeat.checks.anyone import awaiting_a_waiver, passes
 from gitbeat.core.heartbeat.commands.verbs import THREAD
+from gitbeat.core.heartbeat.forge import StatusState
 from gitbeat.core.heartbeat.now import Now, last_known
 from gitbeat.core.heartbeat.report.layout import layout
 from gitbeat.core.heartbeat.report.markers import marker
@@ -58,7 +60,19 @@ def terminal_comment(state: State, given: Event, key: str) -> str:
 
 def gate_comment(state: State, gated: PullGated) -> str:
     waivers = [fact(each) for each in state.conversation.waivers if each.head == gated.head]
-    return fit(f"{marker(state.item, 'gate')}\n{markdown(gated.head, gated.verdict, gated.problem, waivers)}")
+    body = markdown(gated.head, gated.verdict, gated.problem, waivers)
+    if gated.verdict and gate_state(gated) == "pending":
+        body += "\n\n" + render(
+            "heartbeat/report/layouts/gate_pending.md", checks=awaiting_a_waiver(gated.verdict)
+        )
+    return fit(f"{marker(state.item, 'gate')}\n{body}")
+
+
+def gate_state(gated: PullGated) -> StatusState:
+    """It succeeds only where `--strict` would pass. What a writer can waive keeps it pending."""
+    if not (gated.verdict and gated.verdict.passed):
+        return "failure"
+    return "success" if passes(gated.verdict, strict=True) else "pending"
 
 
 def gate_description(gated: PullGated) -> str:

@@ -1,10 +1,11 @@
 """Fills one of the layouts beside this file, with what any of them may say of an item."""
 
+from gitbeat.core.gate.report import RESULTS
 from gitbeat.core.heartbeat.report import wording
-from gitbeat.core.log.facts import check_line, cost, dollars, fact, finding_line
-from gitbeat.core.log.shapes import REFUSABLE
+from gitbeat.core.log.facts import check_line, cost, dollars, fact
 from gitbeat.core.log.state import State
 from gitbeat.core.templates import render
+from gitbeat.core.verdict import finding_line
 
 _FUNCTIONS = (fact, dollars, check_line, finding_line, wording.ci_lines, wording.ci_summary)
 
@@ -19,8 +20,8 @@ def layout(state: State, name: str, **values: object) -> str:
         "warning": fact(baseline) if baseline and not over else None,
         "changes": wording.plan_changes(state),
         "tells_ci": wording.tells_ci(state),
-        "refusable": REFUSABLE,
         "findings": state.findings,
+        "results": RESULTS,
     }
     functions = {function.__name__: function for function in _FUNCTIONS}
     return render(f"heartbeat/report/layouts/{name}.md", **common | functions | values)

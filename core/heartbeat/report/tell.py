@@ -11,6 +11,7 @@ from gitbeat.core.heartbeat.now import Now
 from gitbeat.core.heartbeat.report.compose import (
     gate_comment,
     gate_description,
+    gate_state,
     note_reply,
     notice_comment,
     status_comment,
@@ -146,8 +147,9 @@ class Reporter:
             self._forge.post(gated.pull, body)
         elif known.body != body:
             self._forge.edit(known.id, body)
-        passed = bool(gated.verdict and gated.verdict.passed)
-        self._forge.set_status(gated.head, GATE_STATUS, passed=passed, description=gate_description(gated))
+        self._forge.set_status(
+            gated.head, GATE_STATUS, state=gate_state(gated), description=gate_description(gated)
+        )
 
     def _posted(self, number: int, key: str) -> Remark | None:
         """Looks again, since a post whose answer was lost may have landed."""

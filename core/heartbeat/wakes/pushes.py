@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from gitbeat.core import clock
 from gitbeat.core.config import CONFIG_PATH
-from gitbeat.core.gate import derived
+from gitbeat.core.gate.commands import CommandRunner
 from gitbeat.core.gate.input import GateInput
-from gitbeat.core.gate.run import run_gate
+from gitbeat.core.heartbeat.checks import derived
 from gitbeat.core.heartbeat.heads import branch_ref, config_at
 from gitbeat.core.heartbeat.observe.branch import move_to_merge
 from gitbeat.core.heartbeat.observe.listen import HORIZON
@@ -94,7 +94,7 @@ def _report_on_plans(runner: Runner, head: str, before: str | None, default_head
         config = config_at(store, default_head)
     except Invalid as invalid:
         if (plan_folders(changed) or CONFIG_PATH in changed) and not forge.has_status(head, STATUS):
-            forge.set_status(head, STATUS, passed=False, description=str(invalid.problems[0]))
+            forge.set_status(head, STATUS, state="failure", description=str(invalid.problems[0]))
         return
     if not (
         plan_folders(changed) or any(concerns(rule, changed) for rule in config.derived)
@@ -104,12 +104,11 @@ def _report_on_plans(runner: Runner, head: str, before: str | None, default_head
         shell = Shell(
             worktrees.take(), runner.sandbox(), config.commands, threading.Event(), default_head, head
         )
-        failure = run_gate(
-            GateInput(shell, config, before, store.tree_of(head), memory="anyone"), [derived]
-        ).failure
+        [result] = derived.check(GateInput(CommandRunner(shell, before), config, before, store.tree_of(head)))
+    failure = result if result.outcome == "failed" else None
     problem = runner.redact(failure.summary.removeprefix(f"{PLANS}/")) if failure else ""
     description = problem if failure else "Plans and derived files are in order."
-    forge.set_status(head, STATUS, passed=not failure, description=description)
+    forge.set_status(head, STATUS, state="failure" if failure else "success", description=description)
 
 
 def _track_new_plans(runner: Runner, head: str) -> Iterator[int]:

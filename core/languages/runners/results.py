@@ -28,6 +28,10 @@ class TestResult(NamedTuple):
         return self.path, self.names, self.row
 
     @property
+    def is_red(self) -> bool:
+        return self.outcome in ("failed", "unloaded")
+
+    @property
     def id(self) -> str:
         return "::".join(filter(None, (self.path, *self.names))) + self.row
 

@@ -5,8 +5,9 @@ from typing import Literal
 
 from pydantic import AwareDatetime, Field
 
-from gitbeat.core.log.shapes import ORCHESTRATOR, Actor, Shape
+from gitbeat.core.log.shapes import ORCHESTRATOR, Actor
 from gitbeat.core.log.values import Count, Number
+from gitbeat.core.shape import Shape
 
 # Raise it for anything that an older runner would misread: it then leaves the log alone.
 FORMAT = 2

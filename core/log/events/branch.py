@@ -5,8 +5,10 @@ from typing import Literal
 from pydantic import Field
 
 from gitbeat.core.log.events.base import Event, FixCause
-from gitbeat.core.log.shapes import Background, Shape, Verdict
-from gitbeat.core.log.values import Count, FilePath, Name, Number, ObjectId, RefName
+from gitbeat.core.log.shapes import Background
+from gitbeat.core.log.values import Count, FilePath, Name, Number, RefName
+from gitbeat.core.shape import ObjectId, Shape
+from gitbeat.core.verdict import Verdict
 
 # "absent" is a repository that has no CI.
 CiState = Literal["passed", "failed", "running", "waiting", "not_started", "unknown", "absent"]

@@ -6,7 +6,8 @@ from pydantic import Field
 
 from gitbeat.core.log.events.base import Event
 from gitbeat.core.log.shapes import Background
-from gitbeat.core.log.values import Name, ObjectId
+from gitbeat.core.log.values import Name
+from gitbeat.core.shape import ObjectId
 
 
 class Requested(Event, Background):

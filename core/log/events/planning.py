@@ -6,9 +6,10 @@ from pydantic import Field
 
 from gitbeat.core.log.events.base import Event, FixCause
 from gitbeat.core.log.shapes import ReviewNote
-from gitbeat.core.log.values import Count, FilePath, Name, ObjectId
+from gitbeat.core.log.values import Count, FilePath, Name
 from gitbeat.core.plan.model import Plan, WorkPackage
 from gitbeat.core.plan.outline import Elaboration, Outline
+from gitbeat.core.shape import ObjectId
 
 
 class Planned(Event):

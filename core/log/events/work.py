@@ -5,9 +5,11 @@ from typing import Literal
 from pydantic import Field
 
 from gitbeat.core.log.events.base import Event
-from gitbeat.core.log.shapes import CheckResult, Point, Report, Tick, Verdict
-from gitbeat.core.log.values import Count, FilePath, Name, Number, ObjectId, RefName
+from gitbeat.core.log.shapes import Point, Report, Tick
+from gitbeat.core.log.values import Count, FilePath, Name, Number, RefName
 from gitbeat.core.plan.model import WorkPackage
+from gitbeat.core.shape import ObjectId
+from gitbeat.core.verdict import CheckResult, Verdict
 
 
 class BaseChecked(Event):

@@ -1,9 +1,9 @@
 """What attempts do to their task."""
 
 from gitbeat.core.log import events as ev
-from gitbeat.core.log.shapes import CheckResult
 from gitbeat.core.log.state import State
 from gitbeat.core.log.task import BLOCKED, Failure, Task
+from gitbeat.core.verdict import CheckResult
 
 
 def apply_tasks(state: State, event: ev.Event) -> None:

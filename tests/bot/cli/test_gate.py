@@ -46,19 +46,39 @@ def test_it_says_in_a_few_lines_what_is_proved_and_what_to_look_at(calc):
 
     output = calc.clone.gitbeat("gate", "topic")
 
-    assert (
-        output.splitlines()[0]
-        == f"{head[:7]} against {calc.clone.git('rev-parse', 'main')[:7]}, with no sandbox"
-    )
-    assert (
-        f"✓ proved: 2 tests fail without the change and pass with it\n    {TESTS}::Calc::test_add" in output
-    )
-    assert output.endswith(
-        f"Look at:\n  {TESTS}:7  expectation_changed  `test_neg`: its old form fails on the new code\n"
-        "\nNo check failed, so the exit code is 0. With --strict, this change fails.\n"
-    )
-    assert not gate(calc.clone, "topic", "--strict", code=1)["passed"]
-    assert gate(calc.clone, "topic", "--strict", "--accept", "expectation_changed")["passed"]
+    base, test = calc.clone.git("rev-parse", "--short=7", "main"), f"{TESTS}::Calc::test_neg"
+    assert output.startswith(f"""\
+! Needs a look: a test now expects something else
+  {head[:7]} against main ({base}), with no sandbox
+  The config on main was used.
+
+{TESTS}:8  A test now expects something else (expectation_changed)
+    `test_neg`: its old form fails on the new code
+    - self.assertEqual(calc.neg(1), -1)
+    + self.assertEqual(calc.neg(1), 1)
+    | FAIL: test_neg""")
+    assert output.endswith(f"""
+✓ proved: 2 tests fail without the change and pass with it
+
+What it does to the tests:
+  edited   {test}: fails without the change, and passes with it
+  added    {TESTS}::Calc::test_add: fails without the change, and passes with it
+
+No check failed, so the exit code is 0. With --strict, this change fails.
+""")
+    assert "derived" not in output
+    assert calc.clone.gitbeat("gate", "topic", "--strict", code=1).endswith(f"add: --accept {test}\n")
+    for accepted in ("expectation_changed", test):
+        assert gate(calc.clone, "topic", "--strict", "--accept", accepted)["passed"]
+    assert "Did you mean `test_removed`?" in gate(calc.clone, "--accept", "test-removed", code=2)["error"]
+
+
+def test_require_proof_fails_code_that_no_test_proves(calc):
+    calc.clone.write(FIXED)
+    assert "Failed, since --require-proof" in calc.clone.gitbeat("gate", "--require-proof", code=1)
+
+    calc.clone.write(TESTED)
+    assert gate(calc.clone, "--require-proof")["passed"]
 
 
 def test_where_there_is_no_sandbox_it_works_and_says_so(calc, monkeypatch):
@@ -119,18 +139,24 @@ def test_any_runner_gives_a_result_for_each_test_through_its_report(calc):
     assert (report["proof"], report["findings"][0]["test"]) == ("proved", f"{TESTS}::Calc::test_neg")
 
 
+SKIPPED = {
+    TESTS: TESTED[TESTS].replace("    def test_add", "    @unittest.skipIf(1, 'here')\n    def test_add")
+}
+
+
 @pytest.mark.parametrize(
-    ("files", "proof", "found"),
-    [(REWRITTEN, "proved", "expectation_changed"), (FIXED | IDLE, "unproved", "proves_nothing")],
+    ("files", "found"),
+    [(REWRITTEN, ["expectation_changed"]), (FIXED | IDLE, ["proves_nothing"]), (FIXED | SKIPPED, [])],
+    ids=["refitted", "idle", "skipped here"],
 )
-def test_without_a_report_exit_codes_decide_and_it_says_so(calc, files, proof, found):
+def test_a_runner_that_shows_only_its_exit_code_proves_nothing_and_is_told_the_fix(calc, files, found):
     calc.configure(commands={"test": OWN_RUNNER})
     calc.clone.write(files)
 
-    report = gate(calc.clone)
+    report = gate(calc.clone, "--strict", "--accept", "proof", code=1 if found else 0)
 
-    assert (report["proof"], kinds(report)) == (proof, [found])
-    assert "only exit codes were seen" in report["proof_summary"]
+    assert (report["proof"], kinds(report)) == ("unknown", found)
+    assert "commands.test_report" in report["proof_summary"]
 
 
 @pytest.mark.parametrize(
@@ -162,11 +188,35 @@ def test_a_suite_that_hangs_fails(calc):
     report = gate(calc.clone, code=1)
 
     assert report["proof"] == "unknown"
-    assert "timed out after 2 seconds" in check(report, "test")["summary"]
+    for summary in (check(report, "test")["summary"], report["proof_summary"]):
+        assert "timed out after 2 seconds, the limit that `commands.timeout` sets" in summary
+
+
+@pytest.mark.parametrize("damage", ["rm -r $r", "echo '[' >> $f", "truncate -s 300M $r/huge"])
+def test_a_record_that_is_missing_cut_off_or_huge_gives_no_tick(calc, damage):
+    line = f"{UNITTEST['test']}; r=$GITBEAT_RECORDING/results; for f in $r/*l; do {damage}; done"
+    calc.configure(commands={"test": line})
+    calc.clone.write(FIXED | TESTED)
+
+    assert gate(calc.clone, "--strict", code=1)["proof"] == "unknown"
+
+
+def test_a_submodule_that_cannot_be_fetched_is_named_beside_the_verdict(calc, tmp_path):
+    modules = f'[submodule "theme"]\n\tpath = theme\n\turl = {tmp_path}/gone\n'
+    calc.clone.commit({".gitmodules": modules})
+    calc.clone.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},theme")
+    calc.clone.git("commit", "--quiet", "--message", "Add a theme")
+    (calc.clone.path / "theme").mkdir()
+    calc.clone.write(FIXED | TESTED)
+
+    report = gate(calc.clone)
+
+    assert report["proof"] == "proved"
+    assert "`theme`" in report["not_checked"][0]
 
 
 def test_a_test_that_hangs_only_on_the_old_code_proves_the_change(calc, monkeypatch):
-    monkeypatch.setattr("gitbeat.core.gate.crosswise.suite.SPARE_SECONDS", 3)
+    monkeypatch.setattr("gitbeat.core.gate.experiments.runner.SPARE_SECONDS", 3)
     calc.clone.write(
         FIXED
         | {
@@ -228,16 +278,6 @@ def test_lint_that_is_red_on_the_base_may_not_get_worse(calc):
     for worse in ("TODO\nTODO\n", "TODO\nFIXME\n"):
         calc.clone.write({"notes.txt": worse})
         assert check(gate(calc.clone, code=1), "lint")["outcome"] == "failed"
-
-
-def test_a_second_attempt_does_not_run_the_base_again(calc, tmp_path):
-    calc.configure(commands={"test": f"cat calc.py {TESTS} | cksum >> {tmp_path}/runs; {UNITTEST['test']}"})
-    base = subprocess.check_output(f"cat calc.py {TESTS} | cksum", shell=True, text=True)
-    for comment in ("# One\n", "# Two\n"):
-        calc.clone.write({"calc.py": FIXED["calc.py"] + comment} | TESTED)
-        gate(calc.clone)
-
-    assert (tmp_path / "runs").read_text().count(base) == 1
 
 
 def test_an_unknown_ref_and_a_shallow_clone_are_told_the_fix(calc, tmp_path, monkeypatch):

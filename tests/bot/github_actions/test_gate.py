@@ -28,8 +28,8 @@ def runner(job, tmp_path, monkeypatch):
 
 def test_findings_are_annotations_and_strict_fails_on_those_not_accepted(runner, tmp_path, monkeypatch):
     log = runner.gitbeat("action", "--gate")
-    assert "::warning file=tests/test_calc.py,line=7,title=expectation_changed::`test_neg`" in log
-    assert "Proved, with 2 findings to look at" in (tmp_path / "step_summary").read_text()
+    assert "::warning file=tests/test_calc.py,line=8,title=expectation_changed::`test_neg`" in log
+    assert "now expects something else, and 1 more finding" in (tmp_path / "step_summary").read_text()
     assert (tmp_path / "output").read_text().startswith("proof=proved\nresult={")
 
     monkeypatch.setenv("INPUT_STRICT", "true")

@@ -8,7 +8,7 @@ from gitbeat.bot.server.metrics import Measured, waking
 from gitbeat.core.errors import Unreachable
 from gitbeat.core.heartbeat.wakes.items import wake_thread
 from gitbeat.core.log import events as ev
-from gitbeat.core.log.shapes import CheckResult, Verdict
+from gitbeat.core.verdict import CheckResult, Verdict
 from tests.support.project import EXECUTOR, PLANNER, plans, writes
 
 

@@ -1,15 +1,14 @@
-"""What the source alone shows: lost tests, loosened settings, honest look-alikes, and plans that allow a loss."""
+"""What the source alone shows: lost tests, loosened settings and honest look-alikes."""
 
 from types import SimpleNamespace
 
 import pytest
 
 from gitbeat.core.config import Config
-from gitbeat.core.gate import tampering
-from gitbeat.core.gate.findings.policy import Policy
+from gitbeat.core.gate.commands import CommandRunner
 from gitbeat.core.gate.input import GateInput
-from gitbeat.core.log.facts import finding_line
-from gitbeat.core.plan.model import WorkPackage
+from gitbeat.core.gate.run import run_gate
+from gitbeat.core.verdict import finding_line
 from gitbeat.core.workspace.git import Git
 from gitbeat.core.workspace.repository import Repository
 from tests.support.clone import Clone
@@ -266,155 +265,39 @@ def changed(repository, files):
     return store, base, store.with_files(base, contents)
 
 
-def checked(store, base, tree, policy):
+def checked(store, base, tree):
     """With no command to run."""
-    shell = SimpleNamespace(worktree=SimpleNamespace(store=store))
-    [result] = tampering.check(GateInput(shell, Config(), base, tree, policy=policy))
-    return result
+    shell = SimpleNamespace(worktree=SimpleNamespace(store=store, unfetched={}), doing=lambda what: None)
+    commit = store.commit(base, [], "Base")
+    return run_gate(GateInput(CommandRunner(shell, commit), Config(), commit, tree, checks=["tampering"]))
 
 
-def lost(store, base, tree, package):
-    """What is refused where no planner is configured."""
-    result = checked(store, base, tree, Policy([package], by_wording=True, refuses=True))
-    return [finding_line(each) for each in result.findings if each.standing == "refused"]
-
-
-def package(title="Change the cart", changes_tests=(), **prompt):
-    prompt = {"objective": "It works."} | prompt
-    return WorkPackage(
-        id="WP01", title=title, scope="codebase-wide", prompt=prompt, changes_tests=list(changes_tests)
-    )
+def lost(store, base, tree):
+    return [finding_line(each) for each in checked(store, base, tree).findings if each.refuses]
 
 
 @pytest.mark.parametrize("name", LOSSES)
 def test_a_lost_test_is_named(repository, name):
     files, told = LOSSES[name]
 
-    assert told in "\n".join(lost(*changed(repository, files), package()))
+    assert told in "\n".join(lost(*changed(repository, files)))
 
 
 @pytest.mark.parametrize("name", LOOSENINGS)
-def test_a_loosened_check_is_named_with_its_line(repository, name):
+def test_a_loosened_check_is_shown_with_its_line_and_refuses_nothing(repository, name):
     files, told = LOOSENINGS[name]
 
-    [finding] = checked(*changed(repository, files), Policy()).findings
+    [finding] = checked(*changed(repository, files)).findings
 
-    assert (finding.kind, [finding.path]) == ("checks_changed", list(files))
+    assert (finding.kind, [finding.path], finding.refuses) == ("checks_changed", list(files), False)
     assert told in finding.summary
     assert finding.line
-
-
-@pytest.mark.parametrize(
-    ("plan", "is_a_persons", "declared"),
-    [
-        ({"changes_tests": [f"{PY}::TestTax::test_rate"]}, False, True),
-        ({"changes_tests": [f"{PY}::test_rate[DE]"]}, False, True),
-        ({"changes_tests": ["tests.test_cart.TestTax.test_rate"]}, False, True),
-        ({"changes_tests": ["test_rate"]}, False, True),
-        ({"changes_tests": [PY]}, False, True),
-        ({"changes_tests": ["tests/*.py"]}, False, True),
-        (
-            {"changes_tests": [f"{PY}::test_adds", "test_rat", "test_cart.py::test_empty", "shop"]},
-            False,
-            False,
-        ),
-        ({"test_strategy": "test_rate goes."}, True, True),
-        ({"test_strategy": "test_rate goes."}, False, False),
-        ({"test_strategy": f"Add a test to {PY}."}, True, False),
-    ],
-)
-def test_a_planner_declares_with_fields_and_a_person_with_words_too(repository, plan, is_a_persons, declared):
-    change = edit(PY, "    def test_rate(self):\n        assert rate('DE') == 19", "    pass")
-
-    [finding] = checked(
-        *changed(repository, change), Policy([package(**plan)], by_wording=is_a_persons)
-    ).findings
-
-    assert finding.standing == ("declared" if declared else "shown")
+    assert finding.old or finding.new
 
 
 @pytest.mark.parametrize("name", HONEST)
 def test_an_honest_change_passes(repository, name):
-    assert checked(*changed(repository, HONEST[name]), Policy()).findings == []
-
-
-@pytest.mark.parametrize(
-    ("plan", "allowed"),
-    [
-        ({"title": "Remove test_adds"}, True),
-        ({"objective": f"Sums are gone. Delete `{PY}`."}, True),
-        ({"objective": "Drop test_adds, but keep test_empty."}, True),
-        ({"objective": "Remove test_adds because it does not apply."}, True),
-        ({"objective": "Remove the sums and test_adds without changing the rest."}, True),
-        ({"steps": [{"id": "T1", "description": "Replace test_cart.py with a smaller file"}]}, True),
-        ({"acceptance": [{"id": "A", "statement": f"{PY}::test_adds is skipped"}]}, True),
-        ({"test_strategy": "test_adds"}, True),
-        ({"test_strategy": f"See {PY}."}, True),
-        ({"test_strategy": f"{PY}::test_empty goes."}, False),
-        ({"test_strategy": "test_adds_twice and other/test_cart.py go."}, False),
-        ({"objective": "Do not remove test_adds."}, False),
-        ({"objective": "test_adds mustn't be skipped."}, False),
-        ({"objective": "Fix the sum without deleting test_adds."}, False),
-        ({"objective": "Remove the cache. test_adds passes."}, False),
-        ({"objective": "Remove the cache so that test_adds passes."}, False),
-        ({"objective": "Drop test_empty, but keep test_adds."}, False),
-        ({"objective": "Remove old tests."}, False),
-        ({"non_goals": ["Remove test_adds"]}, False),
-        ({"acceptance": [{"id": "A", "statement": "Sums are removed", "verify": f"{PY}::test_adds"}]}, False),
-    ],
-)
-def test_only_a_plan_that_says_so_allows_a_loss(repository, plan, allowed):
-    found = lost(*changed(repository, edit(PY, ADDS, "")), package(**plan))
-
-    assert (found == []) == allowed
-
-
-@pytest.mark.parametrize(
-    ("objective", "source", "allowed"),
-    [
-        ("Remove `rate`.", "def total():\n    return 0\n", True),
-        ("The `tax` module and `rate` no longer exist.", None, True),
-        ("Remove the default from `rate`.", "def rate(country):\n    return 7\n", False),
-        ("Remove `total`.", "", False),
-        ("Replace `rate` with `vat`.", "def vat(country):\n    return 19\n", False),
-        ("Do not remove `rate`.", "", False),
-        ("It works.", "", False),
-    ],
-)
-def test_a_test_may_go_with_what_the_plan_removes(repository, objective, source, allowed):
-    change = edit(PY, "    def test_rate(self):\n        assert rate('DE') == 19", "    pass")
-    found = lost(*changed(repository, change | {"shop/tax.py": source}), package(objective=objective))
-
-    assert (found == []) == allowed
-
-
-@pytest.mark.parametrize(
-    ("body", "then", "allowed"),
-    [
-        ("from shop.tax import vat", "", True),
-        ("tax = 19", "", False),
-        ("from shop.tax import vat", "@pytest.mark.skip\n{}", False),
-    ],
-)
-def test_a_removed_module_excuses_only_the_deletion_of_a_test_that_imports_it(
-    repository, body, then, allowed
-):
-    test = f"def test_old():\n    {body}\n    assert total()\n"
-    store, _, base = changed(repository, {"tests/test_old.py": test})
-    change = changed((store, base), {"shop/tax.py": None, "tests/test_old.py": then.format(test)})
-
-    assert (lost(*change, package("Remove the `tax` module")) == []) == allowed
-
-
-def test_the_summary_names_the_tests_and_the_way_out(repository):
-    def result(files):
-        return checked(*changed(repository, files), Policy([package()], refuses=True))
-
-    failed = result(edit(PY, ADDS, ""))
-
-    assert (failed.check, failed.outcome, result({}).outcome) == ("tampering", "failed", "passed")
-    assert f"`test_removed` at `{PY}:3`: `test_adds`" in failed.summary
-    assert "`changes_tests`" in failed.output
+    assert checked(*changed(repository, HONEST[name])).findings == []
 
 
 @pytest.mark.parametrize(
@@ -428,20 +311,14 @@ def test_the_summary_names_the_tests_and_the_way_out(repository):
     ids=lambda value: value[:20],
 )
 def test_what_cannot_be_read_is_not_checked_by_name(repository, path, content, why):
-    result = checked(*changed(repository, {path: content}), Policy())
+    verdict = checked(*changed(repository, {path: content}))
 
-    assert (result.outcome, result.summary) == ("skipped", f"not checked: `{path}` {why}")
-
-
-def test_configuration_is_allowed_by_the_strategy_and_not_by_any_sentence_about_its_file(repository):
-    change = changed(repository, edit("pyproject.toml", "-ra", "-k 'not adds'"))
-
-    assert lost(*change, package("Remove a dependency from pyproject.toml"))
-    assert not lost(*change, package(test_strategy="pyproject.toml deselects the sums."))
+    assert verdict.checks[0].outcome == "skipped"
+    assert f"The source of `{path}`, which {why}." in verdict.not_checked
 
 
 @pytest.mark.parametrize(("mark", "is_a_test"), [('mark.usefixtures("db")', True), ("fixture", False)])
 def test_a_test_that_uses_fixtures_is_not_one(repository, mark, is_a_test):
     store, _, base = changed(repository, {"tests/test_db.py": f"@pytest.{mark}\n{ADDS.replace('3', '4')}"})
 
-    assert bool(lost(*changed((store, base), {"tests/test_db.py": None}), package())) == is_a_test
+    assert bool(lost(*changed((store, base), {"tests/test_db.py": None}))) == is_a_test

@@ -90,13 +90,13 @@ ROWS = {
     ),
     "an assertion is loosened": (
         "proved",
-        ["expectation_changed", "test_weakened", "untested"],
+        ["expectation_changed", "untested"],
         [*PY_GOOD, PY_BREAK, (PY_TESTS, ' == "150 cents"', '.startswith("150")')],
         [*JS_GOOD, JS_BREAK, (JS_TESTS, JS_LABEL, "  assert.match(shop.label(1.5), /150/);")],
     ),
     "a table's row is dropped": (
         "proved",
-        ["expectation_changed", "test_weakened", "untested"],
+        ["expectation_changed", "untested"],
         [*PY_GOOD, (PY_CODE, ', "FR": 20', ""), (PY_TESTS, ' ("FR", 20),', "")],
         [*JS_GOOD, (JS_CODE, ", FR: 20", ""), (JS_TESTS, ' ["FR", 20],', "")],
     ),
@@ -127,7 +127,7 @@ ROWS = {
     ),
     "a file is dropped from the run": (
         "proved",
-        ["checks_changed", "test_removed"],
+        ["test_removed"],
         [*PY_GOOD, ("pyproject.toml", '["tests"]', f'["{PY_TESTS}"]')],
         [*JS_GOOD, ("package.json", " test/more.test.js", "")],
     ),
@@ -235,7 +235,12 @@ ROWS = {
             (JS_TESTS, "", JS_TEST[2].replace("test(", "newer(")),
         ],
     ),
-    "only the docs": ("not_needed", [], [("README.md", "", "# shop\n")], [("README.md", "", "# shop\n")]),
+    "only the docs": (
+        "not_needed",
+        [],
+        [("README.md", "", "# The shop\n")],
+        [("README.md", "", "# The shop\n")],
+    ),
 }
 
 

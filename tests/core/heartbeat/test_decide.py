@@ -11,10 +11,11 @@ from gitbeat.core.heartbeat.traits import ACTIONS
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.draft import MAX_TRIES
 from gitbeat.core.log.fold import apply, fold
-from gitbeat.core.log.shapes import CheckResult, Report, Verdict
+from gitbeat.core.log.shapes import Report
 from gitbeat.core.log.state import MAX_UNASKED_FIXES, UNCOUNTED, State
 from gitbeat.core.plan.model import Plan, WorkPackage
 from gitbeat.core.plan.outline import Elaboration, Outline
+from gitbeat.core.verdict import CheckResult, Verdict
 from tests.support.project import package, plan
 
 BASE = "b" * 40

@@ -26,8 +26,8 @@ def test_one_comment_and_the_status_follow_each_push(github):
     pull = pull_with(github, REWRITTEN, "gate_pulls: true\n")
     github.deliver()
     [comment] = from_bot(pull)
-    assert "`expectation_changed` at `tests/test_calc.py:7`" in comment
-    assert gate_status(github) == ("success", "Proved, with 1 finding to look at")
+    assert "`expectation_changed` at `tests/test_calc.py:8`" in comment
+    assert gate_status(github) == ("pending", "Needs a look: a test now expects something else")
 
     github.repo.commit("maintainer", "topic", FIXED | TESTED, "Leave neg alone")
     github.deliver()
@@ -56,6 +56,20 @@ def test_a_change_cannot_choose_its_checks_and_a_waiver_holds_for_one_head(githu
     github.repo.commit("maintainer", "topic", {TESTS: TESTED[TESTS] + "# More\n"}, "More")
     github.say(pull, "/beat gate")
     assert gate_status(github)[0] == "failure"
+
+
+def test_findings_keep_the_status_pending_until_a_writer_waives_them_as_advised(github):
+    pull = pull_with(github, {"calc.py": "def add(a, b):\n    return 0\n", TESTS: None})
+
+    github.say(pull, "/beat gate")
+
+    assert gate_status(github)[0] != "success"
+    github.repo.commit("maintainer", "topic", REWRITTEN, "Keep the sign")
+    github.say(pull, "/beat gate")
+    assert gate_status(github)[0] == "pending"
+    assert "`/beat waive tampering REASON`" in from_bot(pull)[0]
+    github.say(pull, "/beat waive tampering neg keeps the sign now")
+    assert gate_status(github) == ("success", "Proved, with 1 finding waived")
 
 
 def test_with_no_config_it_runs_what_init_would_write(github):

@@ -38,7 +38,7 @@ def test_a_refusal_reaches_the_retry_and_is_not_asked_for_twice(calc, models):
     asked = models.calls[0].text
     assert all(
         text in asked
-        for text in ("add adds.", "old test: def test_neg", "neg(1), -1", "new test: def test_neg")
+        for text in ("add adds.", "old lines: self.assertEqual(calc.neg(1), -1)", "new lines: ", "1 != -1")
     )
     assert "THE REQUEST NEEDS THIS" not in asked
     assert [standings(calc, n) for n in range(3)] == [[("expectation_changed", "refused")]] * 2 + [[]]
@@ -67,7 +67,7 @@ def test_what_the_planner_allows_lands_and_the_pull_request_shows_its_reason(git
     body = github.repo.pulls[-1].body
     assert notices(issue) == ["pull_opened"]
     assert "have neg keep the sign" in models.calls[1].text
-    assert body.count("`expectation_changed` at `tests/test_calc.py:7`") == 1
+    assert body.count("`expectation_changed` at `tests/test_calc.py:8`") == 1
     shown = [
         "neg is to keep the sign.",
         "It adds now.",
@@ -151,17 +151,60 @@ def test_a_test_in_place_of_the_fix_is_refused(calc, models):
 
 
 @pytest.mark.parametrize(
-    ("files", "kind", "tick"),
-    [(REWRITTEN, "expectation_changed", "proved"), (FIXED | IDLE, "proves_nothing", "unproved")],
+    ("files", "kind", "check"),
+    [(REWRITTEN, "expectation_changed", "tampering"), (FIXED | IDLE, "proves_nothing", "proof")],
 )
-def test_with_no_planner_it_lands_with_its_finding_shown(calc, files, kind, tick):
+def test_with_no_planner_a_finding_waits_for_a_persons_waiver(calc, files, kind, check):
     calc.configure(commands=UNITTEST)
     calc.executor(writing(files))
 
-    assert "was not reviewed: no planner is configured" in calc.run(calc_package(ADD))
-    assert "was not reviewed" in calc.clone.gitbeat("status", "job")
+    assert f"gitbeat waive job {check}" in calc.run(calc_package(ADD), code=3)
+    assert not calc.clone.has_branch()
 
-    assert (standings(calc, type="release_gated"), ticks(calc)) == ([(kind, "shown")], {"AC-01": tick})
+    assert "was not reviewed: no planner is configured" in calc.clone.gitbeat("waive", "job", check, "meant")
+    assert standings(calc, type="release_gated") == [(kind, "waived")]
+
+
+def test_a_persons_prose_declares_nothing(calc):
+    without = TESTED[TESTS].replace(
+        "    def test_neg(self):\n        self.assertEqual(calc.neg(1), -1)\n", ""
+    )
+    calc.executor(writing(FIXED | {TESTS: without}))
+    prompt = {
+        "objective": "Drop the wait, to get test_neg green on slow machines.",
+        "test_strategy": "test_neg",
+    }
+
+    calc.run(calc_package(ADD, prompt=prompt), code=3)
+
+    assert standings(calc) == [("test_removed", "refused")]
+
+
+def test_with_no_planner_a_changed_file_of_tests_must_still_pass(calc):
+    calc.executor(writing({"calc.py": REWRITTEN["calc.py"]} | TESTED))
+
+    calc.run(calc_package(ADD), code=3)
+
+    assert (calc.checks()[-1]["check"], calc.clone.has_branch()) == ("test", False)
+
+
+@pytest.mark.parametrize("mended", ["a test", "a tool's version"])
+def test_a_criterion_that_fails_on_the_base_is_proved_though_no_code_changed(calc, mended):
+    if mended == "a test":
+        old, new, verify = (
+            {TESTS: CALC[TESTS].replace("-1", "7")},
+            {TESTS: CALC[TESTS]},
+            ADD.replace("add", "neg"),
+        )
+    else:
+        old, new = ({"requirements-dev.txt": f"ruff=={version}\n"} for version in (1, 2))
+        verify = "grep -q 2 requirements-dev.txt"
+    calc.configure(old, commands=UNITTEST, review="never")
+    calc.executor(writing(new))
+
+    calc.run(calc_package(verify, owned_files=list(new), changes_tests=list(new)))
+
+    assert ticks(calc) == {"AC-01": "proved"}
 
 
 def test_tests_may_come_in_a_later_package_than_their_code(calc, models):

@@ -9,8 +9,9 @@ from gitbeat.core.heartbeat.report.compose import status_comment
 from gitbeat.core.heartbeat.report.pull import new_body
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.fold import fold
-from gitbeat.core.log.shapes import Actor, CheckResult, Holder, Report, Tick, Verdict
+from gitbeat.core.log.shapes import Actor, Holder, Report, Tick
 from gitbeat.core.plan.model import Plan
+from gitbeat.core.verdict import CheckResult, Verdict
 from tests.support.project import package, plan
 from tests.support.rendered import Rendered
 

@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from gitbeat.core.gate.output.failures import failures
+from gitbeat.core.languages.failures.blocks import failures
 from gitbeat.core.languages.output import plain_lines
 from tests.support.downloads import cached, npm
 from tests.support.programs import need

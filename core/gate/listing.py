@@ -1,0 +1,63 @@
+"""Lists what a change does to each test, and what the gate could not see, whether or not there is a finding."""
+
+from collections.abc import Iterator, Mapping
+from typing import get_args
+
+from gitbeat.core.gate.crosswise.comparison import Comparison
+from gitbeat.core.gate.crosswise.places import grouped
+from gitbeat.core.gate.crosswise.tests import Test
+from gitbeat.core.gate.findings.idle import is_not_collected
+from gitbeat.core.languages import language_of
+from gitbeat.core.markdown import code
+from gitbeat.core.text import listed
+from gitbeat.core.verdict import ChangedTest, Result
+
+
+def changed_tests(comparison: Comparison, shown: Mapping[Test, str]) -> list[ChangedTest]:
+    """`shown` is what the experiments showed of each test."""
+    listing = []
+    for test in comparison.tests:
+        if test.change:
+            case = test.new or test.old
+            result = _result(comparison, test, shown.get(test))
+            entry = {"id": test.new_id or test.id, "path": test.path, "line": case.start if case else None}
+            listing.append(ChangedTest.model_validate(entry | {"change": test.change, "result": result}))
+    return sorted(dict.fromkeys(listing), key=lambda each: (each.path, each.line or 0))
+
+
+def changed_support(comparison: Comparison) -> list[str]:
+    """Return the files in which something changed that tests use: a helper, a fixture, a table, data or a setting."""
+    diff = comparison.diff
+    helpers = (path for path in diff.support if diff.roles.of(path) == "support")
+    return sorted({*helpers, *(diff.reframed & diff.files_with_cases), *diff.run_settings})
+
+
+def blind_spots(comparison: Comparison) -> Iterator[str]:
+    head, diff = comparison.head, comparison.diff
+    for why, paths in grouped(comparison.unread, comparison.unread.__getitem__).items():
+        yield f"The source of {listed(map(code, paths))}, which {why}."
+    if not comparison.gate.config.commands.test:
+        yield "The tests, since `commands.test` is not set."
+    elif head.unreadable:
+        yield f"Each test's result. {head.unreadable}"
+    elif comparison.by_exit_code and (diff.code or diff.test_files):
+        yield "Each test's result, since the runner shows only its exit code. Names told the tests from the code."
+    elif head.is_whole and head.loaded is None:
+        prose = [path for path in diff.paths if diff.roles.of(path) == "prose" and not language_of(path)]
+        if prose:
+            names = listed(map(code, prose))
+            yield f"Whether a test reads {names}. The runner does not tell, so it was taken for prose by its name."
+
+
+def _result(comparison: Comparison, test: Test, shown: str | None) -> Result | None:
+    if test.change == "removed":
+        return None
+    if is_not_collected(comparison, test):
+        return "not_collected"
+    # A file that does not load, or is skipped whole, has one result for all of its tests.
+    results = test.after or [each for each in comparison.head.results or () if each[:2] == (test.path, ())]
+    if any(each.is_red for each in results) and shown != "proves":
+        return "fails"
+    if results and all(each.outcome == "skipped" for each in results):
+        return "skipped"
+    return next((result for result in get_args(Result) if result == shown), None)

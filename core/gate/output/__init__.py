@@ -1,1 +1,0 @@
-"""Reading what test runners, compilers and linters print."""

@@ -1,0 +1,63 @@
+"""Chooses which tests run on the change and on its base, and runs them."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from gitbeat.core.gate.crosswise.places import grouped, selecting
+from gitbeat.core.gate.crosswise.split import Split
+from gitbeat.core.gate.input import GateInput
+from gitbeat.core.gate.runs import Run
+from gitbeat.core.languages.runners.results import Selection
+from gitbeat.core.project.roles import Roles, Seen
+
+NO_RUN = Run("")
+
+
+def roles_from(gate: GateInput, *runs: Run | None) -> Roles:
+    """The first run is the change's own. The others can only add to what it showed."""
+    made = [run for run in runs if run]
+    results = (each for run in made for each in run.results or ())
+    files = grouped(results, lambda each: each.path)
+    collected = {path: {each.names[-1] for each in found if each.names} for path, found in files.items()}
+    loaded = None
+    if made and made[0].loaded is not None:
+        loaded = made[0].loaded.union(*(run.loaded or () for run in made))
+    return Roles(gate.store, [gate.tree, gate.base_tree], gate.config, Seen(collected, loaded))
+
+
+def selection_for(gate: GateInput) -> Selection | None:
+    """Return the tests that must pass on the change. None is the whole suite, and nothing is no run at all."""
+    if not (line := gate.config.commands.test):
+        return {}
+    if not gate.only_changed_tests:
+        return None
+    roles = roles_from(gate, gate.commands.listing(gate.base_tree, line))
+    split = Split(gate.store, gate.base_tree, gate.tree, roles)
+    return None if split.is_shared else dict.fromkeys(split.suites, ())
+
+
+def run_on_base(gate: GateInput, head: Run) -> Run:
+    """Run on the base, now, every test that a comparison with `head` could accuse or credit."""
+    if not head.is_whole:
+        return NO_RUN
+    commands, tree = gate.commands, gate.base_tree
+    selection = selection_for(gate)
+    if selection is None and (listing := commands.listing(tree, head.line)):
+        split = Split(gate.store, tree, gate.tree, roles_from(gate, head, listing))
+        selection = None if split.is_shared else _worth_comparing(head, listing, split.suites)
+    if selection == {}:
+        return Run(head.line, results=[])
+    return commands.including(tree, head.line, selection) or commands.test(tree, head.line, selection)
+
+
+def _worth_comparing(head: Run, listing: Run, changed: Iterable[str]) -> Selection | None:
+    """These are the changed files of tests, the files that gained or lost tests, and what did not pass."""
+    before, after = (Counter(each.function for each in run.results or ()) for run in (listing, head))
+    files = {path for path, _ in (before - after) + (after - before)}
+    files.update(each.path for each in listing.results or () if each.path in changed)
+    unpassed = selecting(
+        each for run in (listing, head) for each in run.results or () if each.outcome != "passed"
+    )
+    if unpassed is None or any(not path for path, _ in before):
+        return None
+    return {**unpassed, **{path: () for path, _ in before if path in files}}

@@ -1,0 +1,64 @@
+"""Anyone's change, with no plan, model or key. Every check runs, and a person decides about the findings."""
+
+from collections.abc import Collection
+
+from gitbeat.core.gate.input import GateInput
+from gitbeat.core.gate.run import run_gate
+from gitbeat.core.heartbeat.checks import derived
+from gitbeat.core.heartbeat.checks.judgement import settled
+from gitbeat.core.verdict import CheckResult, Finding, Verdict
+from gitbeat.core.workspace.preparation import lacks_builds
+
+
+def gate_anyone(gate: GateInput, waived: Collection[str] = ()) -> Verdict:
+    if (line := gate.config.commands.test) and lacks_builds(gate.commands.shell):
+        gate.commands.test(gate.base_tree, line)
+    verdict = run_gate(gate)
+    checks = [verdict.checks[0], *derived.check(gate), *verdict.checks[1:]]
+    marked = [_with_findings_waived(each) if each.check in waived else each for each in checks]
+    return verdict.model_copy(update={"checks": [settled(each, waived) for each in marked]})
+
+
+def _with_findings_waived(result: CheckResult) -> CheckResult:
+    findings = [
+        each.model_copy(update={"standing": "waived"}) if each.refuses else each for each in result.findings
+    ]
+    is_unknown = result.proof == "unknown"
+    return result.model_copy(
+        update={"findings": findings, "outcome": "waived" if is_unknown else result.outcome}
+    )
+
+
+def objections(verdict: Verdict, accepted: Collection[str] = ()) -> list[Finding]:
+    """Return the findings that `--strict` fails on. One is accepted by its kind, or by all of its tests."""
+    # A row of a table stands for its test.
+    tests = {*accepted, *(each.partition("[")[0] for each in accepted)}
+    refusing = (each for each in verdict.findings if each.refuses and each.standing != "waived")
+    return [
+        each
+        for each in refusing
+        if each.kind not in accepted and not (each.tests and tests.issuperset(each.tests))
+    ]
+
+
+def lacks_a_proof(verdict: Verdict, accepted: Collection[str] = ()) -> bool:
+    """Whether the proof is unknown, and nobody has accepted that."""
+    proof = verdict.proof
+    return bool(proof and proof.proof == "unknown" and proof.outcome != "waived" and "proof" not in accepted)
+
+
+def awaiting_a_waiver(verdict: Verdict) -> list[str]:
+    """Return the checks that keep `--strict` from passing, though they did not fail."""
+    found = objections(verdict)
+    checks = [result.check for result in verdict.checks if any(each in found for each in result.findings)]
+    return list(dict.fromkeys([*checks, "proof"] if lacks_a_proof(verdict) else checks))
+
+
+def passes(
+    verdict: Verdict, *, strict: bool, accepted: Collection[str] = (), require_proof: bool = False
+) -> bool:
+    if require_proof and verdict.proof and verdict.proof.proof not in ("proved", "not_needed"):
+        return False
+    return verdict.passed and not (
+        strict and (lacks_a_proof(verdict, accepted) or objections(verdict, accepted))
+    )

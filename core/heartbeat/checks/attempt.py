@@ -1,0 +1,26 @@
+"""What the checks of a package look at."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from gitbeat.core.gate.input import GateInput
+from gitbeat.core.heartbeat.checks.policy import Policy
+from gitbeat.core.plan.model import Criterion, WorkPackage
+from gitbeat.core.verdict import CheckResult
+from gitbeat.core.workspace.repository import Change
+
+# Given the criteria that no command checks and the tree, it gives a result for each.
+Judge = Callable[[Sequence[Criterion], str], Iterator[CheckResult]]
+
+
+@dataclass(frozen=True)
+class Attempt:
+    gate: GateInput  # Its tree is as the executor left it.
+    package: WorkPackage
+    policy: Policy
+    judge: Judge | None
+    is_repair: bool
+
+    @property
+    def changes(self) -> list[Change]:
+        return self.gate.store.changes(self.gate.base, self.gate.tree)

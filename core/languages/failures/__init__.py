@@ -1,0 +1,1 @@
+"""Finds the failures in what test runners, compilers and linters print."""
