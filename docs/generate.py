@@ -9,7 +9,7 @@ import click
 from gitbeat.bot.cli.main import main
 from gitbeat.bot.settings import Settings
 from gitbeat.core.config import Config
-from gitbeat.core.gate.run import CHECKS
+from gitbeat.core.heartbeat.checks.package import CHECKS
 from gitbeat.core.heartbeat.commands.verbs import SECTIONS, THREAD
 from gitbeat.core.heartbeat.decide import TABLE
 from gitbeat.core.plan.model import Plan
