@@ -3,12 +3,15 @@
 import logging
 import re
 import time
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property, partial
 from urllib.parse import quote
 
+from github.GithubObject import NotSet
 from github.Issue import Issue
 from github.IssueComment import IssueComment
+from github.PullRequest import PullRequest
 from github.PullRequestComment import PullRequestComment
 
 from gitbeat.bot.github import threads
@@ -184,22 +187,34 @@ class GitHubForge(Checks):
             lambda: list(self._repo.get_pulls(state="all", head=head)),
             needs="Pull requests: read",
         )
-        return threads.as_pull(pulls[0]) if pulls else None
+        return _as_pull(pulls[0]) if pulls else None
 
-    def open_pull(self, branch: str, base: str, title: str, body: str) -> Pull:
+    def open_pull(self, branch: str, base: str, title: str, body: str, *, draft: bool = False) -> Pull:
         try:
             pull = self._api.call(
                 "open the pull request",
-                lambda: self._repo.create_pull(base, branch, title=title, body=body),
+                lambda: self._repo.create_pull(base, branch, title=title, body=body, draft=draft or NotSet),
                 needs="Pull requests: write",
                 repeatable=False,
             )
         except Refused as refusal:
+            if draft and refusal.status == 422 and "draft" in str(refusal).lower():
+                return self.open_pull(branch, base, title, body)
             if refusal.status not in (403, 404):
                 raise
             link = f"{self._about_itself()['html_url']}/compare/{quote(base)}...{quote(branch)}?expand=1"
             raise Refused(f"{refusal} Or open it yourself: {link}", refusal.status) from None
-        return threads.as_pull(pull)
+        return _as_pull(pull)
+
+    def set_draft(self, number: int, *, draft: bool) -> None:
+        def change() -> None:
+            # Each try reads the state anew, since one whose answer was lost may have landed.
+            pull = self._repo.get_pull(number).complete()
+            if _as_pull(pull).draft != draft:
+                (pull.convert_to_draft if draft else pull.mark_ready_for_review)()
+
+        what = f"make #{number} a draft" if draft else f"mark #{number} ready for review"
+        self._api.call(what, change, needs="Pull requests: write")
 
     def edit_pull(self, number: int, body: str) -> None:
         self._api.call(
@@ -222,6 +237,19 @@ class GitHubForge(Checks):
             needs="Pull requests: write",
             repeatable=False,
         )
+
+    def comment_on_line(self, number: int, commit: str, path: str, line: int | None, body: str) -> None:
+        create = partial(self._repo.get_pull(number).create_review_comment, body, commit, path)
+        send = partial(self._api.call, f"comment on {path}", needs="Pull requests: write", repeatable=False)
+        if line is not None:
+            try:
+                send(lambda: create(line=line, side="RIGHT"))
+                return
+            except Refused as refusal:
+                # GitHub's words for a line outside the diff vary. Any other 422 comes again for the file.
+                if refusal.status != 422:
+                    raise
+        send(lambda: create(subject_type="file"))
 
     def open_issue(self, title: str, body: str) -> int:
         return self._api.call(
@@ -290,6 +318,7 @@ class GitHubForge(Checks):
             threads.is_labelled(issue),
             pull and pull.review_comments,
             pull and threads.listed(pull).get("mergeable"),
+            pull and threads.listed(pull).get("draft"),
         )
         if self._threads.get(number, (None,))[0] != version:
             later = [
@@ -297,12 +326,16 @@ class GitHubForge(Checks):
                 for each in (issue.get_comments() if issue.comments else ())
             ]
             later += threads.reviews(pull) if pull else threads.labellings(issue)
-            thread = threads.as_thread(number, issue, later, pull)
+            thread = replace(threads.as_thread(number, issue, later), pull=_as_pull(pull) if pull else None)
             self._threads[number] = (version, thread)
             for each in thread.remarks:
                 mark = (each.updated, each.id)
                 self._latest[each.author] = max(mark, self._latest.get(each.author, mark))
         return self._threads[number][1]
+
+
+def _as_pull(pull: PullRequest) -> Pull:
+    return replace(threads.as_pull(pull), draft=bool(threads.listed(pull).get("draft")))
 
 
 def _number(url: str) -> int:

@@ -69,6 +69,7 @@ class Pull:
     merged: bool
     from_fork: bool
     conflicts: bool = False  # with its base, once GitHub has worked that out
+    draft: bool = False
 
 
 @dataclass(frozen=True)
@@ -134,7 +135,11 @@ class Forge(Protocol):
 
     def find_pull(self, branch: str) -> Pull | None: ...
 
-    def open_pull(self, branch: str, base: str, title: str, body: str) -> Pull: ...
+    def open_pull(self, branch: str, base: str, title: str, body: str, *, draft: bool = False) -> Pull:
+        """Where the repository has no drafts, it opens an ordinary pull request."""
+
+    def set_draft(self, number: int, *, draft: bool) -> None:
+        """Does nothing if the pull request already is so."""
 
     def edit_pull(self, number: int, body: str) -> None: ...
 
@@ -142,6 +147,9 @@ class Forge(Protocol):
 
     def reply(self, number: int, inline: int, body: str) -> None:
         """Never repeated by itself."""
+
+    def comment_on_line(self, number: int, commit: str, path: str, line: int | None, body: str) -> None:
+        """On the whole file if the diff lacks that line, and refused if it lacks the file. Never repeated by itself."""
 
     def open_issue(self, title: str, body: str) -> int:
         """Never repeated by itself."""

@@ -23,7 +23,7 @@ PATHS = re.compile(
 )
 EVENTS = re.compile(
     r"issues-|issue-comment-|push$|status$|(check-run|check-suite)-completed$|workflow-run-"
-    r"|pull-request-(opened|closed|reopened|edited|labeled|synchronize)$"
+    r"|pull-request-(opened|closed|reopened|edited|labeled|synchronize|converted-to-draft|ready-for-review)$"
     r"|pull-request-review-(requested|submitted|comment-created)$"
 )
 

@@ -11,6 +11,8 @@ from tests.standins.github.refusal import Refusal, invalid
 from tests.standins.github.reviews import Review, ReviewComment
 
 CLOSES = re.compile(r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+([\w.-]+/[\w.-]+)?#(\d+)\b", re.I)
+HUNK = re.compile(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.M)
+NO_DRAFTS = "Draft pull requests are not supported in this repository."
 
 
 def check_branches(repo, head_repo, head, base):
@@ -28,9 +30,16 @@ def check_branches(repo, head_repo, head, base):
         raise invalid("PullRequest", "custom", message=f"No commits between {base} and {head}")
 
 
+def _misplaced(field, problem):
+    field = f"pull_request_review_thread.{field}"
+    return invalid("PullRequestReviewComment", "custom", field=field, message=f"{field} {problem}")
+
+
 class Pull(Issue, demo.Pull):
     def __init__(self, repo, author, title, body, head, base, draft=False, fork=None):
         check_branches(repo, fork or repo, head, base)
+        if draft and not repo.allows_drafts:
+            raise invalid("PullRequest", "custom", message=NO_DRAFTS)
         super().__init__(repo, author, title, body, head, base)
         self.head_repo, self.draft = fork or repo, draft
         self.pull_url = f"{repo.url}/pulls/{self.number}"
@@ -90,6 +99,53 @@ class Pull(Issue, demo.Pull):
                 self.requested_reviewers.remove(author)
             review.submit()
             return review
+
+    def comment_on_line(self, author, commit, path, line, body):
+        """With no line, it is on the whole file. Unlike `review`, it holds the comment to the diff."""
+        with self.repo.hub.lock:
+            base, head = self.tips()
+            if commit not in self.repo.git("rev-list", f"{base}..{head}", "--").split():
+                raise _misplaced("commit_id", "is not part of the pull request")
+            lines = self._lines_in_diff(f"{base}...{commit}", path)
+            if lines is None:
+                raise _misplaced("path", "could not be resolved")
+            if line is not None and line not in lines:
+                raise _misplaced("line", "must be part of the diff")
+            # GitHub wraps a lone comment in a review of its own.
+            review = Review(self, author, "commented", None)
+            review.commit = commit
+            review.comments.append(ReviewComment(review, path, line, body))
+            review.submit()
+            return review.comments[0]
+
+    def _lines_in_diff(self, commits, path):
+        """The new side's lines in a file's hunks, or None if the diff lacks the file."""
+        fields = iter(
+            self.repo.git("diff", "--find-renames", "--name-status", "-z", commits).split("\0")[:-1]
+        )
+        for status in fields:
+            names = [next(fields) for _ in range(2 if status.startswith("R") else 1)]
+            if names[-1] == path:
+                patch = self.repo.git(
+                    "--literal-pathspecs", "diff", "--find-renames", "-U3", commits, "--", *names
+                )
+                return {
+                    int(start) + step
+                    for start, count in HUNK.findall(patch)
+                    for step in range(int(count or 1))
+                }
+        return None
+
+    def set_draft(self, actor, draft):
+        with self.repo.hub.lock:
+            if self.closed_at:
+                raise Refusal(422, "The pull request is closed.")
+            if draft and not self.repo.allows_drafts:
+                raise Refusal(422, NO_DRAFTS)
+            if draft != self.draft:
+                self.draft = draft
+                self.touch()
+                self.announce("converted_to_draft" if draft else "ready_for_review", actor)
 
     def request_reviewers(self, actor, logins):
         repo = self.repo

@@ -36,6 +36,7 @@ class Repo(demo.Repo, Storage):
         self.pushers = {}
         self.forbidden_refs = []
         self.actions_may_open_pulls = True
+        self.allows_drafts = True
         self.label_ids = {}
         self.hooks = []
         self.lfs = {}  # content by its id

@@ -38,6 +38,12 @@ def comment(subject):
         **dict.fromkeys(("commit_id", "original_commit_id"), subject.commit),
         **dict.fromkeys(("line", "position"), subject.line),
         **dict.fromkeys(("original_line", "original_position"), subject.original_line),
+        # GitHub's schemas want numbers here, even of a comment on a whole file.
+        **(
+            dict.fromkeys(("line", "position", "original_line", "original_position"), 1)
+            if subject.on_file
+            else {}
+        ),
         "url": url,
         "html_url": html_url,
         "pull_request_url": subject.pull.pull_url,
@@ -45,7 +51,7 @@ def comment(subject):
         "pull_request_review_id": subject.review.id,
         "path": subject.path,
         "side": "RIGHT",
-        "subject_type": "line",
+        "subject_type": "file" if subject.on_file else "line",
         "diff_hunk": subject.hunk,
         "reactions": payloads.tally(subject, url),
     }

@@ -43,6 +43,7 @@ class ReviewComment(Post):
         super().__init__(review.repo, review.author, body)
         self.review, self.pull = review, review.pull
         self.path, self.original_line, self.first_line = path, line, first_line
+        self.on_file = line is None
         self.resolved = False  # of the thread that it begins
         # GitHub shows None once a push has made the comment outdated.
         self.line = parent.line if parent else line
@@ -67,6 +68,8 @@ class ReviewComment(Post):
 
     def _hunk(self):
         """The lines that lead up to the comment, which is where GitHub's hunk ends too."""
+        if self.on_file:
+            return ""
         blob = run_git(self.repo.path, "cat-file", "blob", f"{self.commit}:{self.path}", check=False)
         first = max(min(self.original_line - HUNK_LINES, (self.first_line or self.original_line) - 1), 0)
         lines = blob.decode(errors="replace").splitlines()[first : self.original_line]

@@ -21,6 +21,22 @@ def list_comments(repo, number):
     return api.comment_page(api.find_pull(repo, number).review_comments, review_payloads.comment)
 
 
+@repo_route(routes, "POST", "/pulls/<int:number>/comments")
+def create_comment(repo, number):
+    """Only the new side of the diff can be commented on here."""
+    pull, fields = api.find_pull(repo, number), api.body("body", "commit_id", "path")
+    on_file = fields.get("subject_type") == "file"
+    line = None if on_file else fields.get("line")
+    if not on_file and not isinstance(line, int):
+        raise invalid("PullRequestReviewComment", "missing_field", field="line")
+    if fields.get("side", "RIGHT") != "RIGHT":
+        raise invalid("PullRequestReviewComment", "invalid", field="side")
+    made = pull.comment_on_line(
+        g.hub.caller().login, fields["commit_id"], fields["path"], line, fields["body"]
+    )
+    return review_payloads.comment(made), 201
+
+
 @repo_route(routes, "GET", "/pulls/comments")
 def list_repo_comments(repo):
     return api.comment_page(repo.review_comments, review_payloads.comment)
