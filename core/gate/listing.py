@@ -22,6 +22,9 @@ def changed_tests(comparison: Comparison, shown: Mapping[Test, str]) -> list[Cha
             result = _result(comparison, test, shown.get(test))
             entry = {"id": test.new_id or test.id, "path": test.path, "line": case.start if case else None}
             listing.append(ChangedTest.model_validate(entry | {"change": test.change, "result": result}))
+        # That another test took over its work is only a judgement of likeness, so the reader sees it go.
+        if test.old and test.new and test.old.name != test.new.name and test.old.form != test.new.form:
+            listing.append(ChangedTest(id=test.id, path=test.old.path, line=test.old.start, change="removed"))
     return sorted(dict.fromkeys(listing), key=lambda each: (each.path, each.line or 0))
 
 

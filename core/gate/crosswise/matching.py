@@ -94,7 +94,7 @@ def is_another_test(old: Case, new: Case) -> bool:
 
 
 def holds(text: str, old: Case) -> bool:
-    """Whether a table, or several tests, have the old test's values and call something that it called."""
+    """Whether a table, or several tests, have the old test's values and call most of what it called."""
     said = re.sub(r"\bt\.(?:Error|Fatal)f?\(.*", "", old.body)  # a message is not a value
     literals = re.findall(r"""'[^'\n]*'|"[^"\n]*"|\b\d+\b|\b(?:[Tt]rue|[Ff]alse|None|null)\b""", said)
     values = {token for literal in literals for token in lexemes(literal)}
@@ -102,4 +102,4 @@ def holds(text: str, old: Case) -> bool:
     there = set(lexemes(text))
     if not values:
         return set(lexemes(said)) <= there
-    return values <= there and (not called or bool(called & there))
+    return values <= there and (not called or len(called & there) > len(called - there))

@@ -1,5 +1,7 @@
 """Every test that a change adds, edits or removes is listed, and a new one that can prove nothing is a finding."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.support.market import CART, NODE_MARKET, PRICE, PYTHON_MARKET, TEST_CART, TEST_PRICE
@@ -149,3 +151,27 @@ def test_what_there_was_no_time_for_is_named(judge):
 
     assert report["findings"] == []
     assert f"`{PRICE}:24`: the time that `untested_seconds` allows ran out." in report["not_checked"][-1]
+
+
+def _with_tests(text):
+    originals = PYTHON_MARKET.originals | PYTHON_MARKET.edited((TEST_PRICE, "", text))
+    return replace(PYTHON_MARKET, originals=originals)
+
+
+def test_a_deleted_test_is_not_taken_to_live_on_in_a_loop_that_shares_one_call(judge):
+    old = "\n\ndef test_mixed():\n    assert max(sorted([price.total([1])])) == 1\n"
+    loop = "\n\ndef test_each():\n    for paid in [1]:\n        assert price.total([paid]) == paid\n"
+    project = _with_tests(old + loop)
+    report = judge(project, (TEST_PRICE, old, ""), (TEST_PRICE, "paid in [1]", "paid in [1, 2]"))
+    assert "test_removed" in kinds(report)
+
+
+def test_a_test_that_a_table_took_in_is_listed_as_removed(judge):
+    old = "\n\ndef test_one():\n    assert price.total([7]) == 7\n"
+    loop = "\n\ndef test_each():\n    for paid in [1]:\n        assert price.total([paid]) == paid\n"
+    project = _with_tests(old + loop)
+    report = judge(project, (TEST_PRICE, old, ""), (TEST_PRICE, "paid in [1]", "paid in [1, 7]"))
+    assert not kinds(report)
+    assert [each["id"] for each in report["tests"] if each["change"] == "removed"] == [
+        f"{TEST_PRICE}::test_one"
+    ]
