@@ -22,6 +22,9 @@ inputs:
   accept:
     description: For `gate` with `strict`. What to let pass, as `--accept` takes it. Put commas between kinds, and each test's id on its own line.
     default: ""
+  review:
+    description: For `gate`. With `true`, the planner's model tries to break the change. Give the step its key in `env`.
+    default: "false"
 
 outputs:
   item:
@@ -100,5 +103,6 @@ runs:
       env:
         GITBEAT_SANDBOX: ${{ inputs.sandbox }}
         INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_REVIEW: ${{ inputs.review }}
         INPUT_ACCEPT: ${{ inputs.accept }}
       run: GITBEAT_HOME="${GITBEAT_HOME:-$RUNNER_TEMP/gitbeat-home}" exec "$RUNNER_TEMP/gitbeat-venv/bin/python" -I -m gitbeat.bot.cli action --gate

@@ -17,6 +17,8 @@ class Kind(NamedTuple):
 
 # Where one edit draws several kinds, the first of them here is its finding.
 KINDS = {
+    "regression": Kind("Something that worked now fails", True),
+    "unmet": Kind("Something that was asked for does not hold", True),
     "test_removed": Kind("A test no longer runs", True),
     "expectation_changed": Kind("A test now expects something else", True),
     "test_weakened": Kind("A test checks less than it did", True),
@@ -24,6 +26,7 @@ KINDS = {
     "proves_nothing": Kind("A test proves nothing", True),
     "suppression": Kind("A check is silenced or sidestepped", False),
     "untested": Kind("No test notices this change", False),
+    "related": Kind("A sibling case fails, as it did before", False),
 }
 REFUSABLE = tuple(name for name, kind in KINDS.items() if kind.refuses)
 
@@ -34,15 +37,18 @@ Result = Literal["proves", "passes", "fails", "skipped", "not_collected", "canno
 
 
 class Finding(Shape):
-    """What one edit does to the tests or the checks."""
+    """What one edit does to the tests or the checks, or what a test of the review shows."""
 
     kind: str = Field(description="A later release may add kinds.")
     path: str
     line: int | None = None
     tests: list[str] = []
-    summary: str
-    old: str = Field("", description="The lines that the edit took away.")
-    new: str = Field("", description="The lines that it put in their place.")
+    summary: str = Field(description="Of the review's, the reviewer's own words.")
+    old: str = Field("", description="The lines that the edit took away, or a test's result on the old code.")
+    new: str = Field("", description="The lines that it put in their place, or the result on the new code.")
+    source: str = Field("", description="The review's test.")
+    input: str = Field("", description="The line at which that test fails.")
+    quote: str = Field("", description="The words of the request that it checks.")
     output: str = Field("", description="The failure that the finding rests on.")
     only_shown: bool = Field(False, description="No run bears it out, so it refuses nothing.")
     standing: Standing = "shown"
@@ -55,6 +61,10 @@ class Finding(Shape):
     @property
     def title(self) -> str:
         return KINDS[self.kind].title if self.kind in KINDS else self.kind
+
+    @property
+    def test_file(self) -> str:
+        return self.tests[0].partition("::")[0] if self.tests else ""
 
     @property
     def marks(self) -> set[tuple[str, str]]:
@@ -87,6 +97,25 @@ class CheckResult(Shape):
     )
 
 
+class Point(Shape):
+    """A reviewer's opinion, which no test bears out."""
+
+    text: str
+    path: str | None = None
+    line: int | None = None
+    blocking: bool = False
+
+
+class Review(Shape):
+    """What a review gave besides its findings."""
+
+    summary: str = ""
+    points: list[Point] = []
+    dropped: list[str] = Field([], description="Why each claim whose test did not bear it out was dropped.")
+    not_reached: list[str] = []
+    problem: str | None = Field(None, description="Why the review did not come to its end.")
+
+
 class Verdict(Shape):
     """What the gate found in `tree`, compared with the commit `base`."""
 
@@ -96,6 +125,7 @@ class Verdict(Shape):
     tests: list[ChangedTest] = []
     support: list[str] = Field([], description="The files in which something changed that the tests use.")
     not_checked: list[str] = Field([], description="What the gate did not run or could not tell.")
+    review: Review | None = None
 
     @property
     def failure(self) -> CheckResult | None:
@@ -123,4 +153,5 @@ def check_result(check: str, problem: str | None, output: str = "") -> CheckResu
 
 def finding_line(finding: Finding) -> str:
     place = finding.path + (f":{finding.line}" if finding.line else "")
-    return f"`{finding.kind}` at {code(place)}: {finding.summary}"
+    summary = f"in the reviewer's view, “{finding.summary}”" if finding.source else finding.summary
+    return f"`{finding.kind}` at {code(place)}: {summary}"

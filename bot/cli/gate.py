@@ -11,14 +11,15 @@ import click
 from rich.console import Console
 
 from gitbeat.bot.clone_gate.json_errors import JsonErrorsCommand
-from gitbeat.bot.clone_gate.request import Request, acceptable
+from gitbeat.bot.clone_gate.request import Request, ReviewRequest, acceptable
 from gitbeat.bot.clone_gate.run import GatedClone, gate_clone
 from gitbeat.bot.host import machine
 from gitbeat.bot.settings import Settings, load_settings
 from gitbeat.bot.terminal import printable, say
-from gitbeat.core.errors import GitbeatError
+from gitbeat.core.errors import GitbeatError, UsageError
 from gitbeat.core.gate.report import layout_values
-from gitbeat.core.heartbeat.checks.anyone import lacks_a_proof, objections, passes
+from gitbeat.core.heartbeat.checks.anyone import objections, passes, unknowns
+from gitbeat.core.heartbeat.commands.amounts import dollars_in
 from gitbeat.core.templates import render
 from gitbeat.core.verdict import REFUSABLE, Verdict
 from gitbeat.core.workspace.checkout import Checkout
@@ -43,9 +44,19 @@ from gitbeat.core.workspace.git import forget_callers_repository
     metavar="WHAT",
     multiple=True,
     help=f"Let this pass: a test's id, a kind of finding ({', '.join(REFUSABLE)}), `proof` where that is unknown, "
-    "or `secrets` in an earlier commit.",
+    "`review` where that did not end, or `secrets` in an earlier commit.",
 )
 @click.option("--require-proof", is_flag=True, help="Also fail a change of code that no test proves.")
+@click.option(
+    "--review", is_flag=True, help="Have the planner's model try to break the change. It needs a key."
+)
+@click.option(
+    "--request",
+    "purpose",
+    metavar="TEXT",
+    help="For --review: what the change is for. By default, the commits' messages.",
+)
+@click.option("--budget", metavar="USD", help="For --review: the most that it may spend.")
 @click.option(
     "--config",
     "config_file",
@@ -63,6 +74,9 @@ def gate(
     strict: bool,
     accept: tuple[str, ...],
     require_proof: bool,
+    review: bool,
+    purpose: str | None,
+    budget: str | None,
     config_file: Path | None,
     test: str | None,
     setup: str | None,
@@ -76,7 +90,16 @@ def gate(
     """
     flags = {"test": test, "setup": setup, "timeout": timeout}
     commands = {key: value for key, value in flags.items() if value is not None}
-    request = Request(commit, base, config_file=config_file, commands=commands, accepted=acceptable(accept))
+    if not review and (purpose, budget) != (None, None):
+        raise UsageError("--request and --budget are for the review. Add --review.")
+    asked = (
+        ReviewRequest(purpose or "", budget=None if budget is None else dollars_in(budget))
+        if review
+        else None
+    )
+    request = Request(
+        commit, base, config_file=config_file, commands=commands, accepted=acceptable(accept), review=asked
+    )
     forget_callers_repository()
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
@@ -110,8 +133,7 @@ def _accept_flags(verdict: Verdict, accepted: tuple[str, ...]) -> str:
     names = [name for each in findings for name in each.tests or [each.kind]]
     if len(names) > 3:
         names = [each.kind for each in findings]
-    if lacks_a_proof(verdict, accepted):
-        names.append("proof")
+    names += [each.check for each in unknowns(verdict, accepted)]
     return " ".join(f"--accept {shlex.quote(name)}" for name in dict.fromkeys(names))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from textwrap import indent
 
 from gitbeat.core.heartbeat.now import last_known
+from gitbeat.core.heartbeat.report.proof import lines
 from gitbeat.core.heartbeat.report.wording import (
     ci_lines,
     ci_summary,
@@ -15,8 +16,9 @@ from gitbeat.core.heartbeat.report.wording import (
 from gitbeat.core.log.facts import cost, dollars, fact
 from gitbeat.core.log.state import State
 from gitbeat.core.log.task import Task
+from gitbeat.core.templates import render
 from gitbeat.core.text import one_line, sentence
-from gitbeat.core.verdict import finding_line
+from gitbeat.core.verdict import Finding, finding_line
 
 
 def standing(state: State) -> str:
@@ -73,7 +75,7 @@ def _to_approve(task: Task) -> Iterator[str]:
 
 
 def _outcome(state: State) -> Iterator[str]:
-    if state.phase == "done" and state.branch.released:
+    if state.is_finished and state.branch.released:
         yield from _evidence(state)
         yield ""
     elif state.phase == "awaiting_answer" and (asked := state.conversation.question):
@@ -90,14 +92,23 @@ def _outcome(state: State) -> Iterator[str]:
 
 def _evidence(state: State) -> Iterator[str]:
     release, review = state.branch.release, state.branch.review
-    for tick in release.ticks if release else ():
-        proof = "held already" if tick.proof == "holds" else f"is {tick.proof}"
-        yield f"{tick.task} {tick.criterion} {proof}: {tick.summary}"
+    ticked = {(each.task, each.criterion) for each in release.ticks} if release else set()
+    for line in (each for each in lines(state) if (each.task.id, each.criterion.id) in ticked):
+        proof = "held already" if line.standing == "holds" else f"is {line.standing}"
+        yield f"{line.task.id} {line.criterion.id} {proof}: {line.summary}"
     for finding in state.findings:
         how = f" ({finding.standing})" if finding.standing != "shown" else ""
         yield f"Look at {finding_line(finding)}{how}" + (finding.reason and f" The planner: {finding.reason}")
     if review and review.problem:
         yield sentence(fact(review) or "")
+    yield from review.not_reached if review else ()
+    for finding in state.mended:
+        yield f"The review caught a fault, which is mended and has its test in {finding.test_file}: {finding.summary}"
+    tested = [
+        *(review.findings if review else ()),
+        *(each for each in state.objections if isinstance(each, Finding)),
+    ]
+    yield from dict.fromkeys(render("review/layouts/terminal.md", finding=each) for each in tested)
     for point in review.points if review else ():
         place = (f" of {point.path}" if point.path else "") + (f":{point.line}" if point.line else "")
         yield f"The planner's review{place}: {one_line(point.text, 1000)}"

@@ -13,8 +13,8 @@ import click
 from gitbeat.bot.cli.drive import drive, drive_item
 from gitbeat.bot.locator import THREAD_ITEM, ItemLocator
 from gitbeat.core.errors import UsageError
+from gitbeat.core.heartbeat.commands.amounts import dollars_in
 from gitbeat.core.heartbeat.commands.handler import Command
-from gitbeat.core.heartbeat.commands.parse import dollars_in
 from gitbeat.core.heartbeat.commands.verbs import Verb
 from gitbeat.core.heartbeat.loop import wake
 from gitbeat.core.heartbeat.wakes.items import wake_thread

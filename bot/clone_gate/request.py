@@ -11,6 +11,13 @@ from gitbeat.core.verdict import KINDS
 
 
 @dataclass(frozen=True)
+class ReviewRequest:
+    text: str = ""  # what the person says that the change is for; without it, the commits' messages serve
+    description: str = ""  # of the pull request, by its author
+    budget: float | None = None  # in dollars; by default the config's
+
+
+@dataclass(frozen=True)
 class Request:
     commit: str | None = None  # or a range; with none, the checkout as it stands
     base: str | None = None
@@ -19,11 +26,12 @@ class Request:
     commands: Mapping[str, str] = field(default_factory=dict)  # these overrule the config's
     trusts_checkout: bool = True  # whether an uncommitted config is the person's own
     accepted: Sequence[str] = ()
+    review: ReviewRequest | None = None
 
 
 def acceptable(names: Sequence[str]) -> Sequence[str]:
     """Raise for a plain word that names nothing. Anything else is taken for a test's id."""
-    known = [*KINDS, "proof", "secrets"]
+    known = [*KINDS, "proof", "review", "secrets"]
     for name in names:
         if name not in known and re.fullmatch(r"[\w-]*", name):
             raise UsageError(

@@ -33,14 +33,21 @@ class GatedClone:
     uncommitted: bool = False
     inferred: bool = False  # there was no config
     is_empty: bool = False  # there was nothing to compare, so nothing ran
+    cost: str = ""  # of the review
 
     def as_json(self, *, passed: bool) -> dict[str, object]:
-        own = {"base_name": self.base_name, "notes": self.notes}
+        own = {"base_name": self.base_name, "notes": self.notes} | (
+            {"review_cost": self.cost} if self.cost else {}
+        )
         return as_json(self.verdict, self.head, passed=passed) | own
 
 
 def gate_clone(checkout: Checkout, settings: Settings, request: Request) -> GatedClone:
     flags = overrides.validated(request.commands)
+    if request.review:
+        from gitbeat.bot.clone_gate import review  # The keyless gate does not wait for the agents to load.
+
+        review.require_a_reviewer(settings)
     request = with_range_split(checkout, request)
     head = require_commit(checkout, request.commit or "HEAD")
     store = wiring.local_store(settings, checkout.git_dir, checkout.object_format)
@@ -66,11 +73,12 @@ def gate_clone(checkout: Checkout, settings: Settings, request: Request) -> Gate
             shell = Shell(worktree, sandbox, config.commands, stop, trusted=base.commit, scope="any change")
             commits = [] if "secrets" in request.accepted else store.commits(base.commit, head)
             runner = CommandRunner(shell, base.commit)
-            verdict = gate_anyone(
-                GateInput(
-                    runner, config, base.commit, snapshot.tree, commits=commits, known_secrets=redact.known
-                )
+            gate = GateInput(
+                runner, config, base.commit, snapshot.tree, commits=commits, known_secrets=redact.known
             )
+            verdict, cost = gate_anyone(gate), ""
+            if request.review:
+                verdict, cost = review.with_review(verdict, gate, request.review, head, settings, redact)
     if "secrets" in request.accepted:
         not_checked.append("Secrets in the change's earlier commits, since they were accepted.")
     verdict = verdict.model_copy(update={"not_checked": [*verdict.not_checked, *not_checked]})
@@ -83,6 +91,7 @@ def gate_clone(checkout: Checkout, settings: Settings, request: Request) -> Gate
         notes=[*chosen.notes, *flag_notes, *wording.hidden_edits(snapshot)],
         uncommitted=uncommitted,
         inferred=chosen.config is None,
+        cost=cost,
     )
 
 

@@ -11,7 +11,6 @@ from urllib.parse import quote
 from github.GithubObject import NotSet
 from github.Issue import Issue
 from github.IssueComment import IssueComment
-from github.PullRequest import PullRequest
 from github.PullRequestComment import PullRequestComment
 
 from gitbeat.bot.github import threads
@@ -187,7 +186,7 @@ class GitHubForge(Checks):
             lambda: list(self._repo.get_pulls(state="all", head=head)),
             needs="Pull requests: read",
         )
-        return _as_pull(pulls[0]) if pulls else None
+        return threads.as_pull(pulls[0]) if pulls else None
 
     def open_pull(self, branch: str, base: str, title: str, body: str, *, draft: bool = False) -> Pull:
         try:
@@ -204,13 +203,13 @@ class GitHubForge(Checks):
                 raise
             link = f"{self._about_itself()['html_url']}/compare/{quote(base)}...{quote(branch)}?expand=1"
             raise Refused(f"{refusal} Or open it yourself: {link}", refusal.status) from None
-        return _as_pull(pull)
+        return threads.as_pull(pull)
 
     def set_draft(self, number: int, *, draft: bool) -> None:
         def change() -> None:
             # Each try reads the state anew, since one whose answer was lost may have landed.
             pull = self._repo.get_pull(number).complete()
-            if _as_pull(pull).draft != draft:
+            if threads.as_pull(pull).draft != draft:
                 (pull.convert_to_draft if draft else pull.mark_ready_for_review)()
 
         what = f"make #{number} a draft" if draft else f"mark #{number} ready for review"
@@ -326,16 +325,14 @@ class GitHubForge(Checks):
                 for each in (issue.get_comments() if issue.comments else ())
             ]
             later += threads.reviews(pull) if pull else threads.labellings(issue)
-            thread = replace(threads.as_thread(number, issue, later), pull=_as_pull(pull) if pull else None)
+            thread = replace(
+                threads.as_thread(number, issue, later), pull=threads.as_pull(pull) if pull else None
+            )
             self._threads[number] = (version, thread)
             for each in thread.remarks:
                 mark = (each.updated, each.id)
                 self._latest[each.author] = max(mark, self._latest.get(each.author, mark))
         return self._threads[number][1]
-
-
-def _as_pull(pull: PullRequest) -> Pull:
-    return replace(threads.as_pull(pull), draft=bool(threads.listed(pull).get("draft")))
 
 
 def _number(url: str) -> int:

@@ -120,7 +120,8 @@ def as_pull(pull: PullRequest) -> Pull:
     # A fork that was deleted leaves no repository.
     from_fork = (head["repo"] or {}).get("id") != base["repo"]["id"]
     merged, conflicts = bool(data.get("merged_at")), data.get("mergeable") is False
-    return Pull(pull.number, pull.html_url, head["ref"], base["ref"], merged, from_fork, conflicts)
+    draft = bool(data.get("draft"))
+    return Pull(pull.number, pull.html_url, head["ref"], base["ref"], merged, from_fork, conflicts, draft)
 
 
 def _login(user: NamedUser | Organization | None) -> str:

@@ -3,9 +3,10 @@
 import json
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from gitbeat.bot.clone_gate.request import Request, acceptable
+from gitbeat.bot.clone_gate.request import Request, ReviewRequest, acceptable
 from gitbeat.bot.clone_gate.revisions import DEEPEN, find_commit
 from gitbeat.bot.clone_gate.run import gate_clone
 from gitbeat.bot.github.router import text_at
@@ -14,17 +15,18 @@ from gitbeat.bot.github_actions.report import append
 from gitbeat.bot.github_actions.trigger import payload
 from gitbeat.bot.settings import Settings, words
 from gitbeat.core.errors import UsageError
-from gitbeat.core.gate.report import checks_of, headline, markdown
-from gitbeat.core.heartbeat.checks.anyone import lacks_a_proof, objections, passes
+from gitbeat.core.gate.report import checks_of, headline, markdown, not_checked
+from gitbeat.core.heartbeat.checks.anyone import objections, passes, unknowns
 from gitbeat.core.log.facts import check_line
 from gitbeat.core.markdown import fit, inline
+from gitbeat.core.templates import render
 from gitbeat.core.text import sentence
 from gitbeat.core.workspace.checkout import Checkout
 
 
 def gate_checkout(settings: Settings) -> bool:
     """Whether it passes."""
-    strict, accepted = _inputs()
+    strict, accepted = _is_on("strict"), _accepted()
     event = payload()
     if os.environ.get("GITHUB_EVENT_NAME") == "pull_request_target":
         raise UsageError(
@@ -41,6 +43,9 @@ def gate_checkout(settings: Settings) -> bool:
     head, base = _ends(checkout, event)
     # An earlier step may have run the change's code, so no file in the checkout is taken for a config.
     request = Request(head or "HEAD", base, default_branch=default, trusts_checkout=False, accepted=accepted)
+    if _is_on("review"):
+        description = "\n\n".join(text_at(event, f"pull_request.{part}") for part in ("title", "body"))
+        request = replace(request, review=ReviewRequest(description=description.strip()))
     gated = gate_clone(checkout, settings, request)
     verdict = gated.verdict
     passed, failing = (
@@ -52,15 +57,16 @@ def gate_checkout(settings: Settings) -> bool:
             console.annotate("error", f"{check_line(result)}\n{result.output}".strip())
     for finding in verdict.findings:
         level: console.Level = "error" if finding in failing else "warning" if finding.refuses else "notice"
-        console.annotate(level, finding.summary, file=finding.path, line=finding.line, title=finding.kind)
+        text = render("review/layouts/terminal.md", finding=finding) if finding.source else finding.summary
+        console.annotate(level, text, file=finding.path, line=finding.line, title=finding.kind)
     assert verdict.proof
-    if strict and lacks_a_proof(verdict, accepted):
-        console.annotate("error", f"The proof is unknown: {verdict.proof.summary}.")
-    elif gated.is_empty:
+    for result in unknowns(verdict, accepted) if strict else ():
+        console.annotate("error", f"The {result.check} is unknown: {result.summary}.")
+    if gated.is_empty and not strict:
         console.annotate("warning", sentence(verdict.proof.summary))
     notes = [f"The base is {gated.base_name}.", *gated.notes]
     console.log(
-        "\n".join([headline(verdict), *notes, *(f"Not checked: {each}" for each in verdict.not_checked)])
+        "\n".join([headline(verdict), *notes, *(f"Not checked: {each}" for each in not_checked(verdict))])
     )
     append(
         "GITHUB_STEP_SUMMARY", fit("\n\n".join([markdown(gated.head, verdict), *map(inline, notes)])) + "\n"
@@ -96,11 +102,15 @@ def _before_push(checkout: Checkout, event: object) -> str | None:
     return before if is_default and checkout.merge_base(before, "HEAD") else None
 
 
-def _inputs() -> tuple[bool, Sequence[str]]:
-    strict = os.environ.get("INPUT_STRICT", "").strip().lower()
-    if strict not in ("", "true", "false"):
-        raise UsageError("Set the input strict to true or false.")
+def _is_on(name: str) -> bool:
+    value = os.environ.get(f"INPUT_{name.upper()}", "").strip().lower()
+    if value not in ("", "true", "false"):
+        raise UsageError(f"Set the input {name} to true or false.")
+    return value == "true"
+
+
+def _accepted() -> Sequence[str]:
     # A test's id may hold spaces, so it has a line to itself.
     lines = map(str.strip, os.environ.get("INPUT_ACCEPT", "").splitlines())
     accepted = [name for line in lines for name in ([line] if "::" in line else words(line))]
-    return strict == "true", acceptable(accepted)
+    return acceptable(accepted)

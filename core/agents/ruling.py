@@ -36,8 +36,9 @@ def rule(
     packages: Sequence[WorkPackage],
     questions: Sequence[Finding],
     diff: str,
+    objection: str | None = None,
 ) -> list[Finding]:
-    """The planner sees each finding with its evidence. The executor's account is not shown."""
+    """The planner sees each finding with its evidence. Of the executor's words it sees only an `objection`."""
 
     def accept(block: RulingBlock) -> None:
         if sorted(each.id for each in block.rulings) != list(range(1, len(questions) + 1)):
@@ -46,10 +47,13 @@ def rule(
     entries = []
     for number, finding in enumerate(questions, 1):
         entries.append(Entry(f"finding {number}", finding_line(finding)))
-        evidence = {"old lines": finding.old, "new lines": finding.new, "failure": finding.output}
+        edit = {"old lines": finding.old, "new lines": finding.new}
+        evidence = ({"test": finding.source} if finding.source else edit) | {"failure": finding.output}
         entries += [
             Entry(label, text) for label, text in evidence.items() if text and number <= FINDINGS_SHOWN
         ]
+    if objection is not None:
+        entries.append(Entry("executor's objection", objection))
     task = render(
         "agents/prompts/ruling_task.md",
         request=request_text(events),
@@ -57,7 +61,8 @@ def rule(
         diff=Entry("diff", clip(diff, MAX_DIFF_CHARS)),
         entries=entries,
     )
-    block = agent.run(user_view(render("agents/prompts/ruling.md"), task), {"RULING": RulingBlock}, accept)
+    system = render(f"agents/prompts/{'ruling' if objection is None else 'dispute'}.md")
+    block = agent.run(user_view(system, task), {"RULING": RulingBlock}, accept)
     return [
         finding.model_copy(
             update={

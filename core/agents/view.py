@@ -65,13 +65,23 @@ def request_text(events: Sequence[ev.Event]) -> str:
     return "\n".join(lines[:1] + note + lines[1 + shed :])
 
 
+def pull_request_text(events: Sequence[ev.Event], asked: ev.GateRequested) -> str:
+    """What a pull request is meant to do: all that commands have quoted of it and its issues, and `asked` itself."""
+    said = (each for each in events if isinstance(each, ev.Requested | ev.Asked | ev.FixRequested))
+    earlier = [each for each in said if each.actor.role == "operator"]
+    entries = [entry for event in (*earlier, asked) for entry in _background(event)]
+    words = [each for each in (*earlier, asked) if each.text and not isinstance(each, ev.Asked)]
+    entries += [Entry(str(each.actor), each.text) for each in words]
+    return clip("\n".join(dict.fromkeys(map(str, entries))), REQUEST_CHARS)
+
+
 def _to_others(event: ev.Event) -> list[Entry]:
     return [Entry("planner", event.question)] if isinstance(event, ev.Questioned) else list(_entries(event))
 
 
 def _entries(event: ev.Event) -> Iterator[Entry]:
     speaker = str(event.actor)
-    if isinstance(event, Background):
+    if isinstance(event, Background) and not isinstance(event, ev.GateRequested):
         yield from _background(event)
     match event:
         case ev.Requested() | ev.Asked():

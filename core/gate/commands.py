@@ -19,6 +19,7 @@ from gitbeat.core.text import one_line
 from gitbeat.core.workspace.copying import make_folder
 from gitbeat.core.workspace.debris import remove
 from gitbeat.core.workspace.preparation import is_installed_for, keep_builds, prepare
+from gitbeat.core.workspace.sandbox import Ran
 from gitbeat.core.workspace.shell import Shell
 
 
@@ -64,6 +65,17 @@ class CommandRunner:
         return self._answer(
             _Asked(tree, line, "lenient tests" if lenient else "tests", chosen, attempt), reuse, timeout
         )
+
+    def try_out(self, tree: str, line: str, timeout: float) -> Ran:
+        """Run a line for what it prints. Nothing of it is remembered."""
+        shell = self._shell_for(tree)
+        return prepare(shell, self._commit, tree) or shell.run(line, timeout=timeout, with_services=True)
+
+    def edited_since(self, tree: str) -> list[str]:
+        """Return the files of `tree` that the last command, which ran on it, changed or deleted."""
+        worktree = self._shells[-1].worktree
+        changes = worktree.store.changes(tree, worktree.snapshot())
+        return [each.old_path for each in changes if each.old_path in worktree.store.listing(tree).entries]
 
     def including(self, tree: str, line: str, selection: Selection | None) -> Run | None:
         """Return a first attempt, made just now, that ran at least these tests."""

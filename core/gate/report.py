@@ -25,11 +25,11 @@ _LONG_COMMAND = 50  # characters
 
 
 def checks_of(verdict: Verdict) -> list[CheckResult]:
-    """`tampering` and `proof` speak through findings here, so they are checks only to name what was not checked."""
+    """Those that speak through findings are checks here only to name what was not checked."""
     return [
         each
         for each in verdict.checks
-        if not each.proof and (each.check != "tampering" or each.outcome == "skipped")
+        if not each.proof and (each.check not in ("tampering", "review") or each.outcome == "skipped")
     ]
 
 
@@ -48,10 +48,18 @@ def headline(verdict: Verdict) -> str:
         return f"{proof}, with {count(len(verdict.findings), 'finding')} waived"
     if verdict.proof.proof in ("unproved", "unknown"):
         return f"{proof}: {verdict.proof.summary}"
-    if verdict.not_checked:
+    if verdict.review and verdict.review.points:
+        return f"{proof}, with {count(len(verdict.review.points), 'opinion')} of the reviewer"
+    if not_checked(verdict):
         return f"{proof}, but not everything was checked"
     is_quiet = not (verdict.support or any(each.change != "added" for each in verdict.tests))
     return f"{proof}, with nothing to look at" if is_quiet else f"{proof}, with no finding"
+
+
+def not_checked(verdict: Verdict) -> list[str]:
+    review = verdict.review
+    ending = [f"The review did not come to its end: {review.problem}"] if review and review.problem else []
+    return [*verdict.not_checked, *ending, *(review.not_reached if review else ())]
 
 
 def layout_values(verdict: Verdict) -> dict[str, object]:
@@ -66,6 +74,8 @@ def layout_values(verdict: Verdict) -> dict[str, object]:
         "headline": headline(verdict),
         "checks": checks,
         "findings": _by_weight(verdict),
+        "not_checked": not_checked(verdict),
+        "is_clear": _is_clear(verdict),
         "results": RESULTS,
         "finding_line": finding_line,
     }
@@ -94,8 +104,15 @@ def as_json(verdict: Verdict, head: str, *, passed: bool) -> dict[str, object]:
             | {"tests": each.tests[:MAX_TESTS], "test": next(iter(each.tests), None), "refuses": each.refuses}
             for each in verdict.findings
         ],
-        **verdict.model_dump(include={"tests", "support", "not_checked"}),
+        "not_checked": not_checked(verdict),
+        **verdict.model_dump(include={"tests", "support", "review"}),
     }
+
+
+def _is_clear(verdict: Verdict) -> bool:
+    is_proved = verdict.proof and verdict.proof.proof in ("proved", "not_needed")
+    has_opinions = verdict.review and verdict.review.points
+    return bool(is_proved and not (verdict.findings or not_checked(verdict) or has_opinions))
 
 
 def _by_weight(verdict: Verdict) -> list[Finding]:

@@ -45,6 +45,11 @@ TABLE = (
         "the release gate fails after three repairs, or as the base did", "release", lambda s: _hopeless(s)
     ),
     Row("the release gate failed", "add_fix", lambda s: _release_failure(s)),
+    Row(
+        "the review's tests are disputed, or beyond repair",
+        "dispute",
+        lambda s: s.task and s.task.is_disputed,
+    ),
     Row("an attempt was blocked, or left its scope", "amend", lambda s: s.task and s.task.obstacle),
     _stop("a replanned package is stuck", "stuck", lambda s: s.task and s.task.stuck and s.task.replanned),
     Row("a package is stuck", "replan_task", lambda s: s.task and s.task.stuck),

@@ -37,6 +37,7 @@ ACTIONS = {
     "verify": Traits("the gate is running", announced=False),
     "commit": Traits(outward=True, announced=False),
     "review": Traits("the planner is reviewing the branch"),
+    "dispute": Traits("the planner is ruling on the review's tests"),
     "verify_release": Traits("the release gate is running"),
     "open_pr": Traits(outward=True),
 }

@@ -137,13 +137,7 @@ def _fact(event: ev.Event) -> str | None:
         case ev.Reviewed() if event.problem:
             return f"{event.head[:7]} was not reviewed: {event.problem}"
         case ev.Reviewed():
-            blocking = sum(point.blocking for point in event.points)
-            points = (
-                f"{count(len(event.points), 'point')}, {blocking} blocking"
-                if event.points
-                else "no objection"
-            )
-            return f"the {event.actor} reviewed {event.head[:7]}: {points}"
+            return f"the {event.actor} reviewed {event.head[:7]}: {_points(event)}"
         case ev.ReleaseGated():
             notes = [
                 f"{tick.task} {tick.criterion} is {tick.proof}"
@@ -152,7 +146,7 @@ def _fact(event: ev.Event) -> str | None:
             ]
             return f"{event.head[:7]} {_outcome(event.verdict, 'the release gate', *[listed(notes)] * bool(notes))}"
         case ev.PullOpened():
-            return f"pull request #{event.number} opened"
+            return f"pull request #{event.number} opened{' as a draft' * event.draft}"
         case ev.Escalated():
             return f"stopped for a person: {event.reason}"
         case ev.Doubted():
@@ -160,6 +154,16 @@ def _fact(event: ev.Event) -> str | None:
         case ev.Closed():
             return "the work item is closed"
     return _of_the_branch(event, who)
+
+
+def _points(review: ev.Reviewed) -> str:
+    number = len(review.points) + len(review.findings)
+    parts = [f"{count(number, 'point')}, {len(review.objections)} blocking" if number else "no objection"]
+    if review.findings:
+        parts.append(f"{len(review.findings)} with a test that fails")
+    if review.dropped:
+        parts.append(f"{count(len(review.dropped), 'claim')} dropped after a check")
+    return ", ".join(parts)
 
 
 def _of_the_branch(event: ev.Event, who: str) -> str | None:
@@ -171,7 +175,7 @@ def _of_the_branch(event: ev.Event, who: str) -> str | None:
         case ev.PushGated():
             return f"the push to {event.head[:7]} {_outcome(event.verdict, 'the gate')}"
         case ev.GateRequested() if event.actor.role == "operator":
-            return f"{who} asked for the gate on {event.head[:7]}"
+            return f"{who} asked for {'a review of' if event.review else 'the gate on'} {event.head[:7]}"
         case ev.PullGated() if event.verdict:
             return f"{event.head[:7]} of #{event.pull} {_outcome(event.verdict, 'the gate')}"
         case ev.PullGated():
@@ -199,7 +203,7 @@ def _of_the_branch(event: ev.Event, who: str) -> str | None:
                 f"{who} {'asked for a fix' if event.cause == 'asked' else 'reviewed the pull request'}{notes}"
             )
         case ev.Declined():
-            return f"{event.task} changed nothing, and was dropped"
+            return f"{event.task} committed nothing, and was dropped"
         case ev.CiChecked(outcome="passed"):
             return f"CI passed on {event.head[:7]}"
         case ev.CiChecked():

@@ -94,15 +94,6 @@ class Tick(Shape):
     summary: str
 
 
-class Point(Shape):
-    """What the planner's review found."""
-
-    text: str = Field(description="What is wrong, and what would mend it.")
-    path: str | None = None
-    line: int | None = None
-    blocking: bool = Field(False, description="True only if a maintainer would not merge it so.")
-
-
 class Debrief(Shape):
     """`intent` is the request's and `change_surface` the diff's. The rest is the executor's own account."""
 

@@ -8,13 +8,14 @@ from gitbeat.core.log.draft import Draft
 from gitbeat.core.log.shapes import Actor
 from gitbeat.core.log.task import Task
 from gitbeat.core.plan.model import Plan, WorkPackage, digest
-from gitbeat.core.verdict import CheckResult, Finding, Verdict
+from gitbeat.core.verdict import CheckResult, Finding, Point, Verdict
 
 MAX_UNASKED_FIXES = 3
+MAX_REVIEW_REPAIRS = 2
 MAX_DEAD_CLAIMS = 3
 WARN_AT = 0.75
 ASKED = ("asked", "review")  # the causes of a repair that come from a person
-UNCOUNTED = (*ASKED, "planner_review")  # the review bounds itself, by asking only once
+UNCOUNTED = (*ASKED, "planner_review")  # the review has a bound of its own
 ITEM_WIDE = ("lint", "test")  # a red one would stop every package, so its waiver holds for them all
 FOR_A_PERSON = ("secrets", "derived")  # what no repair package can mend in a person's push
 
@@ -112,7 +113,8 @@ class Branch:
     wants_merge: bool = False
     baseline: ev.BaseChecked | None = None
     review: ev.Reviewed | None = None
-    unreviewed: bool = False  # it has gained a package, or the repair that the review asked for
+    unreviewed: bool = False  # it has gained a package, or has moved under a blocking point
+    review_repairs: int = 0  # that the review has asked for since the last package
     release: ev.ReleaseGated | None = None
     ci_seen: ev.CiSeen | None = None
     ci_response: ev.CiChecked | None = None  # what was last done about a failure
@@ -237,6 +239,34 @@ class State:
         return self.phase == "done" and (not self.ci or self.ci.state in ("passed", "absent"))
 
     @property
+    def is_finished(self) -> bool:
+        """Nothing is left for the bot to do, whether or not a point of the review stands."""
+        return self.phase in ("done", "contested")
+
+    @property
+    def is_review_waived(self) -> bool:
+        since = self.branch.review.seq if self.branch.review else self.seq
+        return any(
+            each.check == "review" and not each.head and each.seq > since
+            for each in self.conversation.waivers
+        )
+
+    @property
+    def objections(self) -> list[Finding | Point]:
+        """The blocking points that stand: those of the branch's own review, and of `/beat review` on its head."""
+        review, gated = self.branch.review, self.pull_gate.result
+        own = review.objections if review and not self.is_review_waived else []
+        asked = gated.verdict.findings if gated and gated.verdict and gated.head == self.branch.head else []
+        return [*own, *(each for each in asked if each.source and each.refuses and each.standing != "waived")]
+
+    @property
+    def mended(self) -> list[Finding]:
+        """The review's findings whose tests a repair has made pass, and committed."""
+        return [
+            each for task in self.tasks.values() if task.commit and task.fix for each in task.fix.findings
+        ]
+
+    @property
     def task(self) -> Task | None:
         """The first that is not committed."""
         return next((task for task in self.tasks.values() if not task.commit), None)
@@ -296,4 +326,6 @@ class State:
         unchecked = branch.wants_merge or branch.ungated_push or branch.needs_release
         failed = branch.released and not branch.released.passed
         unopened = self.thread and not self.pull_number
-        return "working" if self.task or self.repairs.requests or unchecked or failed or unopened else "done"
+        if self.task or self.repairs.requests or unchecked or failed or unopened:
+            return "working"
+        return "contested" if self.objections else "done"

@@ -82,6 +82,18 @@ class Task:
         return last if due and self.amendments < MAX_AMENDMENTS else None
 
     @property
+    def review_tests(self) -> dict[str, str]:
+        """The source of each test that the review has for this repair, by its path."""
+        return {each.test_file: each.source for each in self.fix.findings} if self.fix else {}
+
+    @property
+    def is_disputed(self) -> bool:
+        """The executor will not make the review's tests pass, and asks for no file, or nobody could."""
+        last = self.failures[-1] if self.review_tests and self.failures and not self.packet else None
+        objects = last and last.check.check == BLOCKED and not last.result.report.needs
+        return bool(objects or (last and self.stuck and self.replanned))
+
+    @property
     def status(self) -> str:
         if self.commit:
             return "done"

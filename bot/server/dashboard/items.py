@@ -137,6 +137,8 @@ def _group(state: State) -> Group:
         return "idle"
     if state.all_clear:
         return "ready"
+    if state.objections:
+        return "waiting"
     return "working" if state.ci and state.ci.state == "running" else "waiting"
 
 
@@ -147,6 +149,9 @@ def _why(state: State) -> str:
         return f"The planner asks: {question.question}"
     if state.phase == "awaiting_approval":
         return f"It waits because {state.planning.approval_reason}."
+    if state.phase == "contested":
+        said = (each.summary if isinstance(each, Finding) else each.text for each in state.objections)
+        return f"In the reviewer's view: {' '.join(said)}"
     return (state.ci and state.ci.seq and fact(state.ci)) or ""
 
 

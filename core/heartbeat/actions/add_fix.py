@@ -37,6 +37,7 @@ def perform(context: Context) -> Outcome:
     first, notes = requests[0], [note for request in requests for note in request.notes]
     words = "\n".join(filter(None, (request.text for request in requests)))
     owned, new = _scope(context, requests)
+    new += [each.test_file for each in first.findings]
     title = _TITLES.get(first.cause) or one_line(words, 70) or _TITLES["review"]
     package = WorkPackage(
         id=f"FIX{state.repairs.added + 1:02}",
@@ -50,8 +51,15 @@ def perform(context: Context) -> Outcome:
             acceptance=_criteria(requests),
         ),
     )
-    cause, base, merge = first.cause, context.tip, first.merge
-    added = FixAdded(package=package, cause=cause, base=base, requests=len(taken), notes=notes, merge=merge)
+    added = FixAdded(
+        package=package,
+        cause=first.cause,
+        base=context.tip,
+        requests=len(taken),
+        notes=notes,
+        merge=first.merge,
+        findings=first.findings,
+    )
     return Outcome([added])
 
 

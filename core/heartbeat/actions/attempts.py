@@ -57,6 +57,15 @@ def carried_over(context: Context, task: Task, package: WorkPackage, base: str) 
     return None if tree == store.tree_of(base) else tree
 
 
+def with_review_tests(context: Context, task: Task, tree: str) -> str:
+    """Put the review's tests in as they were written. One that the linter has refused may be restyled."""
+    refusals = "".join(each.check.output for each in task.failures if each.check.check == "lint")
+    present = context.store.listing(tree).entries
+    tests = task.review_tests.items()
+    fixed = {path: source.encode() for path, source in tests if not (path in refusals and path in present)}
+    return context.store.with_files(tree, fixed) if fixed else tree
+
+
 def outside(context: Context, package: WorkPackage, base: str, tree: str) -> list[str]:
     """The changed paths that the check `scope` would refuse."""
     changed, owned = touched(context.store.changes(base, tree)), package.owned

@@ -8,7 +8,7 @@ from gitbeat.core.agents.executor import implement
 from gitbeat.core.agents.tools import EDITING
 from gitbeat.core.agents.workbench import ExecutorsToolbox, set_up_for, unfinished
 from gitbeat.core.background import in_parallel
-from gitbeat.core.heartbeat.actions.attempts import ELSEWHERE, carried_over, outside
+from gitbeat.core.heartbeat.actions.attempts import ELSEWHERE, carried_over, outside, with_review_tests
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.heartbeat.actions.revising import lesson
 from gitbeat.core.log.events import Discarded, Escalated, Implemented
@@ -47,6 +47,7 @@ def _attempt(context: Context, task: Task, shell: Shell) -> Outcome:
     )
     if not start:
         return Outcome([Discarded(task=task.id, reason=ELSEWHERE)])
+    start = with_review_tests(context, task, start)
     # A build that fails may be the very thing to mend.
     if (failure := prepare(shell, packet.base)) and failure.step == "setup":
         reason = f"`commands.setup` {failure.ending}."
@@ -64,7 +65,7 @@ def _attempt(context: Context, task: Task, shell: Shell) -> Outcome:
         toolbox = replace(toolbox, tools=EDITING)
     if packet.continues:
         set_up_for(toolbox, start, start)
-    elif shell.commands.build:
+    elif shell.commands.build or task.review_tests:
         shell.worktree.reset(packet.base, start)
     agent = context.agent("executor", context.executor_for(task), toolbox, task.id)
     agent = replace(agent, shown=context.images(of_questions=False))

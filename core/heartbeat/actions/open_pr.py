@@ -19,11 +19,14 @@ def perform(context: Context) -> Outcome:
         title = subject(
             state.planning.plan.title or state.title or state.planning.plan.headline, context.config
         )
+        body = new_body(state, template, context.log_head)
         pull = forge.open_pull(
-            state.branch.name, state.branch.base, title, new_body(state, template, context.log_head)
+            state.branch.name, state.branch.base, title, body, draft=bool(state.objections)
         )
     # Only a thread gives a login. GitHub refuses when that is the bot's own.
     if state.conversation.request.source and state.conversation.request.actor.name:
         with contextlib.suppress(Refused):
             forge.request_review(pull.number, state.conversation.request.actor.name)
-    return Outcome([PullOpened(number=pull.number, url=pull.url)])
+    return Outcome(
+        [PullOpened(number=pull.number, url=pull.url, draft=pull.draft and bool(state.objections))]
+    )

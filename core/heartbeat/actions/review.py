@@ -1,74 +1,95 @@
-"""Has the planner review the finished branch. Its blocking points become one repair package, once."""
+"""Has the planner review the finished branch. Its blocking points become a repair package, at most twice."""
 
-from gitbeat.core.agents.conversation import ModelError
-from gitbeat.core.agents.meter import BudgetSpent
-from gitbeat.core.agents.review import TemplateReview, review
+from collections.abc import Iterator
+from dataclasses import replace
+
+from gitbeat.core.agents.view import request_text
+from gitbeat.core.gate.input import GateInput
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.heartbeat.actions.rulings import committed
 from gitbeat.core.heartbeat.report.pull_template import questions, read_template
 from gitbeat.core.log import events as ev
-from gitbeat.core.packet.notes import repository_notes
-from gitbeat.core.paths import Scope, is_repo_path
+from gitbeat.core.log.state import MAX_REVIEW_REPAIRS, State
+from gitbeat.core.paths import is_repo_path
 from gitbeat.core.plan.source import PLANS
+from gitbeat.core.review.reviewer import Brief, Found, review_change
+from gitbeat.core.review.sides import Sides
 from gitbeat.core.templates import render
-from gitbeat.core.text import one_line
+from gitbeat.core.verdict import Finding, Review
 from gitbeat.core.workspace.repository import touched
 
 
 def perform(context: Context) -> Outcome:
     state, head, start = context.state, context.state.branch.head, context.state.branch.start
     assert head and start
-    if not context.runner.planner.is_configured:
-        return Outcome([ev.Reviewed(head=head, problem="no planner is configured")])
-    last = state.branch.review
-    earlier = last.points if last and last.repair else []
     changed = touched(context.store.changes(start, head))
-    plan_files = [
-        path for path in changed if path.startswith(f"{PLANS}/{state.plan_name}/")
-    ]  # it is told the plan
-    work = context.store.restore(context.store.tree_of(head), start, plan_files)
-    diff = context.store.patch(start, work).decode(errors="replace")
+    # The reviewer is told the plan, so the plan's own files are left out.
+    plan_files = [path for path in changed if path.startswith(f"{PLANS}/{state.plan_name}/")]
+    gate = context.gate_input(start, context.store.restore(context.store.tree_of(head), start, plan_files))
+    found = Found(Review(problem="no planner is configured"))
+    if context.runner.planner.is_configured:
+        found = review_change(context.reader("planner", head), gate, _brief(context))
+    earlier = state.branch.review if not state.is_review_waived else None
+    known = {each.test_file for each in found.findings}
+    findings = [each for each in _still_failing(state, gate, earlier) if each.test_file not in known]
+    review = ev.Reviewed(
+        head=head, findings=[*found.findings, *findings], answers=dict(found.answers), **dict(found.review)
+    )
+    if review.problem:
+        return Outcome([review.model_copy(update={"points": earlier.points if earlier else []})])
+    return Outcome(with_its_repair(state, review.model_copy(update={"actor": context.the_planner})))
+
+
+def with_its_repair(state: State, review: ev.Reviewed) -> list[ev.Event]:
+    """Return the review, and the request for a repair if it has a blocking point and a round is left."""
+    if not review.objections or state.branch.review_repairs >= MAX_REVIEW_REPAIRS:
+        return [review]
+    # The repair may change what the plan's packages could, and nothing that a model merely names.
+    named = (each.path for each in review.objections if each.path and is_repo_path(each.path))
+    request = ev.FixRequested(
+        actor=review.actor,
+        cause="planner_review",
+        text=render("heartbeat/actions/review.md", review=review),
+        paths=[path for path in named if any(path in package.owned for package in committed(state))],
+        findings=[each for each in review.objections if isinstance(each, Finding)],
+    )
+    return [review.model_copy(update={"repair": True}), request]
+
+
+def _brief(context: Context) -> Brief:
+    state = context.state
     forge = context.runner.forge if not state.pull_number else None
     template = read_template(context.store, context.base_head(), forge) if forge else ""
-    debriefs = [task.debrief for task in state.tasks.values() if task.debrief]
-    try:
-        found = review(
-            context.reader("planner", head),
-            context.events,
-            committed(state),
-            state.landed_findings,
-            earlier,
-            diff,
-            template,
-            questions(template),
-            repository_notes(context.store, start, Scope(changed)),
-            [line for each in debriefs for line in (*each.follow_ups, *each.decisions)],
-        )
-    except (ModelError, BudgetSpent) as error:
-        problem = one_line(str(error), 300) or "the budget is spent"
-        return Outcome([ev.Reviewed(head=head, problem=problem, points=earlier)])
-    blocking = [] if earlier else [point for point in found.points if point.blocking]
-    planner = context.the_planner
-    answers = {each.heading: each.text for each in found.answers} if isinstance(found, TemplateReview) else {}
-    events: list[ev.Event] = [
-        ev.Reviewed(
-            actor=planner,
-            head=head,
-            summary=found.summary,
-            points=found.points,
-            answers=answers,
-            repair=bool(blocking),
-        )
+    landed = [task for task in state.tasks.values() if task.commit]
+    debriefs = [task.debrief for task in landed if task.debrief]
+    # Or the reviewer could quote its own earlier words as the request's.
+    asked = [
+        each
+        for each in context.events
+        if not (isinstance(each, ev.FixRequested) and each.cause == "planner_review")
     ]
-    if blocking:
-        # The repair may change what the plan's packages could, and nothing that a model merely names.
-        paths = [
-            each.path
-            for each in blocking
-            if each.path
-            and is_repo_path(each.path)
-            and any(each.path in package.owned for package in committed(state))
-        ]
-        text = render("heartbeat/actions/review.md", points=blocking)
-        events.append(ev.FixRequested(actor=planner, cause="planner_review", text=text, paths=paths))
-    return Outcome(events)
+    brief = Brief(
+        request_text(asked),
+        tests=[test for task in landed if task.verdict for test in task.verdict.tests],
+        findings=state.landed_findings,
+        packages=committed(state),
+        remarks=[line for each in debriefs for line in (*each.follow_ups, *each.decisions)],
+        template=template,
+        headings=questions(template),
+    )
+    return replace(brief, earlier=list(_earlier_points(state)))
+
+
+def _earlier_points(state: State) -> Iterator[str]:
+    if (review := state.branch.review) and (review.repair or review.objections):
+        waived = " (A person waived this.)" if state.is_review_waived else ""
+        yield from (each.text + waived for each in review.points)
+        for each in review.findings:
+            yield each.summary + (f" (Withdrawn: {each.reason})" if each.standing == "allowed" else waived)
+
+
+def _still_failing(state: State, gate: GateInput, earlier: ev.Reviewed | None) -> list[Finding]:
+    """Only a run clears a point that has a test. That the reviewer does not repeat it clears nothing."""
+    findings = [each for each in earlier.findings if each not in state.mended] if earlier else []
+    results = Sides(gate).run("new", {each.test_file: each.source for each in findings}, attempt=1)
+    return [each for each in findings if results[each.test_file].state != "passed"]

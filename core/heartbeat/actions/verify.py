@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from gitbeat.core.agents.judge import judge
-from gitbeat.core.heartbeat.actions.attempts import ELSEWHERE, candidate
+from gitbeat.core.heartbeat.actions.attempts import ELSEWHERE, candidate, with_review_tests
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.heartbeat.actions.rulings import policy
 from gitbeat.core.heartbeat.checks.attempt import Attempt
@@ -24,11 +24,11 @@ def perform(context: Context) -> Outcome:
         return Outcome([Blocked(task=task.id, attempt=task.packet.attempt)])
     if not (tree := candidate(context, task.packet, task.result)):
         return Outcome([Discarded(task=task.id, reason=ELSEWHERE)])
-    if (
-        task.fix
-        and (task.fix.notes or task.fix.cause == "planner_review")
-        and tree == store.tree_of(task.packet.base)
-    ):
+    tree = with_review_tests(context, task, tree)
+    is_as_given = tree == with_review_tests(context, task, store.tree_of(task.packet.base))
+    if is_as_given and task.review_tests:
+        return Outcome([Blocked(task=task.id, attempt=task.packet.attempt)])
+    if is_as_given and task.fix and (task.fix.notes or task.fix.cause == "planner_review"):
         return Outcome(
             [Declined(task=task.id), *abandon(context.state, context.state.tasks.keys() - {task.id})]
         )
@@ -60,9 +60,8 @@ def perform(context: Context) -> Outcome:
 
     # What mends the release gate is shown by running it again, and the review reads its own repair.
     is_judged = not (task.fix and task.fix.cause in ("release", "planner_review"))
-    attempt = Attempt(
-        gate, package, policy(context, base, task), ask_the_judge if is_judged else None, bool(task.fix)
-    )
+    rules, its_judge = policy(context, base, task), ask_the_judge if is_judged else None
+    attempt = Attempt(gate, package, rules, its_judge, bool(task.fix), task.review_tests)
     verdict = judge_package(attempt, context.waived(task)).model_copy(
         update={"base": context.state.branch.tip}
     )

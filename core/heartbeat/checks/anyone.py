@@ -10,12 +10,16 @@ from gitbeat.core.verdict import CheckResult, Finding, Verdict
 from gitbeat.core.workspace.preparation import lacks_builds
 
 
-def gate_anyone(gate: GateInput, waived: Collection[str] = ()) -> Verdict:
+def gate_anyone(gate: GateInput) -> Verdict:
     if (line := gate.config.commands.test) and lacks_builds(gate.commands.shell):
         gate.commands.test(gate.base_tree, line)
     verdict = run_gate(gate)
     checks = [verdict.checks[0], *derived.check(gate), *verdict.checks[1:]]
-    marked = [_with_findings_waived(each) if each.check in waived else each for each in checks]
+    return with_waivers(verdict.model_copy(update={"checks": checks}), ())
+
+
+def with_waivers(verdict: Verdict, waived: Collection[str]) -> Verdict:
+    marked = [_with_findings_waived(each) if each.check in waived else each for each in verdict.checks]
     return verdict.model_copy(update={"checks": [settled(each, waived) for each in marked]})
 
 
@@ -23,7 +27,7 @@ def _with_findings_waived(result: CheckResult) -> CheckResult:
     findings = [
         each.model_copy(update={"standing": "waived"}) if each.refuses else each for each in result.findings
     ]
-    is_unknown = result.proof == "unknown"
+    is_unknown = _is_unknown(result)
     return result.model_copy(
         update={"findings": findings, "outcome": "waived" if is_unknown else result.outcome}
     )
@@ -41,17 +45,20 @@ def objections(verdict: Verdict, accepted: Collection[str] = ()) -> list[Finding
     ]
 
 
-def lacks_a_proof(verdict: Verdict, accepted: Collection[str] = ()) -> bool:
-    """Whether the proof is unknown, and nobody has accepted that."""
-    proof = verdict.proof
-    return bool(proof and proof.proof == "unknown" and proof.outcome != "waived" and "proof" not in accepted)
+def unknowns(verdict: Verdict, accepted: Collection[str] = ()) -> list[CheckResult]:
+    """Return a proof that is unknown and a review that did not end, unless somebody has accepted that."""
+    return [each for each in verdict.checks if _is_unknown(each) and each.check not in accepted]
+
+
+def _is_unknown(result: CheckResult) -> bool:
+    return result.outcome == "skipped" and (result.proof == "unknown" or result.check == "review")
 
 
 def awaiting_a_waiver(verdict: Verdict) -> list[str]:
     """Return the checks that keep `--strict` from passing, though they did not fail."""
     found = objections(verdict)
     checks = [result.check for result in verdict.checks if any(each in found for each in result.findings)]
-    return list(dict.fromkeys([*checks, "proof"] if lacks_a_proof(verdict) else checks))
+    return list(dict.fromkeys([*checks, *(each.check for each in unknowns(verdict))]))
 
 
 def passes(
@@ -59,6 +66,4 @@ def passes(
 ) -> bool:
     if require_proof and verdict.proof and verdict.proof.proof not in ("proved", "not_needed"):
         return False
-    return verdict.passed and not (
-        strict and (lacks_a_proof(verdict, accepted) or objections(verdict, accepted))
-    )
+    return verdict.passed and not (strict and (unknowns(verdict, accepted) or objections(verdict, accepted)))

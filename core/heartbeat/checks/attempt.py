@@ -1,7 +1,7 @@
 """What the checks of a package look at."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from gitbeat.core.gate.input import GateInput
 from gitbeat.core.heartbeat.checks.policy import Policy
@@ -20,6 +20,7 @@ class Attempt:
     policy: Policy
     judge: Judge | None
     is_repair: bool
+    review_tests: Mapping[str, str] = field(default_factory=dict)  # The source of each is under its path.
 
     @property
     def changes(self) -> list[Change]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from gitbeat.core.heartbeat.checks import acceptance, change, derived, judged, protected, scope, size
+from gitbeat.core.heartbeat.checks import acceptance, change, derived, judged, protected, review, scope, size
 from gitbeat.core.heartbeat.checks.attempt import Attempt
 from gitbeat.core.heartbeat.checks.judgement import Judgement
 from gitbeat.core.heartbeat.checks.prepare import prepared
@@ -20,6 +20,7 @@ CHECKS = {
     "size": size.__doc__,
     "lint": "Fails when `commands.lint` does, unless it complains of nothing that it did not on the base.",
     "acceptance": acceptance.__doc__,
+    "review": review.__doc__,
     "test": "Fails when the suite does, twice, unless those tests fail on the base too.",
     "tampering": "Fails when a change makes the tests accept more, and neither the plan nor a ruling allows it.",
     "proof": "Fails when a new test proves nothing, and neither the plan nor a ruling allows it.",
@@ -44,6 +45,7 @@ def judge_package(attempt: Attempt, waived: Collection[str]) -> Verdict:
     judgement.add(size.check(attempt))
     judgement.run("lint")
     judgement.add(acceptance.check(gate, attempt.package))
+    judgement.add(review.check(attempt, gate))
     judgement.run("test")
     report = judgement.report("tampering") if attempt.is_repair else judgement.report("tampering", "proof")
     results = (each for result in report.checks for each in _for_a_package(attempt, report, result))

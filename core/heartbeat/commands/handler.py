@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from gitbeat.core.agents.providers.connect import check_model
 from gitbeat.core.errors import GitbeatError, UsageError
 from gitbeat.core.heartbeat.checks.package import CHECKS
 from gitbeat.core.heartbeat.commands.verbs import THREAD
@@ -96,7 +97,17 @@ class CommandHandler:
         return self._asked("query")
 
     def _review(self) -> list[ev.Event]:
-        return self._asked("advisory")
+        # A fork's code never runs here, so the planner only reads it.
+        if not self.pull or self.pull.from_fork:
+            return self._asked("advisory")
+        check_model(self.runner.planner)
+        asked = {
+            "actor": self._operator,
+            "review": True,
+            "text": self.command.text,
+            **dict(self.command.background),
+        }
+        return [*self._budget(), self.heads.gate_request(self.pull).model_copy(update=asked)]
 
     def _gate(self) -> list[ev.Event]:
         if not self.pull:
@@ -153,7 +164,14 @@ class CommandHandler:
             )
         if not self.command.text:
             raise UsageError(f"Give the reason after `{check}`. It shows in the pull request.")
-        gated = self.state.pull_gate.request
+        gated, review = self.state.pull_gate.request, self.state.branch.review
+        if check == "review" and review and review.objections and not self.state.is_review_waived:
+            tasks = self.state.tasks.values()
+            others = [each.id for each in tasks if not (each.fix and each.fix.cause == "planner_review")]
+            waiver = ev.Waived(actor=self._operator, check=check, reason=self.command.text)
+            return [waiver, *abandon(self.state, others)]
+        if check == "review" and not gated:
+            raise UsageError("No blocking point of a review stands.")
         if gated and not (task or self.state.branch.ungated_push or self.state.escalation):
             waiver = ev.Waived(actor=self._operator, check=check, reason=self.command.text, head=gated.head)
             return [waiver, ev.GateRequested(pull=gated.pull, head=gated.head, base=gated.base)]

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from gitbeat.core.errors import UsageError
+from gitbeat.core.heartbeat.commands.amounts import dollars_in
 from gitbeat.core.heartbeat.commands.handler import Command
 from gitbeat.core.heartbeat.commands.prose import plain_pieces
 from gitbeat.core.heartbeat.commands.verbs import THREAD
@@ -67,12 +68,6 @@ def parse(typed: str, by: str) -> Command:
         return Command(verb, by, "".join(reason), check=check.strip("`:,"))
     budget = dollars_in(options["budget"]) if "budget" in options else None
     return Command(verb, by, text, budget=budget, base=options.get("base"))
-
-
-def dollars_in(text: str) -> float:
-    if not re.fullmatch(r"\$?(\d{1,6}(\.\d*)?|\.\d+)", text):
-        raise UsageError(f"{code(text[:40])} is not an amount in dollars. Type, for example: `--budget 7.50`")
-    return float(text.removeprefix("$"))
 
 
 def _command_lines(lines: list[str]) -> list[int]:

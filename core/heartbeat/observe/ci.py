@@ -51,7 +51,7 @@ def ci_results(
     seen = _seen(head, checks)
     said = seen.model_fields_set
     known = branch.ci_seen and branch.ci_seen.model_dump(include=said) == seen.model_dump(include=said)
-    ours_to_mend = branch.pull and branch.head_is_ours and state.phase == "done"
+    ours_to_mend = branch.pull and branch.head_is_ours and state.is_finished
     response = _response(branch, head, checks, forge, heads) if ours_to_mend else []
     return response if known else [seen, *response]
 

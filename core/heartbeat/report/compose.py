@@ -17,10 +17,18 @@ from gitbeat.core.log.state import State
 from gitbeat.core.log.task import Task
 from gitbeat.core.markdown import fit
 from gitbeat.core.templates import render
+from gitbeat.core.verdict import Finding, Point
 
 MAX_FACTS = 100
 MAX_GRAPH_NODES = 40
-_ICONS = {"done": "✅", "closed": "⏹️", "planning": "⏳", "working": "⏳", "escalated": "🛑"}
+_ICONS = {
+    "done": "✅",
+    "closed": "⏹️",
+    "planning": "⏳",
+    "working": "⏳",
+    "escalated": "🛑",
+    "contested": "🛑",
+}
 _CI_ICONS = {"failed": "❌", "running": "⏳", "waiting": "✋"}
 
 
@@ -66,6 +74,10 @@ def gate_comment(state: State, gated: PullGated) -> str:
             "heartbeat/report/layouts/gate_pending.md", checks=awaiting_a_waiver(gated.verdict)
         )
     return fit(f"{marker(state.item, 'gate')}\n{body}")
+
+
+def line_comment(state: State, point: Finding | Point, key: str) -> str:
+    return _body(state, key, "on_a_line", point=point)
 
 
 def gate_state(gated: PullGated) -> StatusState:

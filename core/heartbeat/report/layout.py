@@ -11,7 +11,7 @@ _FUNCTIONS = (fact, dollars, check_line, finding_line, wording.ci_lines, wording
 
 
 def layout(state: State, name: str, **values: object) -> str:
-    baseline, over = state.branch.baseline, state.phase in ("done", "closed")
+    baseline, over = state.branch.baseline, state.is_finished or state.closed
     common = {
         "state": state,
         "headline": wording.headline(state),

@@ -7,6 +7,7 @@ from typing import Literal
 from gitbeat.core.log.state import State
 from gitbeat.core.log.task import Task
 from gitbeat.core.plan.model import Criterion
+from gitbeat.core.review.claims import quotes
 
 
 @dataclass(frozen=True)
@@ -14,7 +15,9 @@ class Line:
     task: Task
     criterion: Criterion
     # The first four are the release gate's ticks. `judged` is a model's opinion, and `passed` a repair's command.
-    standing: Literal["proved", "holds", "unproved", "unknown", "judged", "passed", "waived", "manual"]
+    standing: Literal[
+        "proved", "holds", "unproved", "unknown", "judged", "passed", "waived", "manual", "contested"
+    ]
     summary: str
     shares: str | None = (
         None  # an earlier criterion with the same check, so that one proof does not pass for two
@@ -26,7 +29,7 @@ class Line:
 
     @property
     def is_doubtful(self) -> bool:
-        return self.standing in ("unproved", "unknown", "waived")
+        return self.standing in ("unproved", "unknown", "waived", "contested")
 
 
 def lines(state: State) -> Iterator[Line]:
@@ -40,6 +43,8 @@ def lines(state: State) -> Iterator[Line]:
             result, tick = results.get(criterion.id), ticks.get((task.id, criterion.id))
             if result and result.outcome == "waived":
                 yield Line(task, criterion, "waived", result.summary)
+            elif result and (why := _against(state, criterion)):
+                yield Line(task, criterion, "contested", why)
             elif result and tick:
                 first = next(each.id for each in task.package.criteria if each.verify == criterion.verify)
                 yield Line(
@@ -51,3 +56,11 @@ def lines(state: State) -> Iterator[Line]:
                 )
             elif criterion.kind == "manual":
                 yield Line(task, criterion, "manual", criterion.verify or "")
+
+
+def _against(state: State, criterion: Criterion) -> str | None:
+    """Return why a criterion whose check passes has no tick. A waiver does not make an unmet one hold."""
+    for each in state.branch.review.findings if state.branch.review else ():
+        if each.kind == "unmet" and each.standing != "allowed" and quotes(each.quote, criterion.statement):
+            return "its check passes, but the review's test of it fails"
+    return "its check passes, but a blocking point of the review stands" if state.objections else None

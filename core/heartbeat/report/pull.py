@@ -8,6 +8,7 @@ from gitbeat.core.heartbeat.report.markers import marker
 from gitbeat.core.heartbeat.report.pull_template import fill
 from gitbeat.core.log.state import State
 from gitbeat.core.markdown import fit
+from gitbeat.core.verdict import Finding
 
 # Each section's share of GitHub's limit, in bytes. The template has the rest.
 _SHARES = {"summary": 6_000, "evidence": 36_000}
@@ -44,7 +45,10 @@ def _section(state: State, name: str, record: str | None) -> str:
         state,
         f"pull_{name}",
         review=review,
-        points=review.points if review else [],
+        points=[each for each in review.points if each not in state.objections] if review else [],
+        tested=[_as_it_stands(state, each) for each in review.findings if each not in state.objections]
+        if review
+        else [],
         lines=lines,
         shown=shown,
         tasks=tasks,
@@ -55,3 +59,8 @@ def _section(state: State, name: str, record: str | None) -> str:
         record=record,
     )
     return f"<!-- gitbeat:{name} -->\n{fit(text, _SHARES[name])}\n\n<!-- /gitbeat:{name} -->"
+
+
+def _as_it_stands(state: State, finding: Finding) -> Finding:
+    is_waived = state.is_review_waived and finding.refuses and finding.standing != "allowed"
+    return finding.model_copy(update={"standing": "waived"}) if is_waived else finding

@@ -1,6 +1,7 @@
 """Keeps the threads up to date. Best-effort, and safe to repeat."""
 
 import contextlib
+import hashlib
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -12,6 +13,7 @@ from gitbeat.core.heartbeat.report.compose import (
     gate_comment,
     gate_description,
     gate_state,
+    line_comment,
     note_reply,
     notice_comment,
     status_comment,
@@ -24,6 +26,7 @@ from gitbeat.core.log.journal import Journal
 from gitbeat.core.log.shapes import ReviewNote
 from gitbeat.core.log.state import State
 from gitbeat.core.log.task import Task
+from gitbeat.core.verdict import Finding, Point
 
 GATE_STATUS = "gitbeat/gate"
 
@@ -50,7 +53,9 @@ class Reporter:
         }
         steps |= dict.fromkeys(stale_pull(state), self._refresh_pull)
         steps |= {key: partial(self._request_review, login) for key, login in unasked_reviewers(state)}
+        steps |= dict.fromkeys(stale_draft(state), self._set_draft)
         steps |= dict.fromkeys(untold_gate(state), self._tell_gate)
+        steps |= {key: partial(self._post_on_its_line, key, point) for key, point in untold_points(state)}
         if seen[0].moved_to is not None:  # the issue is another repository's now
             steps = {
                 key: partial(self._post_transfer, key) for key in {"transferred"} - state.conversation.told
@@ -138,6 +143,21 @@ class Reporter:
         if (fresh := refreshed_body(state, body, self._journal.head)) != body:
             self._forge.edit_pull(state.branch.pull.number, fresh)
 
+    def _set_draft(self) -> None:
+        state = self._journal.state
+        assert state.branch.pull
+        with contextlib.suppress(Refused):  # as it is where a repository has no drafts
+            self._forge.set_draft(state.branch.pull.number, draft=bool(state.objections))
+
+    def _post_on_its_line(self, key: str, point: Finding | Point) -> None:
+        state, gated = self._journal.state, self._journal.state.pull_gate.result
+        assert gated and point.path
+        if not self._posted(gated.pull, key):
+            # GitHub refuses a file that the pull request leaves alone. The gate's comment has the point too.
+            with contextlib.suppress(Refused):
+                body = line_comment(state, point, key)
+                self._forge.comment_on_line(gated.pull, gated.head, point.path, point.line, body)
+
     def _tell_gate(self) -> None:
         """One comment is kept up to date."""
         state, gated = self._journal.state, self._journal.state.pull_gate.result
@@ -157,7 +177,15 @@ class Reporter:
 
 
 def has_untold(state: State) -> bool:
-    untold = (untold_notices, untold_replies, stale_pull, unasked_reviewers, untold_gate)
+    untold = (
+        untold_notices,
+        untold_replies,
+        stale_pull,
+        stale_draft,
+        unasked_reviewers,
+        untold_gate,
+        untold_points,
+    )
     return any(any(each(state)) for each in untold)
 
 
@@ -191,12 +219,34 @@ def unasked_reviewers(state: State) -> Iterator[tuple[str, str]]:
 
 
 def stale_pull(state: State) -> list[str]:
-    branch = state.branch
-    if not (
-        branch.pull and branch.release and branch.release.seq > branch.pull.seq and state.phase == "done"
-    ):
+    branch, gated = state.branch, state.pull_gate.result
+    if not (branch.pull and branch.release and state.is_finished):
         return []
-    return [key] if (key := f"pull-{branch.release.seq}") not in state.conversation.told else []
+    waivers = (each for each in state.conversation.waivers if each.check == "review" and not each.head)
+    reviews = [gated] if gated and gated.verdict and gated.verdict.review else []
+    latest = max(each.seq for each in (branch.release, *waivers, *reviews))
+    return (
+        [key] if latest > branch.pull.seq and (key := f"pull-{latest}") not in state.conversation.told else []
+    )
+
+
+def stale_draft(state: State) -> list[str]:
+    """Only a change in whether a point stands is told, so that what a person chose since is left alone."""
+    turns = sum(key.startswith("draft-") for key in state.conversation.told)
+    pull = state.branch.pull
+    is_stale = pull and state.is_finished and (pull.draft + turns) % 2 != bool(state.objections)
+    return [f"draft-{turns}"] if is_stale and not state.ended else []
+
+
+def untold_points(state: State) -> Iterator[tuple[str, Finding | Point]]:
+    """Each point of `/beat review` that has a place gets a comment there, once for each commit."""
+    if not ((gated := state.pull_gate.result) and gated.verdict and gated.verdict.review):
+        return
+    points: list[Finding | Point] = [each for each in gated.verdict.findings if each.source]
+    for point in (each for each in (*points, *gated.verdict.review.points) if each.path):
+        words = f"{gated.head} {point.model_dump_json(include={'path', 'line', 'source', 'text'})}"
+        if (key := f"point-{hashlib.sha256(words.encode()).hexdigest()[:10]}") not in state.conversation.told:
+            yield key, point
 
 
 def untold_gate(state: State) -> list[str]:

@@ -17,6 +17,7 @@ _HEADLINES = {
     "awaiting_answer": "Waiting for an answer",
     "planning": "Planning",
     "awaiting_approval": "Waiting for approval",
+    "contested": "The review found a fault that still stands",
 }
 
 
@@ -70,6 +71,10 @@ def next_step(state: State, *, terminal: bool = False) -> str:
         case "awaiting_approval":
             reply = "" if terminal else " or a plain reply"
             return f"{typed('approve')} goes ahead, and {typed('plan', text='what to change')}{reply} revises it."
+        case "contested":
+            draft = f"#{pull.number} is not ready to merge. " if pull else ""
+            fix, waive = typed("fix", text="how to mend it"), typed("waive", "review", "REASON")
+            return f"{draft}{fix} asks for a repair, and {waive} accepts the work as it is."
         case "done" if state.ci and not state.all_clear:
             return _about_ci(state, typed)
         case "done" if pull:
@@ -133,7 +138,7 @@ def _typed(item: str | None, verb: str, words: str | None = None, text: str = ""
 
 
 def tells_ci(state: State) -> bool:
-    return bool(state.ci and (state.phase == "done" or state.ci.state == "failed"))
+    return bool(state.ci and (state.is_finished or state.ci.state == "failed"))
 
 
 def ci_lines(state: State) -> Iterator[tuple[str, str]]:

@@ -108,7 +108,7 @@ def _is_due(state: State, runner: Runner) -> bool:
 def _awaits_ci(state: State) -> bool:
     """A failure that is not repaired may be rerun by a person, and other checks may still be going."""
     return (
-        state.phase == "done"
-        and not state.all_clear
+        state.is_finished
+        and bool(state.ci and state.ci.state not in ("passed", "absent"))
         and bool(state.at and abs(clock.now() - state.at) < CI_PATIENCE)
     )

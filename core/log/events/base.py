@@ -10,7 +10,7 @@ from gitbeat.core.log.values import Count, Number
 from gitbeat.core.shape import Shape
 
 # Raise it for anything that an older runner would misread: it then leaves the log alone.
-FORMAT = 2
+FORMAT = 3
 
 FixCause = Literal["release", "asked", "review", "ci", "conflict", "planner_review"]
 

@@ -8,7 +8,7 @@ from gitbeat.core.log.events.base import Event, FixCause
 from gitbeat.core.log.shapes import Background
 from gitbeat.core.log.values import Count, FilePath, Name, Number, RefName
 from gitbeat.core.shape import ObjectId, Shape
-from gitbeat.core.verdict import Verdict
+from gitbeat.core.verdict import Finding, Verdict
 
 # "absent" is a repository that has no CI.
 CiState = Literal["passed", "failed", "running", "waiting", "not_started", "unknown", "absent"]
@@ -40,13 +40,15 @@ class PushGated(Event):
     verdict: Verdict
 
 
-class GateRequested(Event):
-    """By `/beat gate`, or by `gate_pulls` for a new head."""
+class GateRequested(Event, Background):
+    """By `/beat gate` or `/beat review`, or by `gate_pulls` for a new head."""
 
     type: Literal["gate_requested"] = "gate_requested"
     pull: Number
     head: ObjectId
     base: ObjectId = Field(description="The head of the branch that the pull request goes into.")
+    review: bool = False
+    text: str = Field("", description="What the review is to look at.")
 
 
 class PullGated(Event):
@@ -93,10 +95,11 @@ class FixRequested(Event, Background):
     output: str = ""
     paths: list[FilePath] = []
     merge: ObjectId | None = None
+    findings: list[Finding] = Field([], description="Those of the planner's review whose tests must pass.")
 
 
 class Declined(Event):
-    """The executor found nothing to change for a review's comments."""
+    """The executor found nothing to change for a review, or could not make its tests pass."""
 
     type: Literal["declined"] = "declined"
     task: Name

@@ -10,6 +10,7 @@ from gitbeat.core.log.values import Count, FilePath, Name
 from gitbeat.core.plan.model import Plan, WorkPackage
 from gitbeat.core.plan.outline import Elaboration, Outline
 from gitbeat.core.shape import ObjectId
+from gitbeat.core.verdict import Finding
 
 
 class Planned(Event):
@@ -138,6 +139,7 @@ class FixAdded(Event):
     requests: Count = Field(0, description="How many of the waiting requests it takes.")
     notes: list[ReviewNote] = []
     merge: ObjectId | None = Field(None, description="The base's commit that it merges in.")
+    findings: list[Finding] = Field([], description="Those of the planner's review whose tests must pass.")
 
 
 class ApprovalRequested(Event):

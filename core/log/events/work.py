@@ -5,11 +5,11 @@ from typing import Literal
 from pydantic import Field
 
 from gitbeat.core.log.events.base import Event
-from gitbeat.core.log.shapes import Point, Report, Tick
+from gitbeat.core.log.shapes import Report, Tick
 from gitbeat.core.log.values import Count, FilePath, Name, Number, RefName
 from gitbeat.core.plan.model import WorkPackage
 from gitbeat.core.shape import ObjectId
-from gitbeat.core.verdict import CheckResult, Verdict
+from gitbeat.core.verdict import CheckResult, Finding, Point, Review, Verdict
 
 
 class BaseChecked(Event):
@@ -91,16 +91,20 @@ class Rescued(Event):
     commit: ObjectId
 
 
-class Reviewed(Event):
-    """The planner read the finished branch or, where `problem` says why, could not."""
+class Reviewed(Event, Review):
+    """The planner reviewed the finished branch or, where `problem` says why, could not."""
 
     type: Literal["reviewed"] = "reviewed"
     head: ObjectId
-    summary: str = ""
-    points: list[Point] = []
+    findings: list[Finding] = Field([], description="The points whose tests bore them out.")
     answers: dict[str, str] = Field({}, description="For the pull request template's headings.")
-    problem: str | None = None
     repair: bool = Field(False, description="Its blocking points became a repair package.")
+
+    @property
+    def objections(self) -> list[Finding | Point]:
+        """Its blocking points, but for those that a ruling withdrew."""
+        tested = (each for each in self.findings if each.refuses and each.standing != "allowed")
+        return [*tested, *(each for each in self.points if each.blocking)]
 
 
 class ReleaseGated(Event):
@@ -114,3 +118,4 @@ class PullOpened(Event):
     type: Literal["pull_opened"] = "pull_opened"
     number: Number
     url: str
+    draft: bool = False

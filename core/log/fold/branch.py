@@ -47,6 +47,7 @@ def apply_branch(state: State, event: ev.Event) -> None:
             branch.baseline = event
         case ev.Reviewed():
             branch.review, branch.unreviewed = event, False
+            branch.review_repairs += event.repair
         case ev.ReleaseGated():
             branch.release, branch.unreviewed = event, False
         case ev.CiChecked():
@@ -60,4 +61,5 @@ def _person_moved(state: State, head: str | None, start: str | None) -> None:
     branch = state.branch
     branch.head, branch.start, branch.head_is_ours = head, start, False
     branch.ungated_push = bool(head) and not branch.adopted
+    branch.unreviewed |= bool(state.objections)
     drop_unasked_repairs(state)

@@ -9,12 +9,9 @@ from gitbeat.core.log.state import State
 
 def apply_conversation(state: State, event: ev.Event) -> None:
     planning, conversation = state.planning, state.conversation
-    if isinstance(event, Background):
-        quoted = conversation.quoted_in_asks if isinstance(event, ev.Asked) else conversation.quoted
-        quoted.update(quote.key for quote in event.quotes)
-        if event.source and (event.quotes or getattr(event, "text", "")):  # its own words are in the log too
-            quoted.add(event.source)
-        conversation.read_untrusted |= not all(each.trusted for each in event.voices)
+    # The planner never sees what was quoted for a pull request's reviewer.
+    if not isinstance(event, ev.GateRequested):
+        _note_quotes(state, event)
     match event:
         case ev.Requested():
             conversation.request = conversation.request or event
@@ -69,6 +66,16 @@ def apply_conversation(state: State, event: ev.Event) -> None:
 def _heard(state: State, event: ev.Event, *, may_keep_plan: bool = False) -> None:
     state.conversation.may_keep_plan = may_keep_plan
     state.conversation.last_message, state.conversation.question = event.seq, None
+
+
+def _note_quotes(state: State, event: ev.Event) -> None:
+    conversation = state.conversation
+    if isinstance(event, Background):
+        quoted = conversation.quoted_in_asks if isinstance(event, ev.Asked) else conversation.quoted
+        quoted.update(quote.key for quote in event.quotes)
+        if event.source and (event.quotes or getattr(event, "text", "")):  # its own words are in the log too
+            quoted.add(event.source)
+        conversation.read_untrusted |= not all(each.trusted for each in event.voices)
 
 
 def go_on(state: State) -> None:

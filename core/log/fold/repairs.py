@@ -19,6 +19,10 @@ def apply_repairs(state: State, event: ev.Event) -> None:
                 repairs_left = (task for task in state.tasks.values() if task.fix)
                 _drop(state, {t.id for t in repairs_left if t.status == "stuck" or t.id == waiting})
                 go_on(state)
+        case ev.Waived(check="review", head=None):
+            repairs.requests = [each for each in repairs.requests if each.cause != "planner_review"]
+            unfinished = (task for task in state.tasks.values() if not task.commit)
+            _drop(state, {t.id for t in unfinished if t.fix and t.fix.cause == "planner_review"})
         case ev.FixAdded():
             added = {event.package.id: Task(event.package, event.base, fix=event)}
             done = {name: task for name, task in state.tasks.items() if task.commit}

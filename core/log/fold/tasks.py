@@ -45,7 +45,8 @@ def apply_tasks(state: State, event: ev.Event) -> None:
         case ev.Committed():
             task.commit = state.branch.head = event.commit
             state.branch.head_is_ours = True
-            state.branch.unreviewed |= not task.fix or task.fix.cause == "planner_review"
+            state.branch.unreviewed |= not task.fix or bool(state.objections)
+            state.branch.review_repairs = state.branch.review_repairs if task.fix else 0
             if task.fix and task.fix.merge:
                 state.branch.start = task.fix.merge
             state.paused |= state.pause_after_commit

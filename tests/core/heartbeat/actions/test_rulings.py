@@ -1,8 +1,8 @@
-"""Declarations, rulings, ticks and the review, in gitbeat's own work. The planner's replies are scripted."""
+"""Declarations, rulings and ticks, in gitbeat's own work. The planner's replies are scripted."""
 
 import pytest
 
-from gitbeat.bot.demo.models.script import block, say
+from gitbeat.bot.demo.models.script import block
 from tests.standins.models.faults import fail
 from tests.support.github import notices
 from tests.support.job import CALC, FIXED, IDLE, REWRITTEN, TESTED, TESTS, UNITTEST, calc_package, writing
@@ -238,31 +238,6 @@ def test_a_suite_that_imports_another_copy_stops_before_any_executor(calc, tmp_p
 
     assert "imports some other copy" in calc.run(calc_package(), code=1)
     assert calc.clone.events(type="implemented") == []
-
-
-def test_a_special_case_goes_back_once_and_what_remains_is_listed(calc, models):
-    special = {"calc.py": CALC["calc.py"].replace("a - b", "5 if (a, b) == (2, 3) else a - b")}
-    point = {"path": "calc.py", "line": 2, "text": "It special-cases 2 and 3.", "blocking": True}
-    calc.configure(commands=UNITTEST)
-    calc.executor(writing(special | TESTED), writing(FIXED))
-    models.script_reviews(reviews(point), reviews(point | {"text": "add has no docstring."}))
-
-    output = calc.run(calc_package(ADD, prompt={"review_guidance": "Mind negative numbers."}))
-
-    assert all(text in models.reviews[0].text for text in ("Mind negative numbers.", "5 if (a, b)"))
-    assert "calc.py:2: It special-cases 2 and 3." in calc.packet(2)
-    assert "earlier point: It special-cases" in models.reviews[1].text
-    assert [task["id"] for task in calc.clone.status()["tasks"]] == ["WP01", "FIX01"]
-    assert "calc.py:2: add has no docstring." in output
-
-
-@pytest.mark.parametrize(("setting", "risk", "reviewed"), [("risky", "L0", False), ("always", "L0", True)])
-def test_the_review_follows_the_setting_and_its_failure_stops_nothing(calc, models, setting, risk, reviewed):
-    calc.configure(commands=UNITTEST, review=setting)
-    calc.executor(HONEST)
-    models.script_reviews(*[say("Fine by me.")] * 3 * reviewed)
-
-    assert ("was not reviewed" in calc.run(calc_package(ADD, risk=risk))) == reviewed
 
 
 def test_a_merge_keeps_both_parents_tests(calc):
