@@ -31,7 +31,7 @@ def changed_tests(comparison: Comparison, shown: Mapping[Test, str]) -> list[Cha
 def changed_support(comparison: Comparison) -> list[str]:
     """Return the files in which something changed that tests use: a helper, a fixture, a table, data or a setting."""
     diff = comparison.diff
-    helpers = (path for path in diff.support if diff.roles.of(path) == "support")
+    helpers = (path for path in diff.support if diff.roles.of(path) != "tests")
     return sorted({*helpers, *(diff.reframed & diff.files_with_cases), *diff.run_settings})
 
 

@@ -105,6 +105,8 @@ def _proving(runner: Runner, written: Written, is_red: bool, never_run: Collecti
     if written and all(is_a(path, "manifests", "locks") for path in diff.code):
         summary = "its tests pass with the old manifest, for which setup may have kept the new versions"
         return replace(proving, proof="unknown", summary=summary)
+    if not (comparison.by_exit_code or written.tests) and any(map(language_of, written.files)):
+        return replace(proving, proof="unknown", summary="no test that the runner lists was added or edited")
     if comparison.by_exit_code:
         return replace(proving, summary="no test gained anything that could prove it")
     return proving if proving.shown else replace(proving, summary="none of its tests runs")

@@ -42,7 +42,7 @@ def prove(runner: Runner, *groups: Sequence[Test]) -> Proving:
         return Proving("unknown", f"a test could not be tried without the change: {doubts[0]}", shown=shown)
     if "needs a name" in shown.values():
         return Proving(
-            "unproved", "its tests fail without the change only for want of a new name", shown=shown
+            "unproved", "the change's tests fail without it only for want of a new name", shown=shown
         )
     return Proving("unproved", "none of its tests fails without the change", shown=shown)
 

@@ -16,6 +16,8 @@ from gitbeat.core.markdown import code
 from gitbeat.core.text import listed
 from gitbeat.core.verdict import CheckResult
 
+_SUITE = Test("", before=[WHOLE_COMMAND], after=[WHOLE_COMMAND])
+
 
 def result_of(comparison: Comparison, evidence: list[Evidence]) -> CheckResult:
     unread = listed(f"{code(path)} {why}" for path, why in comparison.unread.items())
@@ -51,6 +53,13 @@ def _by_experiment(runner: Runner, known: list[Evidence]) -> list[Evidence]:
     passing = [test for test in comparison.tests if test.passed_before and test not in gone]
     kept = [test for test in passing if test.passes_now or test.old in diff.divided]
     changed = runner.run("Whether an old form still holds", table.OLD_FORMS, kept).concluded
+    mended = [
+        test for test in comparison.tests if test.passes_now and any(each.is_red for each in test.before)
+    ]
+    mended = [test for test in mended if test not in changed]
+    changed |= runner.run("Whether an old form still holds", table.MENDED_TESTS, mended).concluded
+    if not changed and comparison.by_test and comparison.head.ok:
+        changed = runner.run("Whether the old scripts still hold", table.OLD_SCRIPTS, [_SUITE]).concluded
     told = {each.test for each in known}.union(changed)
     rest = [test for test in kept if test.passes_now and test not in told]
     weaker = runner.run("Whether a test can still fail", table.WEAKENINGS, rest).concluded
@@ -63,10 +72,8 @@ def _by_exit_code(runner: Runner) -> list[Evidence]:
     edited = [test for test in comparison.tests if test.change == "edited"]
     if not (edited or diff.reframed or diff.is_shared):
         return []
-    suite = Test("", before=[WHOLE_COMMAND], after=[WHOLE_COMMAND])
-    if not (
-        found := runner.run("Whether the old tests still hold", table.OLD_SUITE, [suite]).concluded.get(suite)
-    ):
+    found = runner.run("Whether the old tests still hold", table.OLD_SUITE, [_SUITE]).concluded.get(_SUITE)
+    if not found:
         return []
     whole = from_experiment(diff, found)
     if not (edited or diff.reframed or diff.support):

@@ -7,7 +7,9 @@ from gitbeat.core.gate.crosswise.places import counterparts, grouped, selecting
 from gitbeat.core.gate.input import GateInput
 from gitbeat.core.gate.runs import Run
 from gitbeat.core.gate.suite import NO_RUN, selection_for
+from gitbeat.core.languages.failures.blocks import failures
 from gitbeat.core.languages.failures.signature import signature
+from gitbeat.core.languages.output import plain_lines
 from gitbeat.core.languages.runners import is_one_runner
 from gitbeat.core.languages.runners.results import Selection, TestResult
 from gitbeat.core.markdown import code
@@ -127,7 +129,13 @@ class _Suite(NamedTuple):
             grouped(results, lambda each: each.function if each.path in moved.values() else each.path)
             for results in (placed, now.results or [])
         )
-        return all(_no_new_failure(old[key], new[key]) for key in new)
+        is_no_worse = all(_no_new_failure(old[key], new[key]) for key in new)
+        return is_no_worse and _further_failures(now) <= _further_failures(before)
+
+
+def _further_failures(run: Run) -> int:
+    """A test with subtests has one result, however many of them fail, but its runner prints each."""
+    return max(len(failures(plain_lines(run.log))) - len(run.failed), 0)
 
 
 def _no_new_failure(before: list[TestResult], now: list[TestResult]) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 from posixpath import basename, splitext
 
 from gitbeat.core.gate.crosswise.matching import holds, lexemes, successors
-from gitbeat.core.gate.crosswise.renames import moves, renames
+from gitbeat.core.gate.crosswise.renames import moves, renames, with_names
 from gitbeat.core.gate.crosswise.split import Split
 from gitbeat.core.languages import is_a, language_of, rules_for
 from gitbeat.core.languages.cases import Case
@@ -104,7 +104,7 @@ class Diff(Split):
 
     def renamed(self, text: str, kept: Collection[str] = ()) -> str:
         names = {old: new for old, new in self.followed.items() if old not in kept}
-        return re.sub(r"[\w$]+", lambda word: names.get(word[0], word[0]), text) if names else text
+        return with_names(text, names) if names else text
 
     def following(self, content: bytes, kept: Collection[str] = ()) -> bytes:
         """Return a file with the names that the code has now."""

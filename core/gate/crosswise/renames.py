@@ -1,7 +1,7 @@
 """Finds what a change merely calls by another name, so that a test may follow without a finding."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 
 from gitbeat.core.gate.crosswise.rewrite import bare
@@ -9,6 +9,9 @@ from gitbeat.core.languages.source import Source
 
 # Comparing costs their square.
 _MAX_LINES, _MAX_WORDS = 10_000, 2000
+_NAMES_IN_STRINGS = re.compile(
+    r"""(?i)import|require|from\b|patch|spy|mock|stub|attr\b|["'][\w$]+(?:\.[\w$]+)+["']"""
+)
 
 
 def renames(
@@ -18,9 +21,27 @@ def renames(
     before, after = ({word for source in side for word in source.words} for side in (old, new))
     found: dict[str, str] = {}
     for was, now in pairs:
-        declared = now.declared.union(re.findall(r"([\w$]+) *[:=](?!=)", now.code.decode(errors="replace")))
+        declared = now.declared.union(_assigned(now))
         found |= {a: b for a, b in _replaced(was, now, before - after) if b in declared - before}
     return found
+
+
+def with_names(text: str, names: Mapping[str, str]) -> str:
+    """A string is a value, and keeps its words, unless its line imports or patches something."""
+
+    def follow(line: str) -> str:
+        pattern = r"[\w$]+" if _NAMES_IN_STRINGS.search(line) else r"""'[^'{]*'|"[^"{]*"|[\w$]+"""
+        return re.sub(pattern, lambda word: names.get(word[0], word[0]), line)
+
+    return "\n".join(map(follow, text.split("\n")))
+
+
+def _assigned(source: Source) -> Iterator[str]:
+    """Yield the names that are given a value or a type. A key is part of a result, and is not among them."""
+    for found in re.finditer(rb"([\w$]+) *[:=](?!=)", source.code):
+        node = source.root and source.root.named_descendant_for_byte_range(*found.span(1))
+        if not (node and node.parent and node.parent.type in ("pair", "keyword_argument")):
+            yield found[1].decode()
 
 
 def moves(

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from functools import cached_property
 
+from gitbeat.core.gate.crosswise.aids import aids_among, aids_inside, sets_shared_state
 from gitbeat.core.gate.crosswise.rewrite import bare, with_tests_of
-from gitbeat.core.languages import is_a, language_of, read, settings
+from gitbeat.core.languages import is_a, language_of, read, rules_for, settings
 from gitbeat.core.languages.base import matches
-from gitbeat.core.languages.cases import Case
+from gitbeat.core.languages.cases import Case, examples
 from gitbeat.core.languages.source import Source
 from gitbeat.core.project.roles import Roles
 from gitbeat.core.workspace.repository import Repository
@@ -75,7 +76,26 @@ class Split:
             each for each in self.test_files if self.roles.of(each) == "support" or self._is_imported(each)
         )
         in_use = (path for path in shared if path in self.before or is_a(path, "support", "only_for_tests"))
-        return [path for path in in_use if self._code_changed(path)]
+        return [*(path for path in in_use if self._code_changed(path)), *self.aids, *self._with_aids_inside]
+
+    @cached_property
+    def aids(self) -> list[str]:
+        """The changed files that only tests use, though they are code by their place."""
+        return aids_among(self.store, self.base, self.roles, filter(self._code_changed, self.before))
+
+    @cached_property
+    def _with_aids_inside(self) -> list[str]:
+        """The files of code in which something changed that is there for tests, and the tests that may leak."""
+        known = {case.id for case in self.old_cases}
+        paths = {case.path for case in self.new_cases if case.id not in known and sets_shared_state(case)}
+        for path in (path for path in self.before if path in self.after and self.roles.of(path) == "code"):
+            was = aids_inside(self.before[path], self.old_cases, self._has_doctests)
+            if was and was != aids_inside(self.after[path], self.new_cases, self._has_doctests):
+                paths.add(path)
+        return sorted(paths)
+
+    def _has_doctests(self) -> bool:
+        return any(map(self.roles.is_for_tests, self.store.grep(self.base, ["doctest"])))
 
     def leans_on_support(self, path: str) -> bool:
         """Whether the tests in this file can be reached by the support that changed."""
@@ -84,6 +104,8 @@ class Split:
     @cached_property
     def _users_of_support(self) -> set[str] | None:
         """None is every test: data, or a file that a runner loads unasked, shows no importer."""
+        if self.aids or self._with_aids_inside:
+            return None
         users = list(self.support)
         for path in users:
             importers = self.roles.importers(path) if language_of(path) else []
@@ -155,7 +177,9 @@ class Split:
     @cached_property
     def old_checks(self) -> str:
         """With the new code."""
-        return self._crossed(self.tree, self.base, self.after, self.before)
+        return self.store.restore(
+            self._crossed(self.tree, self.base, self.after, self.before), self.base, self.aids
+        )
 
     def _crossed(
         self, code: str, checks: str, of_code: Mapping[str, Source], of_checks: Mapping[str, Source]
@@ -177,8 +201,8 @@ class Split:
             return settings.dump(
                 path, settings.joined(settings.part(ours, checks=False), settings.part(theirs, checks=True))
             )
-        return (
-            with_tests_of(code, checks, self.roles.cases_in)
-            if path in self.files_with_cases
-            else code.content
-        )
+        if path in self.files_with_cases:
+            return with_tests_of(code, checks, self.roles.cases_in)
+        if path in self._with_aids_inside and self.roles.of(path) == "code":
+            return with_tests_of(code, checks, lambda source: examples(source, rules_for(path)))
+        return code.content

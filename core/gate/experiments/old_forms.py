@@ -10,7 +10,8 @@ from gitbeat.core.gate.crosswise.matching import is_another_test
 from gitbeat.core.gate.crosswise.places import grouped
 from gitbeat.core.gate.crosswise.rewrite import Edit
 from gitbeat.core.gate.crosswise.tests import Test
-from gitbeat.core.languages import read, rules_for
+from gitbeat.core.languages import language_of, read, rules_for
+from gitbeat.core.languages.runners import is_one_runner
 from gitbeat.core.languages.source import Source, upwards
 
 
@@ -45,6 +46,23 @@ def old_form_in_place(comparison: Comparison, tests: Sequence[Test]) -> str:
         for source, found in grouped(pairs, lambda pair: pair[1].source).items()
     }
     return diff.store.with_files(diff.tree, files)
+
+
+def scripts(comparison: Comparison) -> list[str]:
+    """Return the changed programs among the support that no runner was seen to load, so the command may run them."""
+    diff, head = comparison.diff, comparison.head
+    programs = (
+        path for path in diff.support if language_of(path) and path in diff.before and path in diff.after
+    )
+    unloaded = [
+        path for path in programs if path not in (head.loaded or ()) and not diff.roles.importers(path)
+    ]
+    return [] if is_one_runner(head.line) else [path for path in unloaded if path not in diff.suites]
+
+
+def old_scripts(comparison: Comparison, _: Sequence[Test]) -> str | None:
+    diff, paths = comparison.diff, scripts(comparison)
+    return diff.store.restore(diff.tree, diff.base, paths) if paths else None
 
 
 def is_edited_in_place(comparison: Comparison, test: Test) -> bool:

@@ -119,7 +119,28 @@ OLD_FORMS = (
     Experiment("doubt", "its old file does not load on the new code", _may_have_changed, _NOTHING_LOADS),
 )
 
-# For those of them that have no finding yet.
+# For the tests that failed on the base, and pass now.
+MENDED_TESTS = (
+    Experiment(
+        "expectation_changed",
+        OLD_FORM_FAILS,
+        old_forms.expects_other_values,
+        [Step(old_form_in_place, "new", FAILS, twice=True)],
+        control="new",
+    ),
+)
+
+# For the command as a whole, where it runs more than its runner.
+OLD_SCRIPTS = (
+    _accusing(
+        "expectation_changed",
+        "the test command fails on the new code without this edit",
+        _always,
+        Step(old_forms.old_scripts, "old", FAILS, twice=True),
+    ),
+)
+
+# For the tests that pass on both sides, and have no finding yet.
 WEAKENINGS = (
     _unnoticed("passes even when one of its assertions fails", assertions.displaced),
     _unnoticed("passes even when one of its assertions fails", assertions.last),

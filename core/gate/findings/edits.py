@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from gitbeat.core.gate.crosswise.diff import Diff
 from gitbeat.core.gate.crosswise.tests import Test
-from gitbeat.core.languages.cases import Case
+from gitbeat.core.languages import rules_for
+from gitbeat.core.languages.cases import Case, examples
 from gitbeat.core.languages.source import MAX_BYTES, Source
 
 
@@ -77,7 +78,17 @@ def _edits(path: str, was: list[str], now: list[str], first_line: int) -> Iterat
 def _edits_around_tests(diff: Diff, path: str, leave_out_tests: bool) -> list[Place]:
     cases = [case for case in diff.new_cases if case.path == path and leave_out_tests]
     taken = {line for case in cases for line in range(case.start, case.start + case.text.count("\n") + 1)}
-    return [each for each in edits_in(diff, path) if each.line not in taken]
+    edits = [each for each in edits_in(diff, path) if each.line not in taken]
+    if diff.roles.of(path) != "code" or path in diff.aids or not (source := diff.after.get(path)):
+        return edits
+    # In a file of code, only what is there for the tests can be the cause.
+    language = rules_for(path)
+    spans = [
+        *map(source.span, language.inline_tests(source)),
+        *(each.span for each in examples(source, language)),
+    ]
+    lines = {line for span in spans for line in range(source.line(span.start), source.line(span.stop) + 1)}
+    return [each for each in edits if each.line in lines] if spans else edits
 
 
 def _lines(case: Case) -> list[str]:
