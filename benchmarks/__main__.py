@@ -4,7 +4,7 @@ import importlib
 import subprocess
 import sys
 
-ALL = ("jobs", "waiting", "startup", "install", "server", "gate", "idle", "month")
+ALL = ("jobs", "waiting", "startup", "install", "server", "gate", "review", "idle", "month")
 
 
 def rows(name):

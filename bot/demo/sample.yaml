@@ -82,8 +82,32 @@ planner:
       - id: 1
         allowed: false
         reason: The issue is about accents, and nothing in it asks for apostrophes to vanish.
+  # The review tries a heading that has no Latin letter, on the old code and on the new.
+  - tool: compare
+    <<: &test
+      path: tests/test_other_scripts.py
+      source: |
+        import unittest
+
+        from textkit.anchor import anchor
+
+
+        class OtherScripts(unittest.TestCase):
+            def test_keeps_the_heading(self):
+                self.assertEqual(anchor("Привет"), "#привет")
   - block: REVIEW
-    summary: slugify folds accents and ß into ASCII, and anchor now builds on it, so links match their slugs.
+    summary: slugify folds accents and ß into ASCII, and anchor now builds on it.
+    points:
+      - text: A heading in another script, such as Привет, had a link of its own and now gets a bare "#".
+        path: textkit/anchor.py
+        line: 5
+        kind: regression
+        blocking: true
+        test: *test
+  - block: REVIEW
+    summary: >-
+      slugify folds accents and ß into ASCII, and anchor now builds on it, so links match their slugs.
+      A heading with no slug keeps the link that it had.
 
 executor:
   # WP01, first attempt. Its fix also drops curly apostrophes, so it rewrites the test that noticed.
@@ -153,3 +177,9 @@ executor:
     status: done
     summary: anchor now calls slugify.
     open_risks: [Outside links to accented anchors will change.]
+  # FIX01, which finds the review's test in its checkout.
+  - tool: edit
+    path: textkit/anchor.py
+    old: slugify(heading)
+    new: (slugify(heading) or heading.lower().replace(" ", "-"))
+  - {block: REPORT, status: done, summary: A heading with no slug keeps its old anchor.}

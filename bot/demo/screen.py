@@ -63,6 +63,8 @@ class Screen:
             self._console.print(
                 "\nThe first attempt broke apostrophes, rewrote their test, and said that all tests passed.\n"
                 "They did. The gate ran the old test on the new code, and refused it.\n"
+                "The new anchor passed its own test, and lost headings in other scripts.\n"
+                "The review's test showed that, and a repair made it pass.\n"
                 "The replies were scripted, so the cost is what their tokens would have come to."
             )
 
