@@ -15,6 +15,9 @@ def test_the_demo(tmp_path):
         "replies are scripted",
         "WP01 attempt 1 failed the gate",
         "WP02 committed as",
+        "1 with a test that fails",
+        "FIX01 committed as",
         "pull request #2 opened",
+        "The review caught a fault",
     ]
     assert sorted(story, key=output.index) == story
