@@ -37,6 +37,8 @@ def _environment() -> Environment:
         counted=text.count,
         sentence=text.sentence,
         listed=text.listed,
+        # Only a label starts a line of a prompt, so the later lines of a text are marked as its own.
+        continued=lambda value: "\n  | ".join(value.strip().splitlines()),
         labelled=lambda value, label: f"{label}: {value}",
     )
     return layouts

@@ -161,7 +161,7 @@ class Beat:
             self._meter,
             threading.Event(),
             self._kept.append,
-            Worktrees(self._runner.store, self._runner.sandbox()),
+            Worktrees(self._runner.store, self._runner.sandbox(), branch_ref(state.branch.base)),
             self._author,
             self._doing,
             self._journal.head,

@@ -23,7 +23,7 @@ class Claim(BaseModel):
     text: str = Field(
         description="For the maintainer: the input, what it should give, and what it gives now."
     )
-    path: str | None = Field(None, description="The changed file that causes it.")
+    path: str | None = Field(None, description="The file of code to mend.")
     line: int | None = Field(None, description="In that file as it is now.")
     blocking: bool = Field(False, description="True only if a maintainer would not merge it so.")
     kind: Literal["regression", "unmet", "related"] | None = Field(None, description="Only with a test.")

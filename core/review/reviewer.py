@@ -54,6 +54,7 @@ class Brief:
     tests: Sequence[ChangedTest]  # This and the findings are the gate's report.
     findings: Sequence[Finding]
     packages: Sequence[WorkPackage] = ()
+    is_a_persons_plan: bool = False
     remarks: Sequence[str] = ()  # the executor's
     earlier: Sequence[str] = ()  # what became of the points of an earlier review
     template: str = ""  # of the pull request
@@ -61,8 +62,13 @@ class Brief:
 
     @property
     def quotable(self) -> str:
+        """A plan's objectives restate the request, and where a person wrote the plan, they and its context are it."""
+        prompts = [package.prompt for package in self.packages]
         criteria = (each.statement for package in self.packages for each in package.criteria)
-        return "\0".join([self.request, *criteria])
+        contexts = (each.context for each in prompts if self.is_a_persons_plan)
+        return "\0".join(
+            [self.request, *criteria, *(each.objective for each in prompts), *filter(None, contexts)]
+        )
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The reviewer's tools. It reads and searches the new code, and runs things on both sides at once."""
 
+import difflib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
@@ -11,7 +12,7 @@ from gitbeat.core.review.claims import TestFile, fault_in, fault_in_path
 from gitbeat.core.review.sides import WORDS, Side, Sides
 from gitbeat.core.text import clip
 
-SIDE_CHARS = 5000
+SIDE_CHARS, FEW_LINES = 5000, 20
 _SIDES: tuple[Side, Side] = ("old", "new")
 
 
@@ -21,7 +22,8 @@ class Compare(BaseModel):
     path: str = Field(description="Where the file goes")
     source: str
     command: str = Field(
-        "", description="A shell line that runs it as a script. Without one, it runs as a test"
+        "",
+        description="A shell line, like the test command, that runs it as a script. By default it runs as a test",
     )
 
 
@@ -37,7 +39,15 @@ class ReviewersToolbox(Toolbox):
         if fault := fault_in_path(gate, given.path) if given.command else fault_in(gate, test):
             raise ToolError(f"It was not run, since it {fault}.")
         run = self._as_a_script if given.command else self._as_a_test
-        return "\n\n".join(f"[{side} code] {clip(run(side, given), SIDE_CHARS)}" for side in _SIDES)
+        old, new = (run(side, given) for side in _SIDES)
+        if old == new:
+            return f"[both sides alike] {old}"
+        if given.command and old.count("\n") > FEW_LINES:
+            lines = difflib.unified_diff(
+                old.splitlines(), new.splitlines(), "old code", "new code", n=3, lineterm=""
+            )
+            return "\n".join(["[only what differs]", *lines])
+        return f"[old code] {clip(old, SIDE_CHARS)}\n\n[new code] {clip(new, SIDE_CHARS)}"
 
     def _as_a_script(self, side: Side, given: Compare) -> str:
         tree = self.sides.tree(side, {given.path: given.source})

@@ -47,7 +47,13 @@ def perform(context: Context) -> Outcome:
         scope=None if owned or new else "codebase-wide",
         prompt=Prompt(
             objective=_OBJECTIVES.get(first.cause) or words or "The review's comments are addressed.",
-            context=render("heartbeat/actions/fix.md", state=state, requests=requests, notes=notes),
+            context=render(
+                "heartbeat/actions/fix.md",
+                state=state,
+                requests=requests,
+                notes=notes,
+                suite=context.config.commands.test,
+            ),
             acceptance=_criteria(requests),
         ),
     )

@@ -61,6 +61,7 @@ def _brief(context: Context) -> Brief:
     forge = context.runner.forge if not state.pull_number else None
     template = read_template(context.store, context.base_head(), forge) if forge else ""
     landed = [task for task in state.tasks.values() if task.commit]
+    work = [task for task in landed if not (task.fix and task.fix.cause == "planner_review")]
     debriefs = [task.debrief for task in landed if task.debrief]
     # Or the reviewer could quote its own earlier words as the request's.
     asked = [
@@ -70,9 +71,10 @@ def _brief(context: Context) -> Brief:
     ]
     brief = Brief(
         request_text(asked),
-        tests=[test for task in landed if task.verdict for test in task.verdict.tests],
+        tests=[test for task in work if task.verdict for test in task.verdict.tests],
         findings=state.landed_findings,
-        packages=committed(state),
+        packages=[task.bound for task in work],
+        is_a_persons_plan=bool(state.planning.persons_plan),
         remarks=[line for each in debriefs for line in (*each.follow_ups, *each.decisions)],
         template=template,
         headings=questions(template),
@@ -85,7 +87,9 @@ def _earlier_points(state: State) -> Iterator[str]:
         waived = " (A person waived this.)" if state.is_review_waived else ""
         yield from (each.text + waived for each in review.points)
         for each in review.findings:
-            yield each.summary + (f" (Withdrawn: {each.reason})" if each.standing == "allowed" else waived)
+            fate = " (Its test passes now.)" if each in state.mended else waived
+            fate = f" (Withdrawn: {each.reason})" if each.standing == "allowed" else fate
+            yield f"{each.summary} ({each.kind}){fate}"
 
 
 def _still_failing(state: State, gate: GateInput, earlier: ev.Reviewed | None) -> list[Finding]:

@@ -41,7 +41,7 @@ class PushGated(Event):
 
 
 class GateRequested(Event, Background):
-    """By `/beat gate` or `/beat review`, or by `gate_pulls` for a new head."""
+    """It comes from `/beat gate` or `/beat review`, or from `gate_pulls` for a new head."""
 
     type: Literal["gate_requested"] = "gate_requested"
     pull: Number

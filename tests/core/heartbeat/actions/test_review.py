@@ -51,6 +51,16 @@ def test_a_regression_is_repaired_and_its_test_joins_the_branch_unedited(calc, m
     assert "job: Done" in output and "The review caught a fault, which is mended" in output
 
 
+def test_a_persons_plan_is_the_request_that_a_point_may_quote(calc, models):
+    calc.executor(WRONG, RIGHT)
+    models.script_reviews(reviews(REGRESSION | {"kind": "unmet", "quote": "A sum keeps its sign."}))
+
+    calc.run(calc_package(ADD, prompt={"context": "Mind this:\nA sum keeps\nits sign."}))
+
+    assert tasks(calc) == ["WP01", "FIX01"]
+    assert "Mind this:\n  | A sum keeps\n" in models.reviews[0].text
+
+
 def test_a_test_that_the_linter_refuses_may_be_restyled(calc, models):
     calc.configure(commands=UNITTEST | {"lint": f"{sys.executable} -m ruff check --no-cache --select F ."})
     calc.executor(WRONG, RIGHT, writing({PATH: SOURCE}))
