@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from benchmarks.stage import BIN, SANDBOX, environment, git, repository
+from benchmarks.stage import BIN, SANDBOX, environment, git, gitbeat, repository, timed
 
 CODE = "def add(a, b):\n    return a - b\n"
 TESTS = "import calc\n\n\ndef test_zero():\n    assert calc.add(2, 0) == 2\n"
@@ -109,16 +109,61 @@ def usual(root):
     clone = project(root, COMMANDS, files)
     attempt(clone, 0)
     first = gate(clone)[0] / plain(clone)
-    assert not counts or repr(CODE) in log.read_text(), "The counter did not see the base's run."
     log.write_text("")
     ratios = []
     for number in (1, 2, 3):
         attempt(clone, number)
         ratios.append(gate(clone)[0] / plain(clone))
-    yield "The first gate on a base, against a plain run of lint and suite", first, None
+    yield "The first gate on a base, against a plain run of lint and suite", first, 1.3
     yield "A usual change's gate with the base's results kept, against the same", median(ratios), 1.5
     if counts:
         yield "Runs of the base's suite in three later attempts", log.read_text().count(repr(CODE)), 0
+
+
+def whole_runs(root):
+    """Each change has a clone and a home of its own, so each is a first use. A sandboxed test cannot count."""
+    fixture = "import pytest\n\n\n@pytest.fixture\ndef two():\n    return 2\n"
+    changes = {
+        "a usual change": ({}, 1),
+        "a change of shared support too": (
+            {"tests/conftest.py": fixture.replace("return 2", "return 1 + 1")},
+            3,
+        ),
+        "prose": (None, 1),
+    }
+    for number, (name, (more, target)) in enumerate(changes.items()):
+        log = root / f"runs{number}"
+        files = {f"tests/test_part{n}.py": TESTS for n in range(9)} | {"tests/conftest.py": fixture}
+        files["tests/test_whole.py"] = COUNTER.format(log=str(log)).replace(
+            'pathlib.Path("calc.py").read_text()', "1"
+        )
+        clone = project(root / str(number), COMMANDS, files)
+        if more is not None:
+            attempt(clone, 0)
+        for path, text in ({"README.md": "# calc\n"} if more is None else more).items():
+            (clone / path).write_text(text)
+        gitbeat(clone, "gate", "--strict", GITBEAT_SANDBOX="none")
+        yield f"Whole runs of the suite on first use, for {name}", len(log.read_text().splitlines()), target
+
+
+def idle_hook(root):
+    clone = project(root, COMMANDS, {})
+    gitbeat(clone, "hooks", "install", "--agent", "claude")
+    events = json.loads((clone / ".claude/settings.json").read_text())["hooks"]
+    start, stop = (events[name][0]["hooks"][0]["command"] for name in ("SessionStart", "Stop"))
+
+    def call(line, answer="{}\n"):
+        given = json.dumps({"session_id": "one", "cwd": str(clone)})
+        env = environment(root)
+        done = subprocess.run(
+            line, shell=True, cwd=clone, env=env, input=given, text=True, capture_output=True
+        )
+        assert done.stdout == answer, done
+
+    call(start)
+    bare = "python -c 'import click; from pydantic import BaseModel'"
+    ratios = (timed(lambda: call(stop)) / timed(lambda: call(bare, "")) for _ in range(21))
+    yield "An agent's hook when nothing has changed, against importing click and pydantic", median(ratios), 2
 
 
 def large(root):
@@ -131,4 +176,6 @@ def large(root):
 def measure():
     with tempfile.TemporaryDirectory() as folder:
         yield from usual(Path(folder, "usual"))
+        yield from whole_runs(Path(folder))
+        yield from idle_hook(Path(folder, "hook"))
         yield from large(Path(folder, "large"))

@@ -33,7 +33,11 @@ class Commands(Authored):
         None,
         description="The JUnit XML that the test commands write, as a path or glob. Known runners need none.",
     )
-    timeout: int = Field(900, gt=0, description="Seconds that one command may take.")
+    timeout: int = Field(
+        900,
+        gt=0,
+        description="Seconds that one command may take. Unless it is set, a suite goes on while tests keep ending.",
+    )
 
     @field_validator("setup", "build", "services", "format", "lint", "test", "test_one")
     @classmethod
@@ -88,6 +92,9 @@ class Config(Authored):
         60,
         ge=0,
         description="Seconds to spend finding changed code that no test covers. 0 turns it off.",
+    )
+    quick_seconds: float = Field(
+        30, gt=0, description="Seconds for all that follows setup in the quick gate."
     )
     gate_pulls: bool = Field(False, description="Gate every push to a pull request, as `/beat gate` does.")
     ignored_checks: list[str] = Field(

@@ -4,22 +4,24 @@ import json
 import shlex
 import signal
 import sys
-from contextlib import nullcontext
 from pathlib import Path
 
 import click
-from rich.console import Console
 
+from gitbeat.bot.clone_gate.consent import require_a_reviewer
 from gitbeat.bot.clone_gate.json_errors import JsonErrorsCommand
+from gitbeat.bot.clone_gate.progress import Progress
 from gitbeat.bot.clone_gate.request import Request, ReviewRequest, acceptable
 from gitbeat.bot.clone_gate.run import GatedClone, gate_clone
 from gitbeat.bot.host import machine
 from gitbeat.bot.settings import Settings, load_settings
 from gitbeat.bot.terminal import printable, say
 from gitbeat.core.errors import GitbeatError, UsageError
-from gitbeat.core.gate.report import layout_values
+from gitbeat.core.gate.code_quality import code_quality
+from gitbeat.core.gate.report import layout_values, markdown
 from gitbeat.core.heartbeat.checks.anyone import objections, passes, unknowns
 from gitbeat.core.heartbeat.commands.amounts import dollars_in
+from gitbeat.core.markdown import fit
 from gitbeat.core.templates import render
 from gitbeat.core.verdict import REFUSABLE, Verdict
 from gitbeat.core.workspace.checkout import Checkout
@@ -34,6 +36,15 @@ from gitbeat.core.workspace.git import forget_callers_repository
     help="Compare with the merge base of this. By default, the nearest default or tracked branch.",
 )
 @click.option("--json", "wants_json", is_flag=True, help="Print the result, or the error, as JSON.")
+@click.option(
+    "--format",
+    "layout",
+    type=click.Choice(["markdown", "gitlab"]),
+    help="Print the text of a comment, or GitLab's code quality report.",
+)
+@click.option(
+    "--quick", is_flag=True, help="Run only the tests nearest to the change, within `quick_seconds`."
+)
 @click.option(
     "--strict",
     is_flag=True,
@@ -71,6 +82,8 @@ def gate(
     commit: str | None,
     base: str | None,
     wants_json: bool,
+    layout: str | None,
+    quick: bool,
     strict: bool,
     accept: tuple[str, ...],
     require_proof: bool,
@@ -90,6 +103,8 @@ def gate(
     """
     flags = {"test": test, "setup": setup, "timeout": timeout}
     commands = {key: value for key, value in flags.items() if value is not None}
+    if layout and wants_json:
+        raise UsageError("Give --json or --format, and not both.")
     if not review and (purpose, budget) != (None, None):
         raise UsageError("--request and --budget are for the review. Add --review.")
     asked = (
@@ -98,33 +113,68 @@ def gate(
         else None
     )
     request = Request(
-        commit, base, config_file=config_file, commands=commands, accepted=acceptable(accept), review=asked
+        commit,
+        base,
+        config_file=config_file,
+        commands=commands,
+        accepted=acceptable(accept),
+        review=asked,
+        quickly=quick,
     )
-    forget_callers_repository()
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
-    try:
-        checkout, settings = Checkout.around(Path.cwd()), load_settings()
-        gated = _run(checkout, settings, request)
-    except KeyboardInterrupt:
-        raise GitbeatError("Interrupted. Your clone is as it was.") from None
+    gated, settings = gate_here(request)
     verdict = gated.verdict
     passed = passes(verdict, strict=strict, accepted=accept, require_proof=require_proof)
     if wants_json:
         click.echo(json.dumps(gated.as_json(passed=passed), indent=2))
+    elif layout == "markdown":
+        say(fit(markdown(gated.head, verdict)))
+    elif layout == "gitlab":
+        click.echo(json.dumps(code_quality(verdict), indent=2))
     else:
-        report = render(
-            "gate/layouts/terminal.md",
-            gated=gated,
-            passed=passed,
-            strict_would_fail=passed and not passes(verdict, strict=True, accepted=accept),
-            lacks_required_proof=not passes(verdict, strict=False, require_proof=require_proof),
-            accept_flags="" if gated.is_empty else _accept_flags(verdict, accept),
-            unconfined=settings.gitbeat_sandbox == "none",
-            **layout_values(verdict),
-        )
-        say(report)
+        say(as_text(gated, settings, strict=strict, accept=accept, require_proof=require_proof))
     sys.exit(0 if passed else 1)
+
+
+def gate_here(request: Request) -> tuple[GatedClone, Settings]:
+    """Gate the clone around the current folder, showing how that goes."""
+    forget_callers_repository()
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+    progress = Progress()
+    try:
+        checkout, settings = Checkout.around(Path.cwd()), load_settings()
+        if warning := machine.sandbox_warning(settings):
+            click.echo(printable(f"Warning: {warning}"), err=True)
+        if request.review:
+            require_a_reviewer(settings)
+        with progress.shown():
+            return gate_clone(checkout, settings, request, progress), settings
+    except KeyboardInterrupt:
+        known = ["What is known so far is no verdict:", *(f"  {each}" for each in progress.known)]
+        lines = ["Interrupted. Your clone is as it was.", *(known if progress.known else ())]
+        raise GitbeatError(printable("\n".join(lines))) from None
+
+
+def as_text(
+    gated: GatedClone,
+    settings: Settings,
+    *,
+    strict: bool = False,
+    accept: tuple[str, ...] = (),
+    require_proof: bool = False,
+) -> str:
+    verdict = gated.verdict
+    passed = passes(verdict, strict=strict, accepted=accept, require_proof=require_proof)
+    return render(
+        "gate/layouts/terminal.md",
+        gated=gated,
+        passed=passed,
+        strict_would_fail=passed and not passes(verdict, strict=True, accepted=accept),
+        lacks_required_proof=not passes(verdict, strict=False, require_proof=require_proof),
+        accept_flags="" if gated.is_empty else _accept_flags(verdict, accept),
+        unconfined=settings.gitbeat_sandbox == "none",
+        **layout_values(verdict),
+    )
 
 
 def _accept_flags(verdict: Verdict, accepted: tuple[str, ...]) -> str:
@@ -135,11 +185,3 @@ def _accept_flags(verdict: Verdict, accepted: tuple[str, ...]) -> str:
         names = [each.kind for each in findings]
     names += [each.check for each in unknowns(verdict, accepted)]
     return " ".join(f"--accept {shlex.quote(name)}" for name in dict.fromkeys(names))
-
-
-def _run(checkout: Checkout, settings: Settings, request: Request) -> GatedClone:
-    if warning := machine.sandbox_warning(settings):
-        click.echo(printable(f"Warning: {warning}"), err=True)
-    console = Console(stderr=True)
-    with console.status("Running the checks") if console.is_terminal else nullcontext():
-        return gate_clone(checkout, settings, request)

@@ -18,6 +18,14 @@ class ReviewRequest:
 
 
 @dataclass(frozen=True)
+class Start:
+    """A checkout as it stood at some time, uncommitted changes included. Its tree is in gitbeat's own store."""
+
+    head: str
+    tree: str
+
+
+@dataclass(frozen=True)
 class Request:
     commit: str | None = None  # or a range; with none, the checkout as it stands
     base: str | None = None
@@ -27,6 +35,8 @@ class Request:
     trusts_checkout: bool = True  # whether an uncommitted config is the person's own
     accepted: Sequence[str] = ()
     review: ReviewRequest | None = None
+    start: Start | None = None  # It takes the place of the base, if the clone and the store still have it.
+    quickly: bool = False
 
 
 def acceptable(names: Sequence[str]) -> Sequence[str]:

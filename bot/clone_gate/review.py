@@ -1,20 +1,13 @@
-"""The review of a clone's change: what it needs before anything runs, and the planner's model as its reviewer."""
+"""The review of a clone's change, with the planner's model as its reviewer."""
 
-import sys
 from dataclasses import replace
 
-import click
-
 from gitbeat.bot.clone_gate.request import ReviewRequest
-from gitbeat.bot.host import machine
 from gitbeat.bot.settings import Settings
-from gitbeat.bot.terminal import printable
 from gitbeat.core.agents.entries import Entry
 from gitbeat.core.agents.loop import Agent
 from gitbeat.core.agents.meter import Meter
-from gitbeat.core.agents.providers.connect import check_model
 from gitbeat.core.agents.tools import READING, Toolbox
-from gitbeat.core.errors import GitbeatError
 from gitbeat.core.gate.input import GateInput
 from gitbeat.core.log.facts import dollars
 from gitbeat.core.review.anyone import reviewed
@@ -23,16 +16,6 @@ from gitbeat.core.text import clip, count
 from gitbeat.core.verdict import Verdict
 
 MAX_COMMITS, MAX_REQUEST_CHARS = 50, 20_000
-
-
-def require_a_reviewer(settings: Settings) -> None:
-    """The review's tests are a model's commands, which run outside a sandbox only if a person says so."""
-    check_model(settings.model("planner"))
-    if not (warning := machine.sandbox_warning(settings)):
-        return
-    question = printable("The review runs tests that a model writes, and there is no sandbox. Go on?")
-    if not (sys.stdin.isatty() and sys.stderr.isatty() and click.confirm(question, err=True)):
-        raise GitbeatError(f"The review runs tests that a model writes, so it needs the sandbox. {warning}")
 
 
 def with_review(

@@ -1,11 +1,13 @@
 """Finds the change, its base and its config, and runs the gate on a copy."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 from gitbeat.bot import wiring
 from gitbeat.bot.clone_gate import overrides, wording
-from gitbeat.bot.clone_gate.base import choose_base
+from gitbeat.bot.clone_gate.base import Base, choose_base
 from gitbeat.bot.clone_gate.config import choose_config
 from gitbeat.bot.clone_gate.request import Request
 from gitbeat.bot.clone_gate.revisions import require_commit, with_range_split
@@ -22,6 +24,9 @@ from gitbeat.core.workspace.checkout import Checkout
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.shell import Shell
 from gitbeat.core.workspace.worktree import Worktrees
+
+if TYPE_CHECKING:
+    from gitbeat.bot.clone_gate.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -42,12 +47,10 @@ class GatedClone:
         return as_json(self.verdict, self.head, passed=passed) | own
 
 
-def gate_clone(checkout: Checkout, settings: Settings, request: Request) -> GatedClone:
+def gate_clone(
+    checkout: Checkout, settings: Settings, request: Request, progress: "Progress | None" = None
+) -> GatedClone:
     flags = overrides.validated(request.commands)
-    if request.review:
-        from gitbeat.bot.clone_gate import review  # The keyless gate does not wait for the agents to load.
-
-        review.require_a_reviewer(settings)
     request = with_range_split(checkout, request)
     head = require_commit(checkout, request.commit or "HEAD")
     store = wiring.local_store(settings, checkout.git_dir, checkout.object_format)
@@ -57,9 +60,15 @@ def gate_clone(checkout: Checkout, settings: Settings, request: Request) -> Gate
         committed = store.tree_of(head)
         snapshot = Snapshot(committed) if request.commit else take_snapshot(checkout, head, store)
         uncommitted = snapshot.tree != committed
-        base = choose_base(checkout, request, head, uncommitted=uncommitted)
+        start = request.start
+        if start and store.has(start.tree) and store.has(start.head) and checkout.has(start.head):
+            base = Base(start.head, "the session's start", None, None)
+            before = store.commit(start.tree, [start.head], "The session's start\n", timeless=True)
+        else:
+            base = choose_base(checkout, request, head, uncommitted=uncommitted)
+            before = base.commit
         not_checked = wording.left_out(snapshot)
-        if base.commit == head and not uncommitted:
+        if (before == head and not uncommitted) or (start and start.tree == snapshot.tree):
             verdict = _nothing_ran(head, committed, wording.why_empty(checkout, base, snapshot))
             verdict = verdict.model_copy(update={"not_checked": not_checked})
             return GatedClone(verdict, head, base.name, [], is_empty=True)
@@ -72,12 +81,16 @@ def gate_clone(checkout: Checkout, settings: Settings, request: Request) -> Gate
             stop = threading.Event()
             shell = Shell(worktree, sandbox, config.commands, stop, trusted=base.commit, scope="any change")
             commits = [] if "secrets" in request.accepted else store.commits(base.commit, head)
-            runner = CommandRunner(shell, base.commit)
+            runner = CommandRunner(replace(shell, doing=progress.doing) if progress else shell, base.commit)
             gate = GateInput(
-                runner, config, base.commit, snapshot.tree, commits=commits, known_secrets=redact.known
+                runner, config, before, snapshot.tree, commits=commits, known_secrets=redact.known
             )
-            verdict, cost = gate_anyone(gate), ""
+            gate = replace(gate, heard=partial(progress.heard, redact=redact)) if progress else gate
+            verdict, cost = gate_anyone(gate, quickly=request.quickly), ""
             if request.review:
+                # The keyless gate does not wait for the agents to load.
+                from gitbeat.bot.clone_gate import review
+
                 verdict, cost = review.with_review(verdict, gate, request.review, head, settings, redact)
     if "secrets" in request.accepted:
         not_checked.append("Secrets in the change's earlier commits, since they were accepted.")

@@ -42,6 +42,12 @@ def take_snapshot(checkout: Checkout, head: str, into: Repository) -> Snapshot:
     return snapshot
 
 
+def tree_as_it_stands(checkout: Checkout) -> str:
+    """Return only the id of the tree. Its objects are kept nowhere."""
+    with _scratch_git(checkout) as git:
+        return _stage_everything(checkout, git).tree
+
+
 @contextmanager
 def _scratch_git(checkout: Checkout) -> Iterator[Git]:
     """Give a git that reads the checkout, and writes to a temporary index and object folder."""

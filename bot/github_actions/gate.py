@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from gitbeat.bot.clone_gate.consent import require_a_reviewer
 from gitbeat.bot.clone_gate.request import Request, ReviewRequest, acceptable
 from gitbeat.bot.clone_gate.revisions import DEEPEN, find_commit
 from gitbeat.bot.clone_gate.run import gate_clone
@@ -44,6 +45,7 @@ def gate_checkout(settings: Settings) -> bool:
     # An earlier step may have run the change's code, so no file in the checkout is taken for a config.
     request = Request(head or "HEAD", base, default_branch=default, trusts_checkout=False, accepted=accepted)
     if _is_on("review"):
+        require_a_reviewer(settings)
         description = "\n\n".join(text_at(event, f"pull_request.{part}") for part in ("title", "body"))
         request = replace(request, review=ReviewRequest(description=description.strip()))
     gated = gate_clone(checkout, settings, request)

@@ -1,4 +1,4 @@
-"""The workflow that runs the bot in GitHub Actions."""
+"""The workflows that run the bot and the gate in GitHub Actions."""
 
 import json
 import re
@@ -11,6 +11,7 @@ from gitbeat.bot.starter.source import is_pinned
 from gitbeat.core.config import CONFIG_PATH, Config
 
 WORKFLOW_PATH = ".github/workflows/gitbeat.yml"
+GATE_PATH = ".github/workflows/gitbeat-gate.yml"
 _INSTALLS = {
     **{name: f"pipx install {name}" for name in ("uv", "poetry", "pdm")},
     **{name: f"npm install --global {name}" for name in ("pnpm", "bun")},
@@ -30,6 +31,10 @@ def workflow(root: Path, source: str, config: Config) -> bytes:
         installs=_installs(config),
         gate_pulls=config.gate_pulls,
     ).encode()
+
+
+def gate_workflow(source: str, config: Config) -> bytes:
+    return fill("gate.yaml", source=source, installs=_installs(config)).encode()
 
 
 def _installs(config: Config) -> list[str]:

@@ -4,13 +4,22 @@ import contextlib
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from gitbeat.core.errors import GitbeatError
+from gitbeat.core.gate.clock import Clock
 from gitbeat.core.gate.memory import Memory
 from gitbeat.core.gate.runs import Run, as_run, complaints, with_results
-from gitbeat.core.languages.runners import collect, instrument, make_lenient
+from gitbeat.core.languages.runners import (
+    ask_for_a_listing,
+    collect,
+    gave_a_listing,
+    instrument,
+    make_lenient,
+    recorded_bytes,
+)
 from gitbeat.core.languages.runners.junit import read_junit
 from gitbeat.core.languages.runners.records import open_regular
 from gitbeat.core.languages.runners.results import Names, Selection
@@ -22,13 +31,22 @@ from gitbeat.core.workspace.preparation import is_installed_for, keep_builds, pr
 from gitbeat.core.workspace.sandbox import Ran
 from gitbeat.core.workspace.shell import Shell
 
+_CUT_OFF = Run(
+    "",
+    1,
+    "was cut off",
+    cut_short=True,
+    finished=False,
+    unreadable="The time that `quick_seconds` allows ran out.",
+)
+
 
 class _Asked(NamedTuple):
     """What tells one run from another."""
 
     tree: str
     line: str
-    mode: str  # "command", "command with services", "tests" or "lenient tests"
+    mode: str  # "command", "command with services", "tests", "lenient tests" or "listed tests"
     selection: tuple[tuple[str, tuple[Names, ...]], ...] | None = None
     attempt: int = 1
 
@@ -41,6 +59,7 @@ class CommandRunner:
         self.shell, self._shells = shell, [shell]  # the last used comes last
         self._commit, self._item = commit, item
         self._runs: dict[_Asked, Run] = {}
+        self.clock = Clock()
 
     def run(self, tree: str, line: str, *, with_services: bool = False, reuse: bool = False) -> Run:
         return self._answer(
@@ -86,8 +105,20 @@ class CommandRunner:
         return None
 
     def listing(self, tree: str, line: str) -> Run | None:
-        """Return an earlier run of the whole suite, which says only where to look."""
+        """Return an earlier run or listing of the whole suite, which says only where to look."""
         return Memory(self.shell, "listings").recall(tree, line)
+
+    def list_tests(self, tree: str, line: str) -> Run:
+        """Have the runner load its tests and run none. One that cannot do so runs them, and that run is kept."""
+        asked = _Asked(tree, line, "listed tests")
+        run = self._run(asked, None)
+        if not run.is_a_listing:
+            return self._keep(asked._replace(mode="tests"), run)
+        listed = [each if each.is_red else each._replace(outcome="passed") for each in run.results or ()]
+        run = replace(run, results=None if run.results is None else listed, loaded=None)
+        if run.is_whole:
+            Memory(self.shell, "listings").keep(run, tree, line)
+        return run
 
     def read_files(self, tree: str, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         """Read files as a run on `tree` finds them, whether they are tracked or not."""
@@ -123,18 +154,32 @@ class CommandRunner:
             run = self._run(asked, timeout)
             if passes and run.ok:
                 passes.keep(replace(run, is_reused=True), asked)
-            if asked == _Asked(asked.tree, asked.line, "tests") and run.is_whole:
-                Memory(self.shell, "listings").keep(replace(run, loaded=None), asked.tree, asked.line)
+        return self._keep(asked, run)
+
+    def _keep(self, asked: _Asked, run: Run) -> Run:
+        is_the_suite = asked == _Asked(asked.tree, asked.line, "tests") and run.is_whole
+        if is_the_suite and asked not in self._runs and not run.is_reused:
+            Memory(self.shell, "listings").keep(replace(run, loaded=None), asked.tree, asked.line)
         self._runs[asked] = run
         return run
 
     def _run(self, asked: _Asked, timeout: float | None) -> Run:
-        shell = self._shell_for(asked.tree)
-        if failure := self.set_up(asked.tree, shell):
-            return failure
+        shell, late = self._shell_for(asked.tree), replace(_CUT_OFF, line=asked.line)
+        if self.clock.is_up:
+            self.clock.has_cut = True
+            return late
+        # Only an install stops the clock, and not a checkout or a build.
+        with contextlib.nullcontext() if is_installed_for(shell, asked.tree) else self.clock.paused():
+            if failure := self.set_up(asked.tree, shell):
+                return failure
+        is_pressed = self.clock.left < (timeout or shell.commands.timeout)
+        limit = max(self.clock.left, 0.01) if is_pressed else timeout
         started, is_test = time.monotonic(), asked.mode.endswith("tests")
-        run = _test(shell, asked, timeout) if is_test else _command(shell, asked)
+        run = _test(shell, asked, limit) if is_test else _command(shell, asked, limit)
         run = replace(run, seconds=time.monotonic() - started)
+        if run.cut_short and self.clock.is_up:
+            self.clock.has_cut = True
+            return replace(late, results=run.results)
         if run.cut_short and not timeout and run.seconds >= shell.commands.timeout:
             return replace(run, ending=f"{run.ending}, the limit that `commands.timeout` sets")
         if is_test and run.finished:
@@ -152,8 +197,8 @@ def _includes(asked: _Asked, selection: Selection | None) -> bool:
     )
 
 
-def _command(shell: Shell, asked: _Asked) -> Run:
-    ran = shell.run(asked.line, with_services=asked.mode == "command with services")
+def _command(shell: Shell, asked: _Asked, timeout: float | None) -> Run:
+    ran = shell.run(asked.line, timeout=timeout, with_services=asked.mode == "command with services")
     root = shell.sandbox.mount(shell.worktree.area).inward(shell.worktree.path)
     return replace(as_run(asked.line, ran), complaints={} if ran.ok else complaints(root, ran.output))
 
@@ -171,8 +216,14 @@ def _test(shell: Shell, asked: _Asked, timeout: float | None) -> Run:
     env["PYTHONHASHSEED"] = str(asked.attempt)
     if lenient:
         make_lenient(folder)
-    ran = shell.run(instrumented, env=env, timeout=timeout, with_services=True)
+    if asked.mode == "listed tests":
+        ask_for_a_listing(folder)
+    # The default limit is there to end a hang, and not a long suite.
+    is_patient = not timeout and "timeout" not in shell.commands.model_fields_set
+    progress = partial(recorded_bytes, folder) if is_patient else None
+    ran = shell.run(instrumented, env=env, timeout=timeout, with_services=True, progress=progress)
     run = as_run(line, replace(ran, output=ran.output.replace(f"{mount.inward(root)}/", "")))
+    run = replace(run, is_a_listing=gave_a_listing(folder))
     if run.step:
         return run
     try:

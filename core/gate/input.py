@@ -1,10 +1,12 @@
 """What the gate is asked to judge."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from gitbeat.core.config import Config
 from gitbeat.core.gate.commands import CommandRunner
+from gitbeat.core.languages.runners.results import Selection
+from gitbeat.core.verdict import CheckResult
 from gitbeat.core.workspace.store import Store
 
 EVERY_CHECK = ("secrets", "lint", "test", "tampering", "proof")
@@ -19,6 +21,8 @@ class GateInput:
     checks: Collection[str] = EVERY_CHECK  # `proof` runs only together with `tampering`.
     commits: Sequence[str] = ()  # These lead from the base to the tree, and each is searched for secrets.
     known_secrets: Sequence[str] = ()
+    selection: Selection | None = None  # Only these tests run, whatever the change can reach.
+    heard: Callable[[CheckResult], None] = lambda result: None  # It is told each result as it comes.
     # The rest is for a change that is one step of a branch.
     start: str | None = None  # where the branch leaves its base, if that is not `base`
     parents: Sequence[str] = ()  # of a merge: the branch's head, and what is merged in

@@ -9,7 +9,7 @@ from gitbeat.core.gate.crosswise.tests import Test
 from gitbeat.core.gate.findings.idle import is_not_collected
 from gitbeat.core.languages import language_of
 from gitbeat.core.markdown import code
-from gitbeat.core.text import listed
+from gitbeat.core.text import count, listed
 from gitbeat.core.verdict import ChangedTest, Result
 
 
@@ -39,6 +39,10 @@ def blind_spots(comparison: Comparison) -> Iterator[str]:
     head, diff = comparison.head, comparison.diff
     for why, paths in grouped(comparison.unread, comparison.unread.__getitem__).items():
         yield f"The source of {listed(map(code, paths))}, which {why}."
+    reached = {test.path for test in comparison.tests if diff.leans_on_support(test.path)}
+    if far := reached - comparison.near - diff.suites:
+        files = count(len(far), "file")
+        yield f"Whether the changed support keeps a test from failing, in {files} far from the change."
     if not comparison.gate.config.commands.test:
         yield "The tests, since `commands.test` is not set."
     elif head.unreadable:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gitbeat.core.gate.crosswise.comparison import Comparison
 from gitbeat.core.gate.crosswise.diff import Diff
 from gitbeat.core.gate.crosswise.matching import lexemes
+from gitbeat.core.gate.crosswise.places import grouped
 from gitbeat.core.gate.crosswise.tests import Test
 from gitbeat.core.gate.experiments.runner import Runner
 from gitbeat.core.gate.findings import idle
@@ -112,7 +113,7 @@ def _proving(runner: Runner, written: Written, is_red: bool, never_run: Collecti
     return proving if proving.shown else replace(proving, summary="none of its tests runs")
 
 
-def _candidates(comparison: Comparison) -> tuple[list[Test], list[Test]]:
+def _candidates(comparison: Comparison) -> list[list[Test]]:
     """Return the tests that changed or were red, and then those whose helpers, tables or support changed."""
     diff, unloaded = comparison.diff, {each.path for each in comparison.base.failed if not each.names}
     nearest, around = [], []
@@ -121,7 +122,8 @@ def _candidates(comparison: Comparison) -> tuple[list[Test], list[Test]]:
             nearest.append(test)
         elif test.path in diff.reframed or diff.leans_on_support(test.path):
             around.append(test)
-    return nearest, around if diff.code else []
+    is_near = grouped(around if diff.code else [], lambda test: test.path in comparison.near | diff.reframed)
+    return [nearest, is_near[True], is_near[False]]
 
 
 def _why_nothing_can_be_tried(comparison: Comparison, is_red: bool) -> str:
@@ -132,6 +134,8 @@ def _why_nothing_can_be_tried(comparison: Comparison, is_red: bool) -> str:
         return f"`commands.{head.step}` fails"
     if is_red:
         return f"the suite {head.ending}" if head.cut_short else "the suite does not pass with the change"
+    if not head.line and comparison.gate.selection is not None:
+        return "no test was found near the change, so none was run"
     if not head.line:
         return "no file of tests changed, so none was run"
     return head.unreadable or ("no test ran" if head.ran_no_test else "")

@@ -11,24 +11,24 @@ from gitbeat.core.gate.runs import Run
 from gitbeat.core.gate.sight import require_sight
 from gitbeat.core.gate.suite import NO_RUN, roles_from, run_on_base
 from gitbeat.core.languages import is_code
-from gitbeat.core.verdict import Verdict
+from gitbeat.core.verdict import CheckResult, Verdict
 from gitbeat.core.workspace.sandbox import STEPS
 
 
 def run_gate(gate: GateInput) -> Verdict:
     """Run the checks that are asked for. A finding fails none of them: that is for the caller to decide."""
-    results = [secrets.check(gate)] if "secrets" in gate.checks else []
+    results = _told(gate, secrets.check(gate) if "secrets" in gate.checks else None)
     not_checked = [f"Secrets: {each.summary}." for each in results if each.outcome == "skipped"]
     if "lint" in gate.checks:
         gate.announce("lint")
-        results += filter(None, [lint.check(gate)])
+        results += _told(gate, lint.check(gate))
     verdict = Verdict(base=gate.base, tree=gate.tree, checks=[])
     if not {"test", "tampering", "proof"}.isdisjoint(gate.checks):
         gate.announce("test")
         # Where setup or the build has failed, only the source can still tell something.
         step = next((step for step in STEPS for each in results if each.check == step), None)
         tested = test.Tested(None, Run("", 1, "failed", step=step)) if step else test.check(gate)
-        results += filter(None, [tested.result if "test" in gate.checks else None])
+        results += _told(gate, tested.result if "test" in gate.checks else None)
         if "tampering" in gate.checks:
             verdict = _judge_the_tests(gate, tested)
     not_checked += [*verdict.not_checked, *gate.commands.unfetched.values()]
@@ -49,6 +49,12 @@ def require_a_suite_that_sees(gate: GateInput, head: Run) -> None:
     require_sight(Runner(Comparison(gate, diff, NO_RUN, head, [])), sources)
 
 
+def _told(gate: GateInput, result: CheckResult | None) -> list[CheckResult]:
+    if result:
+        gate.heard(result)
+    return [result] if result else []
+
+
 def _judge_the_tests(gate: GateInput, tested: test.Tested) -> Verdict:
     is_red = bool(tested.head.step or (tested.result and tested.result.outcome == "failed"))
     gate.announce("tampering")
@@ -56,13 +62,13 @@ def _judge_the_tests(gate: GateInput, tested: test.Tested) -> Verdict:
     runner = Runner(comparison)
     unseen = [] if is_red else require_sight(runner, comparison.diff.code)
     evidence = tampering.evidence_of(runner)
-    checks = [tampering.result_of(comparison, evidence)]
+    checks = _told(gate, tampering.result_of(comparison, evidence))
     results: dict[Test, str] = {}
     if "proof" in gate.checks:
         gate.announce("proof")
         # One edit is one finding, so a test that has one already gets no other.
         result, results = proof.check(runner, is_red=is_red, told={each.test for each in evidence})
-        checks.append(result)
+        checks += _told(gate, result)
     return Verdict(
         base=gate.base,
         tree=gate.tree,

@@ -37,6 +37,7 @@ class Run:
     unreadable: str = ""  # why its report could not be read
     loaded: frozenset[str] | None = None  # the files that its tests loaded or read, where the runner tells
     log: str = ""  # all that it printed, if it failed
+    is_a_listing: bool = False  # Its tests were loaded, and not run.
     is_reused: bool = False  # It was made earlier in the same work item.
 
     @cached_property

@@ -33,7 +33,7 @@ def require_sight(runner: Runner, paths: Sequence[str]) -> list[str]:
         runner, [path for path in present if path not in head.loaded and not is_a(path, "manifests")]
     )
     unloaded = [path for path in sources if path not in head.loaded]
-    if not unloaded or comparison.gate.only_changed_tests:
+    if not unloaded or comparison.gate.only_changed_tests or comparison.gate.selection is not None:
         return []
     return [f"No test was seen to load {listed(map(code, unloaded))}."]
 

@@ -1,16 +1,17 @@
 """Chooses which tests run on the change and on its base, and runs them."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 from gitbeat.core.gate.crosswise.places import grouped, selecting
 from gitbeat.core.gate.crosswise.split import Split
 from gitbeat.core.gate.input import GateInput
+from gitbeat.core.gate.nearest import nearest_tests
 from gitbeat.core.gate.runs import Run
 from gitbeat.core.languages.runners.results import Selection
 from gitbeat.core.project.roles import Roles, Seen
 
 NO_RUN = Run("")
+NEAREST = 3  # files of tests
 
 
 def roles_from(gate: GateInput, *runs: Run | None) -> Roles:
@@ -30,7 +31,7 @@ def selection_for(gate: GateInput) -> Selection | None:
     if not (line := gate.config.commands.test):
         return {}
     if not gate.only_changed_tests:
-        return None
+        return gate.selection
     roles = roles_from(gate, gate.commands.listing(gate.base_tree, line))
     split = Split(gate.store, gate.base_tree, gate.tree, roles)
     return None if split.is_shared else dict.fromkeys(split.suites, ())
@@ -42,16 +43,29 @@ def run_on_base(gate: GateInput, head: Run) -> Run:
         return NO_RUN
     commands, tree = gate.commands, gate.base_tree
     selection = selection_for(gate)
-    if selection is None and (listing := commands.listing(tree, head.line)):
-        split = Split(gate.store, tree, gate.tree, roles_from(gate, head, listing))
-        selection = None if split.is_shared else _worth_comparing(head, listing, split.suites)
+    if selection is None:
+        selection = _worth_comparing(gate, head)
     if selection == {}:
         return Run(head.line, results=[])
     return commands.including(tree, head.line, selection) or commands.test(tree, head.line, selection)
 
 
-def _worth_comparing(head: Run, listing: Run, changed: Iterable[str]) -> Selection | None:
+def _worth_comparing(gate: GateInput, head: Run) -> Selection | None:
     """These are the changed files of tests, the files that gained or lost tests, and what did not pass."""
+    commands, tree = gate.commands, gate.base_tree
+    listing = commands.listing(tree, head.line)
+    change = Split(gate.store, tree, gate.tree, roles_from(gate, head, listing))
+    if change.is_shared:
+        return None
+    if all(change.roles.of(path) == "prose" for path in change.paths):
+        return {}
+    changed = set(change.suites)
+    listing = listing or commands.list_tests(tree, head.line)
+    if listing.is_a_listing and not changed:
+        # A listing does not tell which tests were red. Where a change has none of its own, those may prove it.
+        changed.update(nearest_tests(change)[:NEAREST])
+    if not listing.is_whole or commands.including(tree, head.line, None):
+        return None
     before, after = (Counter(each.function for each in run.results or ()) for run in (listing, head))
     files = {path for path, _ in (before - after) + (after - before)}
     files.update(each.path for each in listing.results or () if each.path in changed)

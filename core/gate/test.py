@@ -56,7 +56,7 @@ class _Suite(NamedTuple):
         return all(self._explains(tree, run) and self._hides_nothing(tree) for tree in self.gate.baselines)
 
     def passed(self, run: Run) -> CheckResult:
-        result, part = run.result("test"), "" if self.selection is None else " in the files that changed"
+        result, part = run.result("test"), " in the files that changed" * (self.selection is not None)
         if run.ok and run.ran_no_test:
             return result.model_copy(
                 update={"outcome": "skipped", "summary": f"{code(one_line(run.line))} ran no test"}

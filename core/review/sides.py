@@ -102,9 +102,8 @@ class Sides:
     @cached_property
     def _suite(self) -> Run | None:
         """An earlier run of the whole suite, which tells how long it takes and which files hold tests."""
-        runs = (
-            self.gate.commands.listing(tree, self._line) for tree in (self.gate.tree, self.gate.base_tree)
-        )
+        trees = (self.gate.tree, self.gate.base_tree)
+        runs = (self.gate.commands.listing(tree, self._line) for tree in trees)
         return next(filter(None, runs), None)
 
 

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from functools import cached_property
 from posixpath import dirname, splitext
 
-from gitbeat.core.gate.crosswise.rewrite import definitions
 from gitbeat.core.gate.crosswise.split import Split
+from gitbeat.core.gate.nearest import changed_names, edits_of
 from gitbeat.core.languages import is_a, is_foreign
 from gitbeat.core.packet.pack.kinds import nearness
 from gitbeat.core.text import one_line
@@ -16,6 +15,7 @@ from gitbeat.core.text import one_line
 MAX_NAMES, MAX_USES, MAX_LOOKALIKES = 12, 8, 15  # The uses are counted for each name.
 MAX_FILES = 200  # that are read for uses, and for lookalikes
 EXAMPLE_LINES = 40
+_COMMENT = re.compile(r"\s*(?:#|//|/?\*)")
 LIKENESS = 0.7  # the share of their tokens that two lines have in common
 
 
@@ -40,7 +40,7 @@ class Surroundings:
 
     def uses(self) -> Iterator[str]:
         """Yield the lines of code, outside the edits, that name a function which changed."""
-        names = list(dict.fromkeys(self._changed_functions()))[:MAX_NAMES]
+        names = changed_names(self.change)[:MAX_NAMES]
         lines = list(self._lines(self.change.store.grep(self.change.tree, names))) if names else []
         for name in names:
             naming = re.compile(rf"(?<!def )(?<!func )(?<!function )(?<!fn )\b{re.escape(name)}\b")
@@ -80,27 +80,11 @@ class Surroundings:
     @cached_property
     def _edits(self) -> list[tuple[str, list[str], range]]:
         """Each edit's file, the lines that it took away, and the numbers of those that it put in their place."""
-        edits = []
-        for path in (path for path in self.change.sources if path in self.change.after):
-            versions = (self.change.old_version(path), self.change.after[path])
-            old, new = (
-                each.content.decode(errors="replace").split("\n") if each else [] for each in versions
-            )
-            for tag, a, b, c, d in SequenceMatcher(None, old, new).get_opcodes():
-                if tag != "equal":
-                    edits.append((path, old[a:b], range(c + 1, d + 1)))
-        return edits
-
-    def _changed_functions(self) -> Iterator[str]:
-        for path, _, lines in self._edits:
-            source = self.change.after[path]
-            for each in (each for each in definitions(source) if each.body):
-                if source.line(each.node.start_byte) < lines.stop and lines.start <= source.line(
-                    each.node.end_byte
-                ):
-                    # A constructor is used by the name of its class.
-                    names = [name.rpartition(".")[2] for name in each.names]
-                    yield from [name for name in names if not re.fullmatch(r"__\w+__|constructor", name)][-1:]
+        change = self.change
+        paths = (path for path in change.sources if path in change.after)
+        return [
+            (path, *edit) for path in paths for edit in edits_of(change.old_version(path), change.after[path])
+        ]
 
     def _lines(self, paths: list[str]) -> Iterator[tuple[str, str]]:
         """Yield the place and the text of each line of code that the change left alone."""
@@ -108,7 +92,7 @@ class Surroundings:
         edited = {(path, number) for path, _, lines in self._edits for number in lines}
         for path, content in self.change.store.read_many(self.change.tree, sources).items():
             for number, text in enumerate(content.decode(errors="replace").split("\n"), 1):
-                if (path, number) not in edited and len(text) < 400:
+                if (path, number) not in edited and len(text) < 400 and not _COMMENT.match(text):
                     yield f"{path}:{number}", text
 
 

@@ -10,7 +10,7 @@ import tempfile
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, get_args
@@ -32,6 +32,7 @@ CHECKOUT, HOME = "repo", "home"
 Purpose = Literal["command", "setup", "agent"]
 Step = Literal["setup", "build", "services"]
 STEPS = get_args(Step)
+MOST_TIMEOUTS = 24
 MAX_PROCESSES = 2000
 _DYING_SECONDS = 30
 
@@ -84,8 +85,12 @@ class Sandbox:
         env: Mapping[str, str] | None = None,
         readable: Sequence[Path] = (),
         services: str | None = None,
+        progress: Callable[[], int] | None = None,
     ) -> Ran:
-        """The command can write the checkout's parent folder, which also holds its HOME."""
+        """The command can write the checkout's parent folder, which also holds its HOME.
+
+        With `progress`, the timeout starts again whenever that number changes, up to `MOST_TIMEOUTS` in all.
+        """
         area = checkout.parent
         (area / HOME).mkdir(exist_ok=True)
         seen, line = self.mount(area).inside, line.replace("\0", "")
@@ -118,7 +123,7 @@ class Sandbox:
             ) as process:
                 try:
                     memory = self.bubblewrap.memory if self.bubblewrap else None
-                    output, cut_short = _watch(process, timeout, cancel, memory, started)
+                    output, cut_short = _watch(process, timeout, cancel, memory, started, progress)
                 finally:
                     _end(process, gently=bool(started and not self.bubblewrap))
                     info.seek(0)
@@ -162,9 +167,11 @@ def _watch(
     cancel: threading.Event,
     memory: int | None,
     services: Services | None,
+    progress: Callable[[], int] | None,
 ) -> tuple[str, str | None]:
     assert process.stdout is not None
-    measured = began = time.monotonic()
+    measured = began = moved = asked = time.monotonic()
+    done = 0
     kept, total, cut_short, open_pipe = bytearray(), 0, None, True
     while not cut_short:
         if cancel.is_set():
@@ -181,11 +188,14 @@ def _watch(
         elif not open_pipe:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(0.05)
+        if progress and asked + timeout / 100 < (now := time.monotonic()) < began + MOST_TIMEOUTS * timeout:
+            asked, before, done = now, done, progress()
+            moved = now if done != before else moved
         patience = min(timeout, READY_SECONDS)
         if services and not services.are_ready() and time.monotonic() > began + patience:
             cut_short = f"was not ready after {patience:g} seconds"
-        elif time.monotonic() > began + timeout:
-            cut_short = f"timed out after {timeout:g} seconds"
+        elif time.monotonic() > moved + timeout:
+            cut_short = f"timed out after {timeout:g} seconds" + " in which no test ended" * (moved != began)
         elif total > MAX_OUTPUT_BYTES:
             cut_short = f"was stopped after printing {MAX_OUTPUT_BYTES // 10**6} MB"
         elif memory and time.monotonic() > measured + MEASURE_SECONDS:

@@ -34,6 +34,7 @@ class Shell:
         timeout: float | None = None,
         *,
         with_services: bool = False,
+        progress: Callable[[], int] | None = None,
     ) -> Ran:
         store, services = self.worktree.store, self.commands.services if with_services else None
         # On the machine's own loopback, two would want one port.
@@ -50,6 +51,7 @@ class Shell:
                     env=env,
                     readable=[self.worktree.packs.objects],
                     services=services,
+                    progress=progress,
                 )
         finally:
             self.worktree.mend()

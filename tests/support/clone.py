@@ -1,6 +1,7 @@
 """A person's clone, and the terminal in it."""
 
 import json
+import re
 import subprocess
 
 import yaml
@@ -45,10 +46,10 @@ class Clone:
         return f".gitbeat/plans/{name}"
 
     def gitbeat(self, *args, code=0):
-        """Runs in this process, whose folder the `clone` fixture has set. Returns all that it printed."""
+        """Run in this process, in the folder that `clone` has set. Return what it printed, but for its progress."""
         result = CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False)
         assert result.exit_code == code, result.output
-        return result.output
+        return re.sub(r"(?m)^… .*\n", "", result.output)
 
     def status(self, item="job"):
         return json.loads(self.gitbeat("status", item, "--json"))

@@ -1,12 +1,16 @@
 """A change with the runs on both of its sides, which is all that findings and experiments look at."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from gitbeat.core.gate.crosswise.diff import Diff
 from gitbeat.core.gate.crosswise.tests import Test, tests_of
 from gitbeat.core.gate.input import GateInput
+from gitbeat.core.gate.nearest import nearest_tests
 from gitbeat.core.gate.runs import Run
+
+NEAR_FILES = 5
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,13 @@ class Comparison:
         after = self.diff.after
         resolved = {path for path in after if not after[path].problem} if self.gate.parents else set()
         return {path: why for path, why in self.diff.unread.items() if path not in resolved}
+
+    @cached_property
+    def near(self) -> set[str]:
+        """The files of tests that stand for all that shared support reaches, where running all would take long."""
+        reached = {test.path for test in self.tests if self.diff.leans_on_support(test.path)}
+        ranked = [*nearest_tests(self.diff), *sorted(reached)] if len(reached) > NEAR_FILES else reached
+        return set(list(dict.fromkeys(path for path in ranked if path in reached))[:NEAR_FILES])
 
     @property
     def by_test(self) -> bool:

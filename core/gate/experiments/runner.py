@@ -100,7 +100,7 @@ class Runner:
         `setting` names the key of the config that bounds their time, which is by default `commands.timeout`.
         """
         config = self.comparison.gate.config
-        seconds = getattr(config, setting) if setting else config.commands.timeout
+        seconds = getattr(config, setting) if setting else self._most_seconds
         self._deadline, self._setting = time.monotonic() + seconds, setting or "commands.timeout"
         outcome = Outcome[Subject]()
         for experiment in table:
@@ -124,8 +124,16 @@ class Runner:
         commands, head = self.comparison.gate.commands, self.comparison.head
         if attempt == 1 and (earlier := commands.including(tree, head.line, selection)):
             return earlier
-        timeout = min(commands.shell.commands.timeout, round(SPARE_SECONDS + PATIENCE * head.seconds))
+        timeout = min(self._most_seconds, round(SPARE_SECONDS + PATIENCE * head.seconds))
         return commands.test(tree, head.line, selection, attempt=attempt, timeout=timeout)
+
+    @property
+    def _most_seconds(self) -> int:
+        """A suite that was allowed to outlast `commands.timeout` is allowed that again."""
+        commands = self.comparison.gate.config.commands
+        if "timeout" in commands.model_fields_set:
+            return commands.timeout
+        return max(commands.timeout, round(2 * self.comparison.head.seconds))
 
     def _try(
         self, experiment: Experiment[Subject], subjects: Sequence[Subject], doubts: dict[Subject, str]

@@ -65,7 +65,7 @@ def _blind(how: str, spoil: spoiled.Spoil) -> Experiment[Test]:
     return _accusing(
         "test_weakened",
         f"passes even when the code that it calls {how}",
-        _may_have_changed,
+        lambda comparison, test: _has_changed_in_its_file(comparison, test) or test.path in comparison.near,
         Step(spoiled.spoiling(spoil, "tree"), "new", PASSES, twice=True),
         Step(spoiled.spoiling(spoil, "base"), "old", FAILS, twice=True),
         Step(spoiled.spoiling(spoil, "old_checks"), "old", FAILS),

@@ -49,7 +49,7 @@ def _lint_under_the_old_settings(comparison: Comparison) -> str:
         return ""
     tree = gate.store.restore(diff.old_checks, gate.tree, diff.test_files)
     run = gate.commands.run(tree, line)
-    if not run.complaints or run.step or run.code == 127 or is_as_on_the_base(gate, tree):
+    if not run.complaints or run.step or run.code == 127 or run.cut_short or is_as_on_the_base(gate, tree):
         return ""
     # The old tools themselves may be what fails.
     return run.output if gate.commands.run(diff.base, line).code in (0, 1) else ""

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from gitbeat.core.gate.input import GateInput
+from gitbeat.core.gate.quick import run_quick_gate
 from gitbeat.core.gate.run import run_gate
 from gitbeat.core.heartbeat.checks import derived
 from gitbeat.core.heartbeat.checks.judgement import settled
@@ -10,11 +11,12 @@ from gitbeat.core.verdict import CheckResult, Finding, Verdict
 from gitbeat.core.workspace.preparation import lacks_builds
 
 
-def gate_anyone(gate: GateInput) -> Verdict:
-    if (line := gate.config.commands.test) and lacks_builds(gate.commands.shell):
+def gate_anyone(gate: GateInput, *, quickly: bool = False) -> Verdict:
+    if (line := gate.config.commands.test) and not quickly and lacks_builds(gate.commands.shell):
         gate.commands.test(gate.base_tree, line)
-    verdict = run_gate(gate)
-    checks = [verdict.checks[0], *derived.check(gate), *verdict.checks[1:]]
+    regenerated = list(derived.check(gate))
+    verdict = run_quick_gate(gate) if quickly else run_gate(gate)
+    checks = [verdict.checks[0], *regenerated, *verdict.checks[1:]]
     return with_waivers(verdict.model_copy(update={"checks": checks}), ())
 
 

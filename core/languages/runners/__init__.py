@@ -1,6 +1,8 @@
 """All that is known of a test runner, one file for each. A command may chain several, so all are asked."""
 
+import contextlib
 import dataclasses
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -44,6 +46,22 @@ def instrument(
 def make_lenient(folder: Path) -> None:
     """Has each runner that comes to its end exit with 0, so that the rest of the command runs too."""
     (folder / "lenient").touch()
+
+
+def ask_for_a_listing(folder: Path) -> None:
+    """Have each runner that can do so skip all of its tests, and exit with 0."""
+    (folder / "listing").touch()
+
+
+def gave_a_listing(folder: Path) -> bool:
+    return os.path.lexists(folder / "listed")
+
+
+def recorded_bytes(folder: Path) -> int:
+    """Return a number that grows while tests start and end."""
+    with contextlib.suppress(OSError), os.scandir(folder / "results") as entries:
+        return sum(each.stat(follow_symlinks=False).st_size for each in entries)
+    return 0
 
 
 def is_one_runner(line: str) -> bool:

@@ -41,7 +41,7 @@ onLoad(/\/jest-config\/build\/index\.js$/, (config) => {
     const reporters = [...(given.reporters || [["default", {}]]), [__filename, {}]];
     const lenient = recorder.narrowed && { coverageThreshold: undefined, passWithNoTests: true };
     // Once Jest has shuffled a table's rows, nothing tells their order.
-    const fixed = { bail: 0, randomize: false, reporters };
+    const fixed = { bail: 0, randomize: false, reporters, ...(recorder.onlyLists() && { testNamePattern: "(?!)" }) };
     return { ...read, globalConfig: Object.freeze({ ...given, ...fixed, ...lenient }) };
   }
   return Object.defineProperty({ ...config, readConfigs }, "__esModule", { value: true });

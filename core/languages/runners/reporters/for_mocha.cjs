@@ -62,6 +62,7 @@ function listen(runner, Mocha, { recorder, broken }) {
   const write = (outcome, test) => recorder.write(outcome, test.file || test.parent?.file, test.titlePath());
   runner.once("start", () => {
     prepare(runner.suite, ({ file }) => !file || (!broken.has(resolve(file)) && recorder.wants(file)));
+    if (recorder.onlyLists()) runner.suite.eachTest((test) => (test.pending = true));
     for (const [file, error] of broken) {
       if (!recorder.wants(file)) continue;
       recorder.write("unloaded", file);

@@ -109,6 +109,8 @@ class Reporter:
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
         if self.recorder.narrowed:
             items[:] = [item for item in items if self.recorder.wants(*self.describe(item)[:2])]
+        for item in items if self.recorder.listing else ():
+            item.add_marker(pytest.mark.skip(reason="only listed"))
 
     def pytest_collection_finish(self, session: Any) -> None:
         self.tests = {item.nodeid: self.describe(item) for item in session.items}

@@ -91,6 +91,7 @@ class Reporter:
         self.current: Any = None
         self.parallel = False
         self.outcome = ""
+        self.listed: list[tuple[str, list[str]]] = []
         self.groups: dict[str, list[tuple[str, list[str]]]] = {}
 
     def path(self, file: str | None) -> str:
@@ -125,6 +126,9 @@ class Reporter:
             return True
         path, names = self.describe(test)
         if names and not self.recorder.wants(path, names):
+            return False
+        if names and self.recorder.listing:
+            self.listed.append((path, names))
             return False
         kind = type(test)
         self.groups.setdefault(f"setUpClass ({kind.__module__}.{kind.__qualname__})", []).append(
@@ -199,6 +203,8 @@ def _recorded(original: Any) -> Any:
         result.failfast = False
         recorder.hide()
         recorder.begin()
+        for path, names in reporter.listed:
+            reporter.record("skipped", path, names)
         _set_suite_methods(_PLAIN)
         try:
             with reporter.listening(result):
@@ -238,7 +244,8 @@ def _excusing(original: Any) -> Any:
 def _excuse(recorder: Recorder, result: Any) -> None:
     if recorder.lenient:
         result.wasSuccessful = lambda: True
-    if recorder.narrowed:  # since 3.12 a run of no test fails, which would stop the rest of the command
+    # Since 3.12 a run of no test fails, which would stop the rest of the command.
+    if recorder.narrowed or recorder.listing:
         result.testsRun = result.testsRun or 1
 
 

@@ -71,7 +71,9 @@ async function watched(vitest, run) {
 }
 
 async function runFiles(recorder, vitest, run, files, ...rest) {
+  const onlyLists = recorder.onlyLists();
   for (const { config } of [vitest, ...vitest.projects]) {
+    if (onlyLists) config.testNamePattern = /(?!)/;
     config.bail = 0;
     if (recorder.narrowed) config.passWithNoTests = true;
   }

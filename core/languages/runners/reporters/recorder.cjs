@@ -34,6 +34,14 @@ class Recorder {
     return !this.narrowed || this.stems.has(stem(file || ""));
   }
 
+  // A runner that can skip all of its tests asks this, and so promises to do it.
+  onlyLists() {
+    if (!existsSync(join(this.folder, "listing"))) return false;
+    appendFileSync(join(this.folder, "listed"), "");
+    exitWithZero();
+    return true;
+  }
+
   // So that a runner which a test starts is left alone.
   hide() {
     this.before = { [VARIABLE]: this.folder, NODE_OPTIONS: process.env.NODE_OPTIONS || OPTION };

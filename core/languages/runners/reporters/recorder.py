@@ -21,7 +21,8 @@ class Recorder:
             run = json.load(file)
         self.root: str = run["root"]
         self.narrowed = run["selection"] is not None
-        self.lenient = os.path.exists(os.path.join(folder, "lenient"))
+        self.listing = os.path.exists(os.path.join(folder, "listing"))
+        self.lenient = self.listing or os.path.exists(os.path.join(folder, "lenient"))
         # By the last name alone, since a class may inherit a test from one of another name.
         self.wanted = {
             path: {names[-1] for names in tests} if all(tests) else set()
@@ -69,6 +70,8 @@ class Recorder:
         self.name = os.urandom(8).hex() + ".jsonl"
         self.file = os.path.join(self.folder, "results", self.name)
         self.write("begin")
+        if self.listing:
+            append(os.path.join(self.folder, "listed"), "")
         loads.write_to(os.path.join(self.folder, "loads", self.name))
 
     def tell_loads(self) -> None:

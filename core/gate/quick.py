@@ -1,0 +1,100 @@
+"""The quick gate: the proof and the findings, and then the tests nearest to the change, within `quick_seconds`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gitbeat.core.gate import test
+from gitbeat.core.gate.crosswise.split import Split
+from gitbeat.core.gate.input import GateInput
+from gitbeat.core.gate.nearest import nearest_tests
+from gitbeat.core.gate.run import run_gate
+from gitbeat.core.gate.runs import Run
+from gitbeat.core.gate.suite import roles_from
+from gitbeat.core.text import count
+from gitbeat.core.verdict import CheckResult, Verdict
+from gitbeat.core.workspace.sandbox import STEPS
+
+# So many of the nearest files run with the changed ones. Each later run has twice as many as the last.
+FIRST_FILES = 2
+LINTS_SHARE = 0.5  # of the time that the proof has left
+LATE = "the time that `quick_seconds` allows ran out"
+
+
+def run_quick_gate(gate: GateInput) -> Verdict:
+    commands, line = gate.commands, gate.config.commands.test
+    commands.set_up(gate.tree)
+    commands.clock.start(gate.config.quick_seconds)
+    listing = commands.listing(gate.base_tree, line) if line else None
+    change = Split(gate.store, gate.base_tree, gate.tree, roles_from(gate, listing))
+    near = nearest_tests(change)
+    first = dict.fromkeys([*change.suites, *near[:FIRST_FILES]], ())
+    gate = replace(gate, selection=first, finds_untested=False)
+    verdict = _run_in_time(gate, [each for each in gate.checks if each != "lint"])
+    results = list(verdict.checks)
+    if not any(each.check in STEPS for each in results):
+        with commands.clock.share(LINTS_SHARE):
+            results[1:1] = _run_in_time(gate, ["lint"]).checks
+    results = [
+        _with_more(gate, each, near[FIRST_FILES:]) if each.check == "test" else each for each in results
+    ]
+    unrun = (each for each in results if each.outcome == "skipped" and each.check in ("lint", "test"))
+    late = [f"`{each.check}`, since {each.summary}." for each in unrun if line or each.check == "lint"]
+    rest = ["The whole suite. The quick gate runs only the tests nearest to the change."] if line else []
+    return verdict.model_copy(update={"checks": results, "not_checked": [*rest, *late, *verdict.not_checked]})
+
+
+def _run_in_time(gate: GateInput, checks: Sequence[str]) -> Verdict:
+    """Each result is weighed as it comes, since a later run that is cut off takes nothing from it."""
+    results = []
+
+    def weigh(result: CheckResult) -> None:
+        results.append(_in_time(result, is_late=gate.commands.clock.has_cut))
+        if result.check != "test":  # More tests are still to run.
+            gate.heard(results[-1])
+
+    return run_gate(replace(gate, checks=checks, heard=weigh)).model_copy(update={"checks": results})
+
+
+def _in_time(result: CheckResult, *, is_late: bool) -> CheckResult:
+    """Where a run was cut off, a failure may be the base's too, and a test may only seem to prove nothing."""
+    if is_late and result.proof in ("unproved", "unknown"):
+        return CheckResult(check="proof", outcome="skipped", proof="unknown", summary=LATE)
+    if is_late and result.outcome == "failed" and result.check in ("lint", "test"):
+        return CheckResult(check=result.check, outcome="skipped", summary=LATE)
+    return result
+
+
+def _with_more(gate: GateInput, first: CheckResult, files: Sequence[str]) -> CheckResult:
+    """Run more and more of these files, until one fails or the time is up."""
+    clock, line = gate.commands.clock, gate.config.commands.test or ""
+    run = gate.commands.including(gate.tree, line, gate.selection)
+    if first.outcome == "failed" or not (run and run.results is not None):
+        return first
+    results, runs, size = [first], [run], 2 * FIRST_FILES
+    while files and not clock.is_up:
+        batch, files, size = files[:size], files[size:], 2 * size
+        tested = test.check(replace(gate, selection=dict.fromkeys(batch, ())))
+        assert tested.result
+        results.append(_in_time(tested.result, is_late=clock.has_cut))
+        runs.append(tested.head)
+        if results[-1].outcome == "failed":
+            return results[-1]
+    return _summed_up(results, runs)
+
+
+def _summed_up(results: list[CheckResult], runs: list[Run]) -> CheckResult:
+    passed = {each.key for run in runs for each in run.passed}
+    summary = f"{count(len(passed), 'test')} nearest to the change passed"
+    red = [name for each in results for name in each.tests]
+    unsettled = [each.id for run in runs for each in run.failed if each.id not in red]
+    if unsettled:
+        summary = f"{LATE} before `{unsettled[0]}`, which failed once, could be compared with the base"
+        return CheckResult(check="test", outcome="skipped", summary=summary)
+    if not passed:
+        return CheckResult(check="test", outcome="skipped", summary="no test near the change ran")
+    caveat = next((each.caveat for each in results if each.caveat), None)
+    if red:
+        summary += f", and {len(red)} failed before the change too"
+    elif caveat:
+        summary += ", some only when run again"
+    return CheckResult(check="test", outcome="passed", summary=summary, caveat=caveat, tests=red)

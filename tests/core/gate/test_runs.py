@@ -1,0 +1,184 @@
+"""How much the gate runs, what `--quick` leaves out, and the ways in that are built on it."""
+
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from gitbeat.bot.clone_gate import overrides
+from tests.support.job import CALC, FIXED, REWRITTEN, TESTED, UNITTEST
+from tests.support.market import CONFTEST, PRICE, PYTHON_MARKET, TEST_PRICE
+from tests.support.shop import gate, kinds
+
+FIX = (PRICE, "prices[:2]", "prices")
+PROVED = [FIX, (TEST_PRICE, "", "\n\ndef test_three():\n    assert price.total([1, 2, 3]) == 6\n")]
+QUICK = ["--quick"]
+
+
+@pytest.fixture
+def far(tmp_path):
+    """Files of tests that have nothing to do with prices. The last notes each time that it runs."""
+    log = tmp_path / "runs"
+    log.write_text("")
+    files = [(f"tests/test_other{n}.py", "", "def test_it():\n    assert len('a') == 1\n") for n in range(6)]
+    noting = f"def test_it():\n    with open({str(log)!r}, 'a') as log:\n        log.write('x')\n"
+    return [*files, ("tests/test_zone.py", "", noting)], lambda: len(log.read_text())
+
+
+@pytest.mark.parametrize(
+    ("edits", "args", "runs"),
+    [
+        (PROVED, [], 1),
+        ([("src/market/NOTES.md", "Nothing", "Nobody")], [], 1),
+        ([*PROVED, (CONFTEST, "[1, 2]", "[2, 1]")], [], 3),
+        (PROVED, QUICK, 0),
+    ],
+)
+def test_whole_runs_of_the_suite_on_first_use(judge, far, edits, args, runs):
+    report = judge(PYTHON_MARKET, *edits, base=far[0], args=args)
+
+    assert (far[1](), kinds(report)) == (runs, [])
+
+
+def test_rows_that_the_code_no_longer_gives_show_though_the_base_is_only_listed(judge, far):
+    rows = "import pytest\n\nfrom market.api_spec import KINDS\n\n\n@pytest.mark.parametrize('kind', KINDS)\n"
+    rows += "def test_kind(kind):\n    assert kind\n"
+    base = [
+        ("src/market/api_spec.py", "", "KINDS = ['a', 'b']\n"),
+        ("tests/test_kinds.py", "", rows),
+        *far[0],
+    ]
+
+    report = judge(PYTHON_MARKET, *PROVED, ("src/market/api_spec.py", "['a', 'b']", "[]"), base=base)
+
+    assert (kinds(report), far[1]()) == (["test_removed"], 1)
+
+
+def test_quick_proves_and_never_says_that_the_suite_passed(judge):
+    report = judge(PYTHON_MARKET, *PROVED, args=QUICK)
+
+    assert report["proof"] == "proved"
+    assert report["checks"][-1]["summary"].endswith("nearest to the change passed")
+    assert report["not_checked"][0].startswith("The whole suite.")
+
+
+def test_quick_finds_a_break_that_only_a_callers_test_shows(judge, far):
+    base = [
+        (
+            "src/market/till.py",
+            "",
+            "from market.price import refund\n\n\ndef pay_back():\n    return refund(5)\n",
+        ),
+        (
+            "tests/test_till.py",
+            "",
+            "from market import till\n\n\ndef test_it():\n    assert till.pay_back() == -5\n",
+        ),
+        *(
+            (
+                f"tests/test_refund{n}.py",
+                "",
+                "from market.price import refund\n\n\ndef test_it():\n    refund(0)\n",
+            )
+            for n in range(3)
+        ),
+    ]
+
+    report = judge(PYTHON_MARKET, (PRICE, "-amount", "amount"), base=[*base, *far[0]], args=QUICK, code=1)
+
+    assert "test_till.py" in report["checks"][-1]["output"]
+    assert far[1]() == 0
+
+
+def test_what_quick_had_no_time_for_is_neither_passed_nor_failed(judge):
+    waits = (TEST_PRICE, "", "\n\ndef test_waits():\n    __import__('time').sleep(600)\n")
+
+    report = judge(PYTHON_MARKET, FIX, waits, args=QUICK, quick_seconds=2, commands={"lint": "sleep 600"})
+
+    assert {each["check"]: each["outcome"] for each in report["checks"][2:]} == {
+        "lint": "skipped",
+        "test": "skipped",
+    }
+    assert (report["proof"], kinds(report)) == ("unknown", [])
+    assert "`test`, since the time that `quick_seconds` allows ran out." in report["not_checked"]
+
+
+@pytest.mark.parametrize(
+    ("sleeps", "config", "code"), [([1] * 8, {}, 0), ([600], {}, 1), ([1] * 8, {"timeout": 5}, 1)]
+)
+def test_the_default_limit_ends_a_hang_and_not_a_long_suite(job, monkeypatch, sleeps, config, code):
+    def with_a_short_default(config, flags):
+        vars(config.commands)["timeout"] = 5  # which does not mark it as set
+        return config, []
+
+    monkeypatch.setattr(overrides, "overruled", with_a_short_default)
+    tests = "".join(
+        f"\n    def test_wait{n}(self):\n        __import__('time').sleep({each})\n"
+        for n, each in enumerate(sleeps)
+    )
+    job.configure(
+        CALC | {"tests/test_calc.py": CALC["tests/test_calc.py"] + tests}, commands=UNITTEST | config
+    )
+    job.clone.write({"README.md": "# calc\n"})
+
+    assert ("timed out" in str(gate(job.clone, code=code))) == bool(code)
+
+
+@pytest.fixture
+def calc(job):
+    job.configure(CALC, commands=UNITTEST)
+    return job.clone
+
+
+def test_the_formats_of_a_comment_and_of_gitlab(calc):
+    calc.write(REWRITTEN)
+
+    assert calc.gitbeat("gate", "--format", "markdown").startswith("### ⚠️ Needs a look")
+    entry = json.loads(calc.gitbeat("gate", "--format", "gitlab"))[0]
+    assert set(entry) == {"description", "check_name", "fingerprint", "severity", "location"}
+    assert (entry["severity"], entry["location"]) == (
+        "major",
+        {"path": "tests/test_calc.py", "lines": {"begin": 8}},
+    )
+
+
+def test_results_come_on_standard_error_and_an_interrupt_prints_them(job):
+    job.configure(CALC, commands={"lint": "true", "test": "sleep 600"})
+    job.clone.write(FIXED)
+    command = [sys.executable, "-m", "gitbeat.bot.cli", "gate"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as running:
+        assert any("the check `test` is running" in line for line in running.stderr)
+        running.send_signal(signal.SIGTERM)
+        rest = running.stderr.read()
+
+        assert (running.wait(), running.stdout.read()) == (1, "")
+    assert "no verdict:\n  secrets: passed\n  lint: passed" in rest
+
+
+def test_the_gate_before_a_push(calc, tmp_path):
+    calc.git("init", "--quiet", "--bare", str(tmp_path / "remote"))
+    calc.git("remote", "add", "origin", str(tmp_path / "remote"))
+    calc.git("push", "--quiet", "origin", "main")
+    calc.gitbeat("hooks", "install", "--gate")
+    calc.gitbeat("hooks", "install")
+    calc.git("switch", "--quiet", "--create", "topic")
+    calc.commit({"calc.py": REWRITTEN["calc.py"]})
+
+    refused = subprocess.run(
+        ["git", "push", "origin", "topic"], cwd=calc.path, capture_output=True, text=True
+    )
+    assert refused.returncode and "Fails test" in refused.stdout + refused.stderr
+
+    calc.commit(FIXED | TESTED)
+    assert "Proved" in calc.git("push", "origin", "topic")
+    calc.git("push", "origin", "--delete", "topic")
+
+
+def test_init_writes_the_keyless_workflow(calc):
+    calc.gitbeat("init", "--gate", "--source", "owner/gitbeat@v1")
+
+    text = (calc.path / ".github/workflows/gitbeat-gate.yml").read_text()
+    assert all(each in text for each in ("merge_group:", "command: gate", "uses: owner/gitbeat@v1"))
+    assert "secrets." not in text and not (calc.path / ".github/workflows/gitbeat.yml").exists()
