@@ -35,3 +35,13 @@
   always_run: true
   pass_filenames: false
   minimum_pre_commit_version: "3.2.0"
+- id: gitbeat-gate
+  name: gitbeat gate
+  description: Run the quick gate on what is pushed.
+  entry: gitbeat hooks run gate
+  language: python
+  stages: [pre-push]
+  always_run: true
+  pass_filenames: false
+  verbose: true
+  minimum_pre_commit_version: "3.2.0"

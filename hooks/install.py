@@ -20,8 +20,8 @@ _PARTS = {
 }
 
 
-def install(checkout: Checkout) -> list[Path]:
-    """Returns the earlier hooks, which go on running."""
+def install(checkout: Checkout, *, with_gate: bool = False) -> list[Path]:
+    """Return the earlier hooks, which go on running. A gate that was asked for once stays."""
     hooks, home, earlier = (checkout.git_dir / name for name in ("hooks", HOME, EARLIER))
     others = [name for name in NAMES if os.path.lexists(hooks / name) and not _is_ours(hooks / name)]
     for name in others:
@@ -30,6 +30,7 @@ def install(checkout: Checkout) -> list[Path]:
                 f"{hooks / name} has replaced gitbeat's hook, and {earlier / name} is from before both. "
                 "Merge them into the first, delete the second, and run this again."
             )
+    with_gate |= _is_ours(hooks / "pre-push") and b"hooks run gate" in (hooks / "pre-push").read_bytes()
     hooks.mkdir(exist_ok=True)
     shutil.rmtree(home, ignore_errors=True)
     (home / "watched").mkdir(parents=True)
@@ -38,7 +39,7 @@ def install(checkout: Checkout) -> list[Path]:
     if others:
         _set_aside(hooks, earlier, others)
     for name in NAMES:
-        (hooks / name).write_bytes(os.fsencode(_script(name)))
+        (hooks / name).write_bytes(os.fsencode(_script(name, with_gate=with_gate)))
         (hooks / name).chmod(0o755)
     return [earlier / name for name in NAMES if os.access(earlier / name, os.X_OK)]
 
@@ -67,8 +68,9 @@ def _set_aside(hooks: Path, earlier: Path, names: list[str]) -> None:
             link.symlink_to(f"../hooks/{link.name}")
 
 
-def _script(name: str) -> str:
-    text = "".join((SCRIPTS / part).read_text() for part in _PARTS[name])
+def _script(name: str, *, with_gate: bool) -> str:
+    parts = [*_PARTS[name], *["gate.sh"] * (with_gate and name == "pre-push")]
+    text = "".join((SCRIPTS / part).read_text() for part in parts)
     for key, value in {"@NAME@": name, "@PYTHON@": sys.executable, "@LAUNCHER@": _launcher()}.items():
         text = text.replace(key, shlex.quote(value))
     return text

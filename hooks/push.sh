@@ -8,4 +8,4 @@ replay | while read -r _ new _ old; do
   config=$(config_at "$new")
   found=$(on_guarded "$config" rev-list -1 --full-history --ignore-missing "$new" --not "$old" --remotes="$1") &&
     [ -z "$found" ] || exit 1
-done || replay | judge "$@"
+done || replay | judge "$@" || exit

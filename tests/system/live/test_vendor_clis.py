@@ -9,29 +9,16 @@ import pytest
 
 from gitbeat.bot.demo.models.script import say, use
 from tests.standins.models.faults import fail
+from tests.support.clis import MODELS, PINNED, codex_runs, installed
 from tests.support.documented import exported
-from tests.support.downloads import cached, npm
 from tests.support.job import CALC, UNITTEST, calc_package
 from tests.support.programs import need
 from tests.support.project import plans
 
 pytestmark = pytest.mark.live
 
-PINNED = {"Claude Code": "@anthropic-ai/claude-code@2.1.358", "Codex": "@openai/codex@0.177.3"}
-MODELS = {"Claude Code": "claude-opus-5-6", "Codex": "gpt-6.3-astra"}  # their own defaults
 LOOK = "touch stray && cat calc.py"
 CHECK = "python3 -c 'import calc; print(\"sum\", calc.add(2, 3))'; pwd"
-
-
-def installed(cli):
-    def install(folder):
-        npm("install", "--global", "--prefix", folder, PINNED[cli])
-        # Install scripts are off, and all that Claude Code's does is put this program in place.
-        for native in folder.glob("lib/**/claude-code-*/claude"):
-            (folder / "bin/claude").unlink()
-            (folder / "bin/claude").symlink_to(native)
-
-    return cached("clis/" + PINNED[cli].rpartition("/")[2], install) / "bin"
 
 
 @pytest.fixture(params=PINNED)
@@ -58,10 +45,6 @@ def cli(request, job, models, monkeypatch):
         monkeypatch.setenv(name, value)
     job.configure(CALC, commands=UNITTEST)
     return request.param
-
-
-def codex_runs(line):
-    return use("exec", input=f"text(await tools.exec_command({json.dumps({'cmd': line})}))")
 
 
 def steps(cli):

@@ -1,0 +1,1 @@
+"""The quick gate at the end of each turn of a coding agent."""
