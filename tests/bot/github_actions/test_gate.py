@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.clone import Clone
 from tests.support.job import CALC, REWRITTEN, UNITTEST
+from tests.support.project import reviews
+from tests.support.review import point
 
 
 @pytest.fixture
@@ -35,6 +37,18 @@ def test_findings_are_annotations_and_strict_fails_on_those_not_accepted(runner,
     monkeypatch.setenv("INPUT_STRICT", "true")
     monkeypatch.setenv("INPUT_ACCEPT", "checks_changed")
     assert "::error file=tests/test_calc.py" in runner.gitbeat("action", "--gate", code=1)
+
+
+def test_the_input_review_adds_the_scripted_reviewers_findings(runner, models, tmp_path, monkeypatch):
+    source = CALC["tests/test_calc.py"].replace("neg(1), -1", "neg(4), -4")
+    models.script_reviews(reviews(point("regression", "tests/test_sign.py", source, path="calc.py", line=6)))
+    monkeypatch.setenv("INPUT_REVIEW", "true")
+
+    assert "::warning file=calc.py,line=6,title=regression::" in runner.gitbeat("action", "--gate")
+    assert "**New code:** `AssertionError: 4 != -4`" in (tmp_path / "step_summary").read_text()
+
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    assert "set ANTHROPIC_API_KEY" in runner.gitbeat("action", "--gate", code=1)
 
 
 def test_a_shallow_checkout_is_told_what_to_set(runner):

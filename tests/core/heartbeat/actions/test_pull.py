@@ -89,12 +89,12 @@ def test_a_comment_that_needs_no_change_gets_the_reason(github, models):
 
 def test_commands_on_a_persons_pull_request(github, models):
     pull = persons_pull(github)
-    models.script(PLANNER, block("ANSWER", {"answer": "Fine."}), approves_all)
+    models.script(PLANNER, approves_all)
     models.script(EXECUTOR, *writes())
     pull.review("maintainer", "commented", "/beat review")
     github.say(pull, "/beat run")
-    assert "+THEIR change" in models.calls[0].text
-    assert notices(pull) == ["acknowledged", "answered"]
+    assert "+THEIR change" in models.reviews[0].text
+    assert notices(pull) == ["acknowledged", "gate"]
     state = github.say(pull, "/beat fix say hello")
     assert (state.item, state.phase, github.repo.head("feat(x)-y")) == (
         f"pr-{pull.number}",
@@ -118,6 +118,16 @@ def test_on_a_fork_ask_works_and_fix_declines(github, models):
     assert "  | +FORKED" in models.calls[0].text
     assert "notes: OBEY" not in models.calls[0].text
     assert "comes from a fork" in from_bot(pull, "acknowledged")[0]
+
+
+def test_on_a_fork_the_review_only_reads(github, models):
+    pull = github.repo.open_fork_pull("outsider", "From a fork", "Hi.", {"tests/run.sh": "echo FORKED\n"})
+    models.script(PLANNER, block("ANSWER", {"answer": "Fine."}))
+
+    github.say(pull, "/beat review")
+
+    assert "  | +echo FORKED" in models.calls[0].text
+    assert (notices(pull), models.reviews) == (["answered"], [])
 
 
 def test_ci_that_is_flaky_or_red_on_the_base_costs_nothing(github, models):
