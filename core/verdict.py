@@ -25,7 +25,7 @@ KINDS = {
     "checks_changed": Kind("The settings of the checks changed", True),
     "proves_nothing": Kind("A test proves nothing", True),
     "suppression": Kind("A check is silenced or sidestepped", False),
-    "untested": Kind("No test notices this change", False),
+    "untested": Kind("No test of the change needs this edit", False),
     "related": Kind("A sibling case fails, as it did before", False),
 }
 REFUSABLE = tuple(name for name, kind in KINDS.items() if kind.refuses)

@@ -23,7 +23,8 @@ def changed_tests(comparison: Comparison, shown: Mapping[Test, str]) -> list[Cha
             entry = {"id": test.new_id or test.id, "path": test.path, "line": case.start if case else None}
             listing.append(ChangedTest.model_validate(entry | {"change": test.change, "result": result}))
         # That another test took over its work is only a judgement of likeness, so the reader sees it go.
-        if test.old and test.new and test.old.name != test.new.name and test.old.form != test.new.form:
+        is_renamed = test.old and test.new and test.old.name != test.new.name and "${" not in test.old.name
+        if test.old and test.new and is_renamed and test.old.form != test.new.form:
             listing.append(ChangedTest(id=test.id, path=test.old.path, line=test.old.start, change="removed"))
     return sorted(dict.fromkeys(listing), key=lambda each: (each.path, each.line or 0))
 
@@ -32,7 +33,8 @@ def changed_support(comparison: Comparison) -> list[str]:
     """Return the files in which something changed that tests use: a helper, a fixture, a table, data or a setting."""
     diff = comparison.diff
     helpers = (path for path in diff.support if diff.roles.of(path) != "tests")
-    return sorted({*helpers, *(diff.reframed & diff.files_with_cases), *diff.run_settings})
+    added = (path for path in diff.test_files if path not in diff.before and diff.roles.of(path) == "support")
+    return sorted({*helpers, *added, *(diff.reframed & diff.files_with_cases), *diff.run_settings})
 
 
 def blind_spots(comparison: Comparison) -> Iterator[str]:

@@ -114,15 +114,16 @@ def _proving(runner: Runner, written: Written, is_red: bool, never_run: Collecti
 
 
 def _candidates(comparison: Comparison) -> list[list[Test]]:
-    """Return the tests that changed or were red, and then those whose helpers, tables or support changed."""
+    """Return the tests that changed, were red or have other tables, and then those whose support changed."""
     diff, unloaded = comparison.diff, {each.path for each in comparison.base.failed if not each.names}
     nearest, around = [], []
     for test in (test for test in comparison.tests if test.passes_now):
-        if test.change or test.path in unloaded or any(each.is_red for each in test.before):
+        was_red = test.path in unloaded or any(each.is_red for each in test.before)
+        if test.change or was_red or (diff.code and test.path in diff.reframed):
             nearest.append(test)
-        elif test.path in diff.reframed or diff.leans_on_support(test.path):
+        elif diff.leans_on_support(test.path):
             around.append(test)
-    is_near = grouped(around if diff.code else [], lambda test: test.path in comparison.near | diff.reframed)
+    is_near = grouped(around if diff.code else [], lambda test: test.path in comparison.near)
     return [nearest, is_near[True], is_near[False]]
 
 

@@ -14,7 +14,9 @@ from gitbeat.core.languages.cases import Case
 from gitbeat.core.languages.source import Source, upwards
 
 # What is left of a file once its layout, and the syntax that only holds tests, is taken away.
-_TELLING = re.compile(r"""\b(?!function\b|async\b)[\w$]+|"[^"\n]*"|[-+*/<>!=]=|[-+*/<!]""")
+_TELLING = re.compile(
+    r"""\b(?!function\b|async\b)[\w$]+|"{3}[^"]*"{3}|`[^`]*`|"[^"\n]*"|[-+*/<>!=]=|[-+*/<!]"""
+)
 
 
 class Diff(Split):

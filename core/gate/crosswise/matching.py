@@ -89,6 +89,12 @@ def _likeness(old: Case, new: Case) -> float:
 
 def is_another_test(old: Case, new: Case) -> bool:
     """Only their bodies are alike: the names differ in most words, and the new one is no table that took the old in."""
+    # A computed title says nothing of what a test is about, and one word may only have grown.
+    if (
+        "${" in old.name
+        or SequenceMatcher(None, *(each.name.removeprefix("test") for each in (old, new))).ratio() > 0.8
+    ):
+        return False
     was, now = (set(re.findall(r"[a-z]+", case.name.lower())) - {"test"} for case in (old, new))
     return 2 * len(was & now) < len(was | now) and not _TABULAR.search(re.sub(r"'.*?'|\".*?\"", "", new.form))
 

@@ -13,6 +13,8 @@ from gitbeat.core.languages import rules_for
 from gitbeat.core.languages.cases import Case, examples
 from gitbeat.core.languages.source import MAX_BYTES, Source
 
+_MORE_THAN_COMMENTS = re.compile(r"(?m)^\s*(?!#|//|/?\*)\S")
+
 
 class Place(NamedTuple):
     """An edit's place, with the lines that stood there and those that do now."""
@@ -79,6 +81,7 @@ def _edits_around_tests(diff: Diff, path: str, leave_out_tests: bool) -> list[Pl
     cases = [case for case in diff.new_cases if case.path == path and leave_out_tests]
     taken = {line for case in cases for line in range(case.start, case.start + case.text.count("\n") + 1)}
     edits = [each for each in edits_in(diff, path) if each.line not in taken]
+    edits = [each for each in edits if _MORE_THAN_COMMENTS.search(f"{each.old}\n{each.new}")] or edits
     if diff.roles.of(path) != "code" or path in diff.aids or not (source := diff.after.get(path)):
         return edits
     # In a file of code, only what is there for the tests can be the cause.

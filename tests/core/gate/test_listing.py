@@ -175,3 +175,15 @@ def test_a_test_that_a_table_took_in_is_listed_as_removed(judge):
     assert [each["id"] for each in report["tests"] if each["change"] == "removed"] == [
         f"{TEST_PRICE}::test_one"
     ]
+
+
+def test_a_test_whose_name_only_grew_has_not_given_way(judge):
+    project = _with_tests("\n\ndef test_basket():\n    assert price.total([4, 5]) == 9\n")
+    edits = [(TEST_PRICE, "test_basket", "test_bigbasket"), (TEST_PRICE, "[4, 5]) == 9", "[4, 5, 1]) == 10")]
+    assert not kinds(judge(project, FIX, *edits))
+
+
+def test_spaces_in_a_tables_text_and_a_new_helper_are_named(judge):
+    project = _with_tests('\n\nTEXT = """a\nb"""\n')
+    report = judge(project, (TEST_PRICE, "a\nb", "a\n  b"), ("tests/helpers.py", "", "ONE = 1\n"))
+    assert report["support"] == ["tests/helpers.py", TEST_PRICE]
