@@ -72,7 +72,7 @@ def _without_those_kept(old: Case, new: Case) -> tuple[list[Edit], list[Edit]]:
 
 
 def _called_by_both(old: Case, new: Case) -> set[str]:
-    """Return only what both forms call in their edited assertions, or a test that turns to another function would show."""
+    """Return what both forms call in their edited assertions. A test may rightly turn to another function."""
     kept = _kept(old, new)
     was, now = (
         calls(" ".join(case.source.text(node) for node, key in _statements(case).items() if key not in kept))
