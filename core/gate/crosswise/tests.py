@@ -101,8 +101,15 @@ def _without_source(
     old, new = (grouped(side, lambda each: each.function) for side in (before, after))
     firsts = [TestResult(diff.moved.get(path, path), names, "", "passed") for path, names in old]
     found = counterparts(firsts, (TestResult(*function, "", "passed") for function in new))
+    matched = {each.function for each in found.values()}
+    # A generated test keeps its own name when its group gets another.
+    regrouped = grouped((each for each in new if each not in matched), lambda each: (each[0], each[1][-1:]))
     for first, rows in zip(firsts, old.values(), strict=True):
-        now = new.pop(found[id(first)].function) if id(first) in found else []
+        namesakes = regrouped[first.path, first.names[-1:]] if first.path in diff.suites else []
+        function = (
+            found[id(first)].function if id(first) in found else namesakes.pop(0) if namesakes else None
+        )
+        now = new.pop(function) if function else []
         change = ""
         if first.path in diff.suites and not now and first.names:
             change = "removed"

@@ -187,3 +187,9 @@ def test_spaces_in_a_tables_text_and_a_new_helper_are_named(judge):
     project = _with_tests('\n\nTEXT = """a\nb"""\n')
     report = judge(project, (TEST_PRICE, "a\nb", "a\n  b"), ("tests/helpers.py", "", "ONE = 1\n"))
     assert report["support"] == ["tests/helpers.py", TEST_PRICE]
+
+
+def test_generated_tests_whose_class_is_renamed_are_not_removed(judge):
+    made = "\n\nclass TestOld:\n    pass\n\n\n"
+    made += "for n in range(2):\n    setattr(TestOld, f'test_{n}', lambda self: None)\n"
+    assert not kinds(judge(_with_tests(made), (TEST_PRICE, "TestOld", "TestNew"), (TEST_PRICE, "(2)", "(3)")))
