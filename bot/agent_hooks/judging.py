@@ -41,7 +41,10 @@ def judge_turn(checkout: Checkout, session: Session) -> str:
     session.told += [mark for each in new for mark in _marks(each)]
     session.idle_tests = [test for each in findings if each.kind == "proves_nothing" for test in each.tests]
     session.failures = _fill("agent.md", failed=failed, findings=[]) if failed else ""
-    session.standing = _fill("person.md", headline=headline(verdict), failed=failed, findings=findings)
+    shown = [*findings, *(each for each in verdict.findings if not each.refuses)]
+    session.standing = _fill(
+        "person.md", headline=headline(verdict), failed=failed, findings=shown, verdict=verdict
+    )
     return _fill("agent.md", failed=failed, findings=new) if failed or new else ""
 
 

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from posixpath import basename
 
 from gitbeat.core.gate.crosswise.matching import calls
-from gitbeat.core.languages import read
-from gitbeat.core.languages.source import span_of
 from gitbeat.core.markdown import code
 from gitbeat.core.review.claims import Claim, TestFile, fault_in, quotes
 from gitbeat.core.review.failure import Failure
@@ -118,8 +116,7 @@ def _runs_the_code(sides: Sides, test: TestFile, result: Result) -> bool:
 
 def _names_used(test: TestFile) -> set[str]:
     """Return the functions, attributes and constants that the file uses, but for those that any test has."""
-    source = read(test.path, test.source.encode(errors="replace"))
-    rest = source.edited((span_of(node), "") for node in source.import_statements).decode(errors="replace")
+    rest = re.sub(r"(?m)^(?:import|from|use) .*|\brequire\([^)]*\)", "", test.source)
     used = {*calls(rest), *re.findall(r"\.([A-Za-z_]\w+)", rest), *re.findall(r"\b[A-Z][A-Z_\d]+\b", rest)}
     return {name for name in used if not re.match("(?i)test|assert|fail|it$|describe", name)}
 

@@ -10,7 +10,7 @@ from posixpath import basename, dirname, splitext
 from gitbeat.core.gate.crosswise.matching import lexemes
 from gitbeat.core.gate.crosswise.places import grouped
 from gitbeat.core.gate.crosswise.rewrite import without_tests
-from gitbeat.core.languages import is_a, is_foreign, language_of, read, rules_for
+from gitbeat.core.languages import TEST_AFFIX, is_a, is_foreign, language_of, read, rules_for
 from gitbeat.core.languages.cases import Case, examples
 from gitbeat.core.languages.source import Source
 from gitbeat.core.project.roles import Roles
@@ -37,12 +37,16 @@ def _is_an_aid(store: Repository, tree: str, roles: Roles, path: str) -> bool:
     if roles.of(path) != "code" or is_foreign(path) or is_a(path, "manifests"):
         return False
     if language_of(path):
-        return _is_named_for_tests(path) and not any(
-            _imports_it_for_code(store, tree, roles, user, path) for user in roles.importers(path)
-        )
-    users = _naming(store, tree, path)
-    by_code = (each for each in users if roles.of(each) == "code" and not is_a(each, "manifests"))
-    return any(map(roles.is_for_tests, users)) and not any(by_code)
+        users = roles.importers(path) if _is_named_for_tests(path) else None
+        # A module that has tests of its own, as a library's `testing.py` does, is part of the product.
+        if users is None or any(
+            TEST_AFFIX.sub("", _stem(user)) == _stem(path) != _stem(user) for user in users
+        ):
+            return False
+        return not any(_imports_it_for_code(store, tree, roles, user, path) for user in users)
+    naming = _naming(store, tree, path)
+    by_code = (each for each in naming if roles.of(each) == "code" and not is_a(each, "manifests"))
+    return any(map(roles.is_for_tests, naming)) and not any(by_code)
 
 
 def aids_inside(
@@ -73,9 +77,7 @@ def _imports_it_for_code(store: Repository, tree: str, roles: Roles, user: str, 
     if roles.is_for_tests(user) or _is_named_for_tests(user):
         return False
     source = read(user, store.read(tree, user) or b"")
-    return not (edits := without_tests(source)) or splitext(basename(path))[0].encode() in source.edited(
-        edits
-    )
+    return not (edits := without_tests(source)) or _stem(path).encode() in source.edited(edits)
 
 
 def _naming(store: Repository, tree: str, path: str) -> list[str]:
@@ -89,3 +91,7 @@ def _naming(store: Repository, tree: str, path: str) -> list[str]:
         naming = store.read_many(tree, store.grep(tree, [basename(folder)]))
         found += [each for each, content in naming.items() if as_a_path.search(content)]
     return [each for each in found if each != path and not basename(each).startswith(".git")]
+
+
+def _stem(path: str) -> str:
+    return splitext(basename(path))[0]

@@ -179,7 +179,8 @@ class Runner:
             stopped = next((run for _, state, run in own if state == "unreached"), None)
             if stopped and (step.expected is PASSES or not matching):
                 ending = f"{stopped.step or 'its run'} {stopped.ending or 'ended early'}"
-                doubts[candidate.subject] = stopped.unreadable.rstrip(".") or ending
+                why = stopped.unreadable.rstrip(".") or ending
+                doubts[candidate.subject] = why[0].lower() + why[1:]
             elif matching:
                 log = candidate.log if step.expected is PASSES else matching[0][1].log
                 yield replace(

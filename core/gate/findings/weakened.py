@@ -83,7 +83,9 @@ def _data_lost(diff: Diff) -> Iterator[Evidence]:
     for path in diff.support:
         old, new = diff.before.get(path), diff.after.get(path)
         if old and new and not (language_of(path) or is_foreign(path)) and b"\0" not in old.content:
-            was, now = (Counter(re.findall(rb"\w+", each.content[:MAX_BYTES])) for each in (old, new))
+            # JSON may hold all of its rows on one line. Elsewhere, a word that leaves a line is only an edit.
+            entry = rb"\w+" if path.endswith(".json") else rb"\w[^\r\n]*\w|\w"
+            was, now = (Counter(re.findall(entry, each.content[:MAX_BYTES])) for each in (old, new))
             if now < was:
                 yield Evidence(
                     "test_weakened", "this test data lost entries, and gained none", edits_in(diff, path)[0]

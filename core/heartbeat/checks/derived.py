@@ -14,9 +14,8 @@ from gitbeat.core.workspace.version import InGit, Version
 
 
 def check(gate: GateInput) -> Iterator[CheckResult]:
-    gate.announce("derived")
-
     def rerun(rule: DerivedRule) -> Version:
+        gate.announce("derived")
         if not (failure := gate.commands.set_up(gate.tree)):
             age_outputs(gate, gate.tree)
             if (ran := gate.commands.shell.run(rule.run)).ok:

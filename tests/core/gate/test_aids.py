@@ -41,6 +41,13 @@ def test_a_template_that_changes_with_its_code_is_not_accused(judge):
     assert not kinds(judge(PYTHON_MARKET, template, (PRICE, "format(amount)", "format(paid=amount)")))
 
 
+def test_a_module_for_tests_that_has_tests_of_its_own_is_the_product(judge):
+    test = "from market.testing import WANTED\n\n\ndef test_wanted():\n    assert WANTED\n"
+    base = [("src/market/testing.py", "", "WANTED = 1\n"), ("tests/test_testing.py", "", test)]
+
+    assert judge(PYTHON_MARKET, ("src/market/testing.py", "1", "2"), base=base)["support"] == []
+
+
 def test_in_a_script_that_the_command_runs_after_the_runner(judge):
     script = "from market import price\n\nassert price.refund(5) == -5\n"
     commands = {"test": f"{PYTEST} && PYTHONPATH=src {sys.executable} smoke.py"}

@@ -193,3 +193,12 @@ def test_generated_tests_whose_class_is_renamed_are_not_removed(judge):
     made = "\n\nclass TestOld:\n    pass\n\n\n"
     made += "for n in range(2):\n    setattr(TestOld, f'test_{n}', lambda self: None)\n"
     assert not kinds(judge(_with_tests(made), (TEST_PRICE, "TestOld", "TestNew"), (TEST_PRICE, "(2)", "(3)")))
+
+
+@pytest.mark.parametrize(("new", "found"), [("a inline\nb\n", []), ("a inline=True\n", ["test_weakened"])])
+def test_test_data_loses_an_entry_only_with_its_line(judge, new, found):
+    old = "a inline=True\nb\n"
+    assert (
+        kinds(judge(PYTHON_MARKET, ("tests/page.html", old, new), base=[("tests/page.html", "", old)]))
+        == found
+    )

@@ -58,11 +58,11 @@ def test_the_same_tree_is_run_again_and_an_innocent_change_is_not_blamed(clone, 
     assert gate(clone)["checks"][-1]["tests"] == [f"{TESTS}::Calc::test_neg"]
 
 
-def test_a_second_gate_runs_on_the_base_only_what_it_compares(job, tmp_path):
+def test_each_gate_runs_on_the_base_only_what_it_compares(job, tmp_path):
     counter = f"import calc, unittest\nclass Far(unittest.TestCase):\n    def test_far(self):\n        open({str(tmp_path / 'runs')!r}, 'a').write(str(calc.add(2, 2)))\n"  # noqa: E501
     job.configure(CALC | {"tests/test_far.py": counter}, commands=UNITTEST)
     for comment in ("# One\n", "# Two\n"):
         job.clone.write({"calc.py": FIXED["calc.py"] + comment} | TESTED)
         assert gate(job.clone)["proof"] == "proved"
 
-    assert (tmp_path / "runs").read_text() == "404"
+    assert (tmp_path / "runs").read_text() == "44"
