@@ -20,7 +20,6 @@ from gitbeat.bot.settings import load_settings
 from gitbeat.bot.terminal import printable, say
 from gitbeat.core.background import in_background
 from gitbeat.core.errors import GitbeatError
-from gitbeat.core.gate.report import markdown
 from gitbeat.core.heartbeat.commands.handler import Command
 from gitbeat.core.heartbeat.loop import WakeResult, wake
 from gitbeat.core.heartbeat.report.wording import headline
@@ -58,11 +57,6 @@ def drive(runner: Runner, work: Callable[[Runner], WakeResult], command: Command
     if command and command.verb in ("ask", "review") and progress.answer:
         say(progress.answer.text)
         sys.exit(DONE if progress.answer.actor.role == "planner" else FAILED)
-    if command and command.verb == "review" and (gated := progress.gated):
-        say(markdown(gated.head, gated.verdict, gated.problem))
-        sys.exit(
-            DONE if gated.verdict and gated.verdict.review and not gated.verdict.review.problem else FAILED
-        )
     say(standing(result.state))
     if result.busy:
         say(
@@ -94,7 +88,6 @@ class LiveProgress(Progress):
         self._ended = threading.Event()
         self.item = ""
         self.answer: ev.Answered | None = None
-        self.gated: ev.PullGated | None = None
 
     def __enter__(self) -> Self:
         if self._console.is_terminal:
@@ -127,8 +120,6 @@ class LiveProgress(Progress):
     def recorded(self, event: ev.Event) -> None:
         if isinstance(event, ev.Answered):
             self.answer = event
-        if isinstance(event, ev.PullGated):
-            self.gated = event
         # A stop is printed whole when the run ends.
         if not isinstance(event, ev.Escalated) and (line := fact(event)):
             failed = isinstance(event, ev.Gated | ev.ReleaseGated) and not event.verdict.passed

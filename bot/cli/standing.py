@@ -16,7 +16,6 @@ from gitbeat.core.heartbeat.report.wording import (
 from gitbeat.core.log.facts import cost, dollars, fact
 from gitbeat.core.log.state import State
 from gitbeat.core.log.task import Task
-from gitbeat.core.templates import render
 from gitbeat.core.text import one_line, sentence
 from gitbeat.core.verdict import Finding, finding_line
 
@@ -108,9 +107,15 @@ def _evidence(state: State) -> Iterator[str]:
         *(review.findings if review else ()),
         *(each for each in state.objections if isinstance(each, Finding)),
     ]
-    yield from dict.fromkeys(render("review/layouts/terminal.md", finding=each) for each in tested)
+    yield from dict.fromkeys(map(_with_its_test, tested))
     for point in review.points if review else ():
         place = (f" of {point.path}" if point.path else "") + (f":{point.line}" if point.line else "")
         yield f"The planner's review{place}: {one_line(point.text, 1000)}"
     for text, author in state.lessons.items():
         yield f"The {author.role} offers a line for .gitbeat/OPS.md: {text}"
+
+
+def _with_its_test(finding: Finding) -> str:
+    from gitbeat.core.templates import render  # It is slow to import, and few items have such a finding.
+
+    return render("review/layouts/terminal.md", finding=finding)

@@ -11,7 +11,6 @@ from gitbeat.core.languages import is_a
 from gitbeat.core.paths import is_repo_path, with_folders
 
 MAX_SOURCE_CHARS = 20_000
-SHORTEST_QUOTE = 8  # characters; less than that is found in any request
 
 
 class TestFile(BaseModel):
@@ -52,13 +51,3 @@ def fault_in_path(gate: GateInput, path: str) -> str | None:
     if path.lower() in with_folders(files) or files & with_folders([path.lower()]):
         return "would replace a file that exists"
     return "is at a protected path" if gate.config.protected_among([path]) else None
-
-
-def quotes(words: str, text: str) -> bool:
-    """Whether the text has these words, whatever its line breaks, quotation marks and capitals."""
-    wanted = _bare(words).strip(".,;:")
-    return len(wanted) >= SHORTEST_QUOTE and wanted in _bare(text)
-
-
-def _bare(text: str) -> str:
-    return re.sub("[\\s|*`'\"\u2018\u2019\u201c\u201d]", "", text).casefold()

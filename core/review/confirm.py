@@ -7,8 +7,9 @@ from posixpath import basename
 
 from gitbeat.core.gate.crosswise.matching import calls
 from gitbeat.core.markdown import code
-from gitbeat.core.review.claims import Claim, TestFile, fault_in, quotes
+from gitbeat.core.review.claims import Claim, TestFile, fault_in
 from gitbeat.core.review.failure import Failure
+from gitbeat.core.review.quotes import quotes
 from gitbeat.core.review.sides import WORDS, Result, Sides, State
 from gitbeat.core.text import one_line
 from gitbeat.core.verdict import Finding

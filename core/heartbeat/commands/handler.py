@@ -35,6 +35,7 @@ class Command:
     check: str | None = None
     title: str = ""  # of the item, should this command open it
     background: Background = field(default_factory=Background)
+    thread: int | None = None  # on which it was given, if it reads the thread
     plain: bool = False  # a comment that is taken for this command
     plan: PlanSource | None = None  # a person's own
 
@@ -98,7 +99,7 @@ class CommandHandler:
 
     def _review(self) -> list[ev.Event]:
         # A fork's code never runs here, so the planner only reads it.
-        if not self.pull or self.pull.from_fork:
+        if not self.pull or self.command.thread != self.pull.number or self.pull.from_fork:
             return self._asked("advisory")
         check_model(self.runner.planner)
         asked = {

@@ -166,7 +166,9 @@ class Observer:
         gathering = Gathering(listener.forge, reviews, state, remark, command.verb in ("ask", "review"))
         # At a terminal nobody has the thread before their eyes, so only the first request brings it.
         gather = gathering.whole if remark or not (state.active or command.verb == "fix") else gathering.links
-        return replace(command, background=gather(command.text, notes))
+        return replace(
+            command, background=gather(command.text, notes), thread=remark.thread if remark else None
+        )
 
     def _events_for(self, command: Command) -> list[ev.Event]:
         own_pull, pull = (self.threads[at].pull if self.threads else None for at in (0, -1))

@@ -7,7 +7,7 @@ from typing import Literal
 from gitbeat.core.log.state import State
 from gitbeat.core.log.task import Task
 from gitbeat.core.plan.model import Criterion
-from gitbeat.core.review.claims import quotes
+from gitbeat.core.review.quotes import quotes
 
 
 @dataclass(frozen=True)

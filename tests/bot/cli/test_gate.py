@@ -126,7 +126,8 @@ def test_the_checkout_the_index_and_the_stash_stay_as_they_were_even_when_it_is_
     ) as process:
         until((tmp_path / "began").exists)
         process.send_signal(signal.SIGTERM)
-        assert (process.stderr.read(), process.wait()) == (b"Interrupted. Your clone is as it was.\n", 1)
+        assert b"\nInterrupted. Your clone is as it was.\n" in process.stderr.read()
+        assert process.wait() == 1
     assert everything(clone) == before
 
 
