@@ -81,19 +81,18 @@ def _likeness(old: Case, new: Case) -> float:
     )
     body = SequenceMatcher(None, before, after, autojunk=False)
     kept = sum(block.size for block in body.get_matching_blocks()) / (len(before) or 1)
-    names = [re.sub("(?i)^test_?", "", case.name).lower() for case in (old, new)]
-    return max(body.ratio(), kept * 0.8) + 0.25 * max(
-        SequenceMatcher(None, names[0], names[1]).ratio() * 2 - 1, 0
-    )
+    names = SequenceMatcher(None, _bare_name(old), _bare_name(new)).ratio()
+    return max(body.ratio(), kept * 0.8) + 0.25 * max(names * 2 - 1, 0)
+
+
+def _bare_name(case: Case) -> str:
+    return re.sub("(?i)^test_?", "", case.name).lower()
 
 
 def is_another_test(old: Case, new: Case) -> bool:
     """Only their bodies are alike: the names differ in most words, and the new one is no table that took the old in."""
     # A computed title says nothing of what a test is about, and one word may only have grown.
-    if (
-        "${" in old.name
-        or SequenceMatcher(None, *(each.name.removeprefix("test") for each in (old, new))).ratio() > 0.8
-    ):
+    if "${" in old.name or SequenceMatcher(None, _bare_name(old), _bare_name(new)).ratio() >= 0.8:
         return False
     was, now = (set(re.findall(r"[a-z]+", case.name.lower())) - {"test"} for case in (old, new))
     return 2 * len(was & now) < len(was | now) and not _TABULAR.search(re.sub(r"'.*?'|\".*?\"", "", new.form))
