@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gitbeat.core.gate import test
+from gitbeat.core.gate.crosswise.nearest import nearest_tests
 from gitbeat.core.gate.crosswise.split import Split
 from gitbeat.core.gate.input import GateInput
-from gitbeat.core.gate.nearest import nearest_tests
 from gitbeat.core.gate.run import run_gate
 from gitbeat.core.gate.runs import Run
 from gitbeat.core.gate.suite import roles_from

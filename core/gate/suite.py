@@ -2,10 +2,10 @@
 
 from collections import Counter
 
+from gitbeat.core.gate.crosswise.nearest import nearest_tests
 from gitbeat.core.gate.crosswise.places import grouped, selecting
 from gitbeat.core.gate.crosswise.split import Split
 from gitbeat.core.gate.input import GateInput
-from gitbeat.core.gate.nearest import nearest_tests
 from gitbeat.core.gate.runs import Run
 from gitbeat.core.languages.runners.results import Selection
 from gitbeat.core.project.roles import Roles, Seen

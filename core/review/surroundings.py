@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from posixpath import dirname, splitext
 
+from gitbeat.core.gate.crosswise.nearest import changed_names, edits_of
 from gitbeat.core.gate.crosswise.split import Split
-from gitbeat.core.gate.nearest import changed_names, edits_of
 from gitbeat.core.languages import is_a, is_foreign
 from gitbeat.core.packet.pack.kinds import nearness
 from gitbeat.core.text import one_line

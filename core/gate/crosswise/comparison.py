@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import Self
 
 from gitbeat.core.gate.crosswise.diff import Diff
+from gitbeat.core.gate.crosswise.nearest import nearest_tests
 from gitbeat.core.gate.crosswise.tests import Test, tests_of
 from gitbeat.core.gate.input import GateInput
-from gitbeat.core.gate.nearest import nearest_tests
 from gitbeat.core.gate.runs import Run
 
 NEAR_FILES = 5
