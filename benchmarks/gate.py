@@ -83,7 +83,9 @@ def gate(clone):
     """Its seconds, and the megabytes of its largest process."""
     command = [BIN / "gitbeat", "gate", "fix", "--base", "main", "--json"]
     env, started = environment(clone.parent), time.perf_counter()
-    with subprocess.Popen(command, cwd=clone, env=env, stdout=subprocess.PIPE) as running:
+    with subprocess.Popen(
+        command, cwd=clone, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as running:
         output = running.stdout.read()
         _, status, usage = os.wait4(running.pid, 0)
     seconds = time.perf_counter() - started
