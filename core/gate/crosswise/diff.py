@@ -45,9 +45,9 @@ class Diff(Split):
         """The files of tests in which something changed around the tests: a table, a helper, a fixture."""
         old = {self.moved[path]: self.before[path] for path in self.suites & self.before.keys()}
         both = (path for path in old if path in self.after and path in self.test_files)
-        return {
-            path for path in both if self.renamed(self._frame(old[path])) != self._frame(self.after[path])
-        }
+        frames = {path: (self._frame(old[path]), self._frame(self.after[path])) for path in both}
+        # A test may use a word for its own ends that the code has renamed.
+        return {path for path, (was, now) in frames.items() if now not in (was, self.renamed(was))}
 
     def _frame(self, source: Source) -> str:
         """Return all but its tests and imports. The heading of a group of tests goes too."""

@@ -19,7 +19,7 @@ from gitbeat.core.workspace.git import Git
 from gitbeat.core.workspace.repository import Repository
 from tests.support.github import until
 from tests.support.programs import need
-from tests.support.project import EXECUTOR, PLANNER, plans, writes
+from tests.support.project import EXECUTOR, PLANNER, plans, report, reviews, writes
 
 TOKEN = "a dashboard tökén"
 TITLE = "Fix <script>document.title = 'ran'</script> in `<b>` tags"
@@ -203,3 +203,15 @@ def test_in_chromium(github, models, tmp_path):
             options = (f"--window-size={size}", f"--blink-settings=preferredColorScheme={scheme}")
             browse(address, f"--screenshot={tmp_path / name}.png", *options)
             assert (tmp_path / f"{name}.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_blocking_point_of_the_review_is_given_and_nothing_says_done(github, models, client):
+    github.configure("commands: {test: sh tests/run.sh}\nreview: always\n")
+    models.script(PLANNER, plans())
+    models.script(EXECUTOR, *writes(), report("I would not."))
+    models.script_reviews(reviews({"text": "It should be French.", "blocking": True}))
+    assert github.wake(github.issue("/beat run")).phase == "contested"
+
+    page = words(look(client))
+
+    assert "In the reviewer's view: It should be French." in page and "Done" not in page
