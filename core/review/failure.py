@@ -24,7 +24,7 @@ _ERROR = re.compile(
 _SAYS = re.compile(
     r"E +(?P<pytest>[^\s+?-].*)"
     r"|\s*(?P<error>(?:[\w.]*(?:Error|Exception)(?: \[\w+\])?|panic): .*)"
-    r"|\s*(?P<value>(?i:error|expected|actual|received|left|right)(?: \w+)?: +[^\s|].*)"
+    r"|\s*(?P<value>(?:error|(?i:expected|actual|received|left|right))(?: \w+)?: +[^\s|].*)"
     r"|\s+\S+_test\.go:\d+: (?P<go>.+)"
     r"|\s*(?P<node>[^\s>|(][^|(]* !== [^|(]+)"
 )

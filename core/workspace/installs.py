@@ -57,7 +57,7 @@ class Installs:
             os.utime(self._folder / install.name)
 
     def save(self, install: Install, source: Path, is_replaced: Callable[[Install], bool]) -> Install:
-        """Of the others for the same manifests, those go that it replaces or that were used longest ago."""
+        """Other installs for the same manifests go if this one replaces them, or if they were used longest ago."""
         self._folder.mkdir(exist_ok=True)
         with locked(self._lock, shared=True):
             folder = Path(tempfile.mkdtemp(dir=self._folder))

@@ -61,6 +61,17 @@ def test_a_persons_plan_is_the_request_that_a_point_may_quote(calc, models):
     assert "Mind this:\n  | A sum keeps\n" in models.reviews[0].text
 
 
+def test_an_error_is_given_without_the_runners_heading(calc, models):
+    calc.executor(
+        writing({"calc.py": CALC["calc.py"].replace("a - b", "a + b + 0 // (a + 1)")} | TESTED), RIGHT
+    )
+    models.script_reviews(reviews(REGRESSION))
+
+    calc.run(calc_package(ADD))
+
+    assert calc.clone.events(type="reviewed")[0]["findings"][0]["new"].startswith("ZeroDivisionError")
+
+
 def test_a_test_that_the_linter_refuses_may_be_restyled(calc, models):
     calc.configure(commands=UNITTEST | {"lint": f"{sys.executable} -m ruff check --no-cache --select F ."})
     calc.executor(WRONG, RIGHT, writing({PATH: SOURCE}))
