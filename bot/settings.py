@@ -113,13 +113,19 @@ class Settings(BaseSettings):
 
     gitbeat_sandbox: Literal["bubblewrap", "none"] | None = Field(
         None,
-        description="Unset: bubblewrap. Where that fails, the terminal warns and the bot refuses to start.",
+        description="Unset: bubblewrap. Where that fails, the terminal asks first and the bot refuses to start.",
     )
     gitbeat_sandbox_paths: str = Field(
         "", description="More folders that commands may read, with colons between."
     )
-    gitbeat_sandbox_network: Literal["on", "off"] = Field(
-        "off", description="`on` gives every command the network."
+    gitbeat_sandbox_network: Literal["on", "off", "listed"] = Field(
+        "off",
+        description="`off`: only setup and agents have a network. `on`: every command has. `listed`: as `off`, "
+        "and they reach only the allowed hosts.",
+    )
+    gitbeat_sandbox_hosts: str = Field(
+        "",
+        description="Hosts that setup and agents may reach though they are not public, with commas between.",
     )
     gitbeat_setup_env: str = Field("", description="Names of variables that `commands.setup` is given.")
     gitbeat_agent_env: str = Field("", description="Names of variables that a `command:` agent is given.")
