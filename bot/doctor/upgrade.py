@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-import yaml
-
 from gitbeat.bot.doctor.diagnosis import Diagnosis
 from gitbeat.bot.locator import ItemLocator
 from gitbeat.bot.starter.workflow import WORKFLOW_PATH, workflow
+from gitbeat.core.languages.data import strings
 from gitbeat.core.log.schemas import outdated
-from gitbeat.core.project.tracked import table
+from gitbeat.core.project.workflows.file import read_workflows
 from gitbeat.core.text import listed
 from gitbeat.core.workspace.version import OnDisk
 
@@ -43,8 +42,7 @@ def check_stale(locator: ItemLocator) -> Iterator[Diagnosis]:
 
 
 def _triggers(content: bytes) -> dict[str, list[str]]:
-    try:
-        events = table(yaml.load(content, yaml.BaseLoader), "on")
-    except yaml.YAMLError:
-        return {}
-    return {event: table(events, event).get("types", []) for event in events}
+    """Return the `types` of each event that starts this workflow."""
+    for each in read_workflows({WORKFLOW_PATH: content}):
+        return {event: strings(filters.get("types")) for event, filters in each.events.items()}
+    return {}

@@ -1,54 +1,25 @@
-"""Which of a commit's workflows its pull request starts, read from their files."""
+"""Tells which of a commit's workflows its pull request starts."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 
-import yaml
-
-from gitbeat.core.paths import WORKFLOWS
+from gitbeat.core.project.workflows.file import read_workflows
 
 
 @dataclass(frozen=True)
 class Workflow:
     path: str
     name: str
-    certain: bool  # no filter can leave the pull request out
+    certain: bool  # The pull request starts it, whichever files it changes.
+    only_on_push: bool  # Only the push of its branch starts it, and a push with GITHUB_TOKEN starts nothing.
 
 
-def started_by_a_pull(files: Mapping[str, bytes], base: str) -> list[Workflow]:
+def started_by_a_pull(files: Mapping[str, bytes], base: str, branch: str = "") -> list[Workflow]:
+    """Return the workflows that a pull request from `branch` into `base` starts, by either of its events."""
     found = []
-    for path, content in files.items():
-        if path.rpartition("/")[0] != WORKFLOWS or not path.endswith((".yml", ".yaml")):
-            continue
-        try:
-            # This loader leaves `on` a word, where the others read it as true.
-            data = yaml.load(content, yaml.BaseLoader)
-        except yaml.YAMLError:
-            continue  # GitHub cannot run it either
-        events = _table(_table(data).get("on"))
-        pull, push = (_table(events.get(event)) for event in ("pull_request", "push"))
-        on_pull = (
-            "pull_request" in events
-            and "synchronize" in _table(pull.get("types", "synchronize"))
-            and _matches(base, pull.get("branches", "*"))
-            and not _matches(base, pull.get("branches-ignore"))
-        )
-        on_push = "push" in events and not push.keys() & {"branches", "tags", "tags-ignore"}
-        if on_pull or on_push:
-            certain = on_pull and not pull.keys() & {"paths", "paths-ignore"}
-            found.append(Workflow(path, str(data.get("name") or path), certain))
+    for workflow in read_workflows(files):
+        on_pull = workflow.starts_for_pull(base)
+        if on_pull or workflow.starts_for_push(branch):
+            certain = on_pull and not workflow.depends_on_paths("pull_request")
+            found.append(Workflow(workflow.path, workflow.name, certain, only_on_push=not on_pull))
     return found
-
-
-def _matches(branch: str, patterns: object) -> bool:
-    """The last pattern that fits decides, and one that starts with `!` excludes."""
-    fitting = [pattern for pattern in _table(patterns) if fnmatchcase(branch, pattern.removeprefix("!"))]
-    return bool(fitting) and not fitting[-1].startswith("!")
-
-
-def _table(value: object) -> dict[str, object]:
-    """A workflow may give one word, a list of them, or a table."""
-    if isinstance(value, dict):
-        return value
-    return dict.fromkeys(map(str, value if isinstance(value, list) else [value] if value else []))

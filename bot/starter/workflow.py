@@ -4,11 +4,12 @@ import json
 import re
 from pathlib import Path
 
-import yaml
-
 from gitbeat.bot.starter.layout import fill
 from gitbeat.bot.starter.source import is_pinned
 from gitbeat.core.config import CONFIG_PATH, Config
+from gitbeat.core.paths import WORKFLOWS
+from gitbeat.core.project.workflows.file import read_workflows
+from gitbeat.core.project.workflows.filters import escaped
 
 WORKFLOW_PATH = ".github/workflows/gitbeat.yml"
 GATE_PATH = ".github/workflows/gitbeat-gate.yml"
@@ -56,17 +57,8 @@ def remaining_steps(root: Path, source: str, *, written: bool) -> str:
 
 
 def ci_workflows(root: Path) -> list[str]:
-    """Those that a push or a pull request starts. `workflow_run` has to name each."""
-    names = set()
-    for path in root.glob(".github/workflows/*.y*ml"):
-        try:
-            # This loader leaves `on` a word, where the others read it as true.
-            data = yaml.load(path.read_bytes(), yaml.BaseLoader)
-        except (OSError, yaml.YAMLError):
-            continue  # GitHub cannot run it either
-        if isinstance(data, dict) and path != root / WORKFLOW_PATH:
-            on = data.get("on", [])
-            if any(event in ([on] if isinstance(on, str) else on) for event in ("push", "pull_request")):
-                names.add(str(data.get("name") or path.relative_to(root).as_posix()))
-    # The names are read as patterns.
-    return ["".join(f"\\{char}" if char in "*?+![]\\" else char for char in name) for name in sorted(names)]
+    """Return the workflows that a push or a pull request starts, as the patterns that `workflow_run` takes."""
+    paths = (path for path in root.glob(f"{WORKFLOWS}/*") if path.is_file() and path != root / WORKFLOW_PATH)
+    files = {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
+    names = {each.name for each in read_workflows(files) if each.events.keys() & {"push", "pull_request"}}
+    return [escaped(name) for name in sorted(names)]

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 
 from gitbeat.core.project.kinds import classified, is_rare
 from gitbeat.core.project.sources import expanded
-from gitbeat.core.project.sources.workflows import Job
 from gitbeat.core.project.steps import rewrite
 from gitbeat.core.project.steps.lines import folded, is_writable
 from gitbeat.core.project.steps.safety import objection
@@ -15,6 +14,7 @@ from gitbeat.core.project.steps.shell import parse
 from gitbeat.core.project.steps.step import SECRET, UNKNOWN, Step
 from gitbeat.core.project.toolchains.base import Guess, Toolchain
 from gitbeat.core.project.tracked import Project
+from gitbeat.core.project.workflows.jobs import CiJob
 
 _TARGETS = {"test": "test tests check", "lint": "lint typecheck", "format": "format fmt"}
 _HAVE_VERBS = ("ruff", "cargo", "go", "biome", "node", "dotnet")
@@ -23,7 +23,7 @@ _HAVE_VERBS = ("ruff", "cargo", "go", "biome", "node", "dotnet")
 @dataclass(frozen=True)
 class Choice:
     steps: dict[str, list[Step]]  # by their key in the config
-    job: Job | None  # where the tests came from, if from CI
+    job: CiJob | None  # where the tests came from, if from CI
     left_out: list[str]
 
 
@@ -33,7 +33,7 @@ def read(project: Project, steps: list[Step]) -> list[Step]:
 
 
 class Chooser:
-    def __init__(self, project: Project, toolchain: Toolchain, jobs: Sequence[Job]) -> None:
+    def __init__(self, project: Project, toolchain: Toolchain, jobs: Sequence[CiJob]) -> None:
         """The jobs hold only this toolchain's steps, with the main job first."""
         self._project, self._toolchain, self._jobs = project, toolchain, jobs
 
@@ -50,9 +50,9 @@ class Chooser:
             {"build": builds, "format": self._formats(lints), "lint": lints, "test": tests}, job, left_out
         )
 
-    def _tests(self) -> tuple[Job | None, list[Step], list[Step]]:
+    def _tests(self) -> tuple[CiJob | None, list[Step], list[Step]]:
         """With their job, and all the steps that they were among. A known runner comes before any other command."""
-        jobs = sorted(self._jobs, key=lambda job: (job.rank[:-1], not self._tests_the_top(job)))
+        jobs = sorted(self._jobs, key=lambda job: (job.rank, not self._tests_the_top(job)))
         offers = [*((job, job.steps) for job in jobs), *((None, each) for each in self._offers("test"))]
         for choose in (_known_runs, list):
             for job, steps in offers:
@@ -61,7 +61,7 @@ class Chooser:
                     return job, tests, steps
         return None, [], []
 
-    def _tests_the_top(self, job: Job) -> bool:
+    def _tests_the_top(self, job: CiJob) -> bool:
         """And not only some part in a folder below."""
         return any(
             step.kind == "test" and step.folder == self._toolchain.project.folder for step in job.steps

@@ -5,15 +5,15 @@ import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from gitbeat.core.project.sources.workflows import Service
 from gitbeat.core.project.steps.step import Step
+from gitbeat.core.project.workflows.jobs import CiService
 
 _PROGRAMS = {"redis|valkey": "redis-server", "postg|pgvector": "pg_config"}
 _POINTS_AT_ONE = re.compile(r"^(?:PG|DB_)|POSTGRES|REDIS|MYSQL|MONGO|DATABASE|localhost|127\.0\.0\.1|://")
 
 
 class Services:
-    def __init__(self, wanted: Sequence[Service]) -> None:
+    def __init__(self, wanted: Sequence[CiService]) -> None:
         self._wanted = wanted
         self.images = [service.image for service in wanted]
         self.line = " && ".join(line for service in wanted for line in _start(service))
@@ -35,11 +35,11 @@ class Services:
         return replace(step, env=tuple(env.items()))
 
 
-def _program(service: Service) -> str:
+def _program(service: CiService) -> str:
     return next((program for images, program in _PROGRAMS.items() if re.search(images, service.image)), "")
 
 
-def _start(service: Service) -> Iterator[str]:
+def _start(service: CiService) -> Iterator[str]:
     if _program(service) == "redis-server":
         port = service.port or 6379
         yield f"redis-server --port {port} --daemonize yes --save '' --dir /tmp >/dev/null"

@@ -8,12 +8,12 @@ from gitbeat.core.languages import is_a, patterns
 from gitbeat.core.project.choice import Choice, Chooser, read
 from gitbeat.core.project.commands import commands, sources
 from gitbeat.core.project.services import Services
-from gitbeat.core.project.sources.workflows import jobs
 from gitbeat.core.project.steps.step import Step
 from gitbeat.core.project.toolchains import toolchains_in
 from gitbeat.core.project.toolchains.base import Guess, Toolchain
 from gitbeat.core.project.toolchains.make import Make
 from gitbeat.core.project.tracked import Project
+from gitbeat.core.project.workflows.jobs import usual_jobs
 from gitbeat.core.text import one_line
 from gitbeat.core.workspace.worktree import Worktree
 
@@ -91,7 +91,7 @@ def survey(project: Project) -> Survey:
 
 def _choices(project: Project) -> dict[Toolchain, Choice]:
     toolchains = toolchains_in(project)
-    ci = [replace(job, steps=read(project, job.steps)) for job in jobs(project) if not job.is_aside]
+    ci = [replace(job, steps=read(project, job.steps)) for job in usual_jobs(project)]
 
     def owner(step: Step) -> Toolchain | None:
         fitting = [

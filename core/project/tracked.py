@@ -1,19 +1,13 @@
 """A repository's tracked files. Commands run in a worktree that has no others."""
 
-import json
 import posixpath
 import re
-import tomllib
-from collections.abc import Callable
-from configparser import Error as IniError
-from configparser import RawConfigParser
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-import yaml
-
+from gitbeat.core.languages.data import parse_data, table
 from gitbeat.core.languages.source import MAX_BYTES
 from gitbeat.core.paths import Scope
 from gitbeat.core.workspace.checkout import Checkout
@@ -79,48 +73,11 @@ class Project:
         """A JSON, TOML, YAML or INI file. One that does not parse is noted, and counts as empty."""
         if path in self and path not in self._parsed:
             try:
-                self._parsed[path] = table(_PARSERS[path.rpartition(".")[2]](self.text(path)))
-            except (ValueError, RecursionError, IniError, yaml.YAMLError) as error:
+                self._parsed[path] = table(parse_data(path, self.text(path)))
+            except ValueError as error:
                 self._parsed[path] = {}
                 self.pass_over(path, error)
         return self._parsed.get(path, {})
 
     def pass_over(self, path: str, error: Exception) -> None:
         self.unreadable[self.path(path)] = str(error)
-
-
-def table(data: object, *keys: str) -> dict[str, Any]:
-    """The mapping under these keys, or an empty one."""
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data if isinstance(data, dict) else {}
-
-
-def items(value: object) -> list[Any]:
-    """A list, where a file may also give one value or none."""
-    return value if isinstance(value, list) else [value] if value else []
-
-
-def strings(value: object) -> list[str]:
-    return [each for each in items(value) if isinstance(each, str)]
-
-
-def string(value: object) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def _yaml(text: str) -> object:
-    # This loader leaves every scalar as it is written: `on` is no boolean, and 3.10 is not 3.1.
-    return yaml.load(text, yaml.BaseLoader)
-
-
-def _ini(text: str) -> object:
-    parser = RawConfigParser(strict=False)
-    parser.read_string(text)
-    return {name: dict(parser[name]) for name in parser.sections()}
-
-
-_PARSERS: dict[str, Callable[[str], object]] = {
-    **{"json": json.loads, "toml": tomllib.loads},
-    **{"yaml": _yaml, "yml": _yaml, "ini": _ini, "cfg": _ini},
-}

@@ -6,11 +6,12 @@ import shlex
 from dataclasses import replace
 from typing import Any
 
+from gitbeat.core.languages.data import items, string, strings, table
 from gitbeat.core.project.steps.launchers import launched
 from gitbeat.core.project.steps.needs import requirements
 from gitbeat.core.project.steps.shell import parse
 from gitbeat.core.project.steps.step import Need, Step, quoted
-from gitbeat.core.project.tracked import Project, items, string, strings, table
+from gitbeat.core.project.tracked import Project
 
 PATH = ".pre-commit-config.yaml"
 HOOKS = '"$HOME"/.hooks'

@@ -5,10 +5,11 @@ import shlex
 from dataclasses import replace
 from typing import Any
 
+from gitbeat.core.languages.data import items, strings, table
 from gitbeat.core.project.steps.needs import requirements
 from gitbeat.core.project.steps.shell import parse
 from gitbeat.core.project.steps.step import UNKNOWN, Need, Step
-from gitbeat.core.project.tracked import Project, items, strings, table
+from gitbeat.core.project.tracked import Project
 
 _BUILT_IN = {"test": ("hatch-test", "pytest"), "fmt": ("hatch-static-analysis", "ruff check\nruff format")}
 

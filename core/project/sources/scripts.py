@@ -5,9 +5,10 @@ import re
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
+from gitbeat.core.languages.data import string, strings, table
 from gitbeat.core.project.steps.shell import parse
 from gitbeat.core.project.steps.step import Step, quoted
-from gitbeat.core.project.tracked import Project, string, strings, table
+from gitbeat.core.project.tracked import Project
 
 MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _SELECTS = "--filter|-F|--workspace|--scope"

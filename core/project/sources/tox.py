@@ -6,10 +6,11 @@ import shlex
 from dataclasses import replace
 from typing import Any
 
+from gitbeat.core.languages.data import items, string, strings, table
 from gitbeat.core.project.steps.needs import requirements
 from gitbeat.core.project.steps.shell import parse
 from gitbeat.core.project.steps.step import UNKNOWN, Need, Step
-from gitbeat.core.project.tracked import Project, items, string, strings, table
+from gitbeat.core.project.tracked import Project
 
 _PYTHON = re.compile(rf"(?:py|pypy)?[\d.]*t?|pypy\S*|.*{UNKNOWN}.*")
 _CONDITION = re.compile(r"([\w.!{},-]+): +(.*)")

@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from gitbeat.core.languages import is_test
+from gitbeat.core.languages.data import table
 from gitbeat.core.project.sources.scripts import workspaces
 from gitbeat.core.project.steps.step import Step
 from gitbeat.core.project.toolchains.base import TOOLS, Guess, Toolchain
 from gitbeat.core.project.toolchains.node_setup import installation, is_modern_yarn, manager
-from gitbeat.core.project.tracked import Project, table
+from gitbeat.core.project.tracked import Project
 
 # Some projects start a tool through a script of their own, or by its path to give Node an option.
 _THROUGH_NODE = r"(?:node (?:\S+ )*?(?:\S*/)?)?"

@@ -2,11 +2,12 @@
 
 import re
 
+from gitbeat.core.languages.data import string, table
 from gitbeat.core.languages.javascript import JavaScript
 from gitbeat.core.paths import WORKFLOWS
 from gitbeat.core.project.sources.scripts import MANAGERS
 from gitbeat.core.project.toolchains.base import TOOLS, Guess
-from gitbeat.core.project.tracked import Project, string, table
+from gitbeat.core.project.tracked import Project
 
 _PNPM_BY_LOCK = {"5": "7", "6": "8"}
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from gitbeat.core.languages.data import table
 from gitbeat.core.paths import WORKFLOWS
 from gitbeat.core.project.steps.step import Step
 from gitbeat.core.project.toolchains.base import Guess, Toolchain
-from gitbeat.core.project.tracked import table
 
 _THROUGH_PHP = r"(?:php (?:-d ?\S+ )*(?:\S*/)?)?"
 _LINTERS = {

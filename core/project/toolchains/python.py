@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from gitbeat.core.languages import is_collected, is_test
+from gitbeat.core.languages.data import table
 from gitbeat.core.project.sources.pre_commit import HOOKS
 from gitbeat.core.project.sources.python_tasks import hatch_envs
 from gitbeat.core.project.steps.step import Step
@@ -18,7 +19,7 @@ from gitbeat.core.project.toolchains.python_setup import (
     is_installable,
     manager,
 )
-from gitbeat.core.project.tracked import Project, table
+from gitbeat.core.project.tracked import Project
 
 _DECLARATIONS = ("pyproject.toml", "setup.cfg", "setup.py", "tox.ini", *REQUIREMENTS)
 _DJANGO = r"(?:python \S*manage\.py|django|django-admin) test"

@@ -4,9 +4,10 @@ import posixpath
 import re
 from collections.abc import Sequence
 
+from gitbeat.core.languages.data import items, strings, table
 from gitbeat.core.project.sources.pre_commit import pinned
 from gitbeat.core.project.steps.step import Need, Step
-from gitbeat.core.project.tracked import Project, items, strings, table
+from gitbeat.core.project.tracked import Project
 
 _FOR_TESTS = ("test", "tests", "testing")
 _FOR_DEVELOPMENT = (*_FOR_TESTS, "dev", "develop", "development", "lint")

@@ -4,11 +4,12 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 
+from gitbeat.core.languages.data import string, strings, table
 from gitbeat.core.project.sources.pre_commit import HOOKS
 from gitbeat.core.project.steps.step import Need, Step
 from gitbeat.core.project.toolchains.base import TOOLS, Guess
 from gitbeat.core.project.toolchains.python_needs import needed
-from gitbeat.core.project.tracked import Project, string, strings, table
+from gitbeat.core.project.tracked import Project
 
 _VENV = "python3 -m venv .venv"
 _PIP = ".venv/bin/python -m pip install -q"

@@ -3,8 +3,8 @@
 import re
 from itertools import islice, product
 
+from gitbeat.core.languages.data import items, table
 from gitbeat.core.project.steps.step import UNKNOWN
-from gitbeat.core.project.tracked import items, table
 
 _UNUSUAL = re.compile(
     r"(?i)windows|macos|^(?:win|mac|osx)|pypy|graal|jruby|truffle|nightly|beta|head$|main$|dev$|\dt$|arm|musl|min|lowest"
