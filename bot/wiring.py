@@ -10,17 +10,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from gitbeat.bot import keys
+from gitbeat.bot import keys, sandboxing
 from gitbeat.bot.github.credential import REPO_NAME, Credential
 from gitbeat.bot.github.store import GitHubStore
-from gitbeat.bot.host import machine
-from gitbeat.bot.host.passed import hide_variables
+from gitbeat.bot.holder import process_is_gone, this_process
 from gitbeat.bot.settings import Settings
 from gitbeat.core.errors import GitbeatError, UsageError
 from gitbeat.core.heartbeat.forge import Forge
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log.shapes import Holder
 from gitbeat.core.secrets import Redactor
+from gitbeat.core.workspace.passed import hide_variables
 from gitbeat.core.workspace.signing import Signer
 from gitbeat.core.workspace.store import Remote, Store, store_id
 
@@ -69,7 +69,7 @@ def _app(settings: Settings) -> "App | None":
 
 def redactor(settings: Settings) -> Redactor:
     redact = Redactor(settings.secrets())
-    hide_variables(redact, machine.passed_variables(settings))
+    hide_variables(redact, sandboxing.passed_variables(settings))
     for key in filter(None, (settings.gitbeat_app_key, settings.gitbeat_signing_key)):
         # Whoever needs a key that cannot be read says so.
         with contextlib.suppress(GitbeatError):
@@ -121,7 +121,7 @@ def github_runner(settings: Settings, repo: str) -> Runner:
     has_finished = cache(forge.run_has_finished)
 
     def is_dead(other: Holder) -> bool:
-        return machine.process_is_gone(other) or bool(other.actions_run and has_finished(other.actions_run))
+        return process_is_gone(other) or bool(other.actions_run and has_finished(other.actions_run))
 
     return replace(
         _runner(settings, _github_store(settings, repo, credential), forge, forge.default_branch, redact),
@@ -158,10 +158,10 @@ def _runner(
         default_branch=default_branch,
         planner=settings.model("planner"),
         executor=settings.model("executor"),
-        sandbox=cache(lambda: machine.sandbox(settings)),
+        sandbox=cache(lambda: sandboxing.sandbox(settings)),
         redact=redact,
-        holder=machine.holder(store.id),
-        is_dead=machine.process_is_gone,
+        holder=this_process(store.id),
+        is_dead=process_is_gone,
         parallel=settings.gitbeat_parallel,
         max_usd=settings.gitbeat_max_usd,
     )

@@ -2,14 +2,13 @@
 
 from pathlib import Path
 
-from gitbeat.bot import wiring
+from gitbeat.bot import sandboxing, wiring
 from gitbeat.bot.agent_hooks.install import UNCONFINED_KEY
 from gitbeat.bot.agent_hooks.session import Session
 from gitbeat.bot.clone_gate.request import Request, Start
 from gitbeat.bot.clone_gate.revisions import require_commit
 from gitbeat.bot.clone_gate.run import gate_clone
 from gitbeat.bot.clone_gate.snapshot import take_snapshot
-from gitbeat.bot.host import machine
 from gitbeat.bot.settings import load_settings
 from gitbeat.bot.terminal import printable
 from gitbeat.core.errors import GitbeatError
@@ -50,8 +49,8 @@ def judge_turn(checkout: Checkout, session: Session) -> str:
 
 def _gate(checkout: Checkout, session: Session) -> Verdict | None:
     settings = load_settings()
-    if (warning := machine.sandbox_warning(settings)) and checkout.setting(UNCONFINED_KEY) != "true":
-        raise GitbeatError(f"{warning} Or answer the question of `gitbeat hooks install --agent`.")
+    if (reason := sandboxing.why_missing(settings)) and checkout.setting(UNCONFINED_KEY) != "true":
+        raise GitbeatError(f"{reason} Or answer the question of `gitbeat hooks install --agent`.")
     start = Start(session.head, session.tree) if session.tree else None
     # The agent can edit the checkout's config, so only a committed one counts.
     gated = gate_clone(checkout, settings, Request(start=start, trusts_checkout=False, quickly=True))

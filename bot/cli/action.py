@@ -8,12 +8,12 @@ from contextlib import ExitStack
 
 import click
 
+from gitbeat.bot import sandboxing
 from gitbeat.bot.github_actions import console
 from gitbeat.bot.github_actions.gate import gate_checkout
 from gitbeat.bot.github_actions.job import Job
 from gitbeat.bot.github_actions.report import report
 from gitbeat.bot.github_actions.trigger import Trigger
-from gitbeat.bot.host import machine
 from gitbeat.bot.settings import load_settings
 from gitbeat.core.errors import GitbeatError, UsageError
 from gitbeat.core.workspace.git import forget_callers_repository
@@ -30,7 +30,7 @@ def action(gate: bool) -> None:
     try:
         trigger = None if gate else Trigger.from_environment()
         settings = load_settings()
-        machine.require_sandbox(settings)
+        sandboxing.require_sandbox(settings)
         if not trigger:
             sys.exit(0 if gate_checkout(settings) else 1)
         job = Job(settings, trigger)

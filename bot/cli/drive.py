@@ -9,12 +9,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NoReturn, Self
 
-import click
 from rich.console import Console
 from rich.text import Text
 
 from gitbeat.bot.cli.standing import standing
-from gitbeat.bot.host import machine
+from gitbeat.bot.clone_gate.consent import require_consent
 from gitbeat.bot.locator import ItemLocator
 from gitbeat.bot.settings import load_settings
 from gitbeat.bot.terminal import printable, say
@@ -41,8 +40,9 @@ def drive_item(locator: ItemLocator, item: str, command: Command | None, beats: 
 
 
 def drive(runner: Runner, work: Callable[[Runner], WakeResult], command: Command | None) -> NoReturn:
-    if warning := machine.sandbox_warning(load_settings()):
-        click.echo(printable(f"Warning: {warning}"), err=True)
+    halting = command is not None and command.verb in ("stop", "pause")
+    if not halting:
+        require_consent(load_settings(), "This runs commands and code that a model writes")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     progress = LiveProgress()
     try:
@@ -62,7 +62,6 @@ def drive(runner: Runner, work: Callable[[Runner], WakeResult], command: Command
         say(
             "Another runner is working on it, and will act on this. A dead runner's claim ends within ten minutes."
         )
-    halting = command is not None and command.verb in ("stop", "pause")
     sys.exit(DONE if halting else WAITING if result.busy else _exit_code(result.state))
 
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import click
 
-from gitbeat.bot.clone_gate.consent import require_a_reviewer
+from gitbeat.bot import sandboxing
+from gitbeat.bot.clone_gate.consent import require_a_reviewer, require_consent
 from gitbeat.bot.clone_gate.json_errors import JsonErrorsCommand
 from gitbeat.bot.clone_gate.progress import Progress
 from gitbeat.bot.clone_gate.request import Request, ReviewRequest, acceptable
-from gitbeat.bot.clone_gate.run import GatedClone, gate_clone
-from gitbeat.bot.host import machine
+from gitbeat.bot.clone_gate.run import GatedClone, gate_clone, is_checked_out
 from gitbeat.bot.settings import Settings, load_settings
 from gitbeat.bot.terminal import printable, say
 from gitbeat.core.errors import GitbeatError, UsageError
@@ -143,10 +143,10 @@ def gate_here(request: Request) -> tuple[GatedClone, Settings]:
     progress = Progress()
     try:
         checkout, settings = Checkout.around(Path.cwd()), load_settings()
-        if warning := machine.sandbox_warning(settings):
-            click.echo(printable(f"Warning: {warning}"), err=True)
         if request.review:
             require_a_reviewer(settings)
+        elif not is_checked_out(checkout, request):
+            require_consent(settings, "This runs the code of a commit that is not checked out")
         with progress.shown():
             return gate_clone(checkout, settings, request, progress), settings
     except KeyboardInterrupt:
@@ -172,7 +172,7 @@ def as_text(
         strict_would_fail=passed and not passes(verdict, strict=True, accepted=accept),
         lacks_required_proof=not passes(verdict, strict=False, require_proof=require_proof),
         accept_flags="" if gated.is_empty else _accept_flags(verdict, accept),
-        unconfined=settings.gitbeat_sandbox == "none",
+        unconfined=settings.gitbeat_sandbox == "none" or bool(sandboxing.why_missing(settings)),
         **layout_values(verdict),
     )
 

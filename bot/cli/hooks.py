@@ -96,8 +96,8 @@ def _install_for_git(checkout: Checkout, *, with_gate: bool) -> str | None:
 
 def _install_for_an_agent(checkout: Checkout, name: str) -> str | None:
     """Return the lines that are left for the person to add."""
+    from gitbeat.bot import sandboxing
     from gitbeat.bot.clone_gate.consent import require_consent
-    from gitbeat.bot.host import machine
     from gitbeat.bot.settings import load_settings
 
     settings, host = load_settings(), HOSTS[name]
@@ -106,7 +106,7 @@ def _install_for_an_agent(checkout: Checkout, name: str) -> str | None:
             settings, "The hook runs what an agent wrote, outside that agent's own permission prompts"
         )
     try:
-        agent_settings.install(checkout, host, unconfined=not machine.sandbox(settings).bubblewrap)
+        agent_settings.install(checkout, host, unconfined=not sandboxing.sandbox(settings).bubblewrap)
     except agent_settings.Unreadable as error:
         return str(error)
     click.echo(

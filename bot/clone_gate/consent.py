@@ -1,21 +1,22 @@
-"""What a model wrote runs outside a sandbox only if a person says so."""
+"""With no sandbox, only a person's own checkout runs unasked. Anything else needs their yes."""
 
 import sys
 
 import click
 
-from gitbeat.bot.host import machine
+from gitbeat.bot import sandboxing
 from gitbeat.bot.settings import Settings
+from gitbeat.bot.terminal import printable
 from gitbeat.core.errors import GitbeatError
 
 
 def require_consent(settings: Settings, what: str) -> None:
-    """`what` is a sentence, without its full stop, that says what would run."""
-    if not (warning := machine.sandbox_warning(settings)):
+    """Raise unless there is a sandbox or a yes. `what` says what would run, as a sentence with no full stop."""
+    if not (reason := sandboxing.why_missing(settings)):
         return
-    question = f"{what}, and there is no sandbox. Go on?"
+    question = f"{what}. There is no sandbox, so that can reach your files and the network. Go on?"
     if not (sys.stdin.isatty() and sys.stderr.isatty() and click.confirm(question, err=True)):
-        raise GitbeatError(f"{what}, so it needs the sandbox or a yes in a terminal. {warning}")
+        raise GitbeatError(printable(f"{what}, so it needs the sandbox or a yes in a terminal. {reason}"))
 
 
 def require_a_reviewer(settings: Settings) -> None:

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from gitbeat.bot import wiring
+from gitbeat.bot import sandboxing, wiring
 from gitbeat.bot.clone_gate import overrides, wording
 from gitbeat.bot.clone_gate.base import Base, choose_base
 from gitbeat.bot.clone_gate.config import choose_config
 from gitbeat.bot.clone_gate.request import Request
 from gitbeat.bot.clone_gate.revisions import require_commit, with_range_split
 from gitbeat.bot.clone_gate.snapshot import Snapshot, take_snapshot
-from gitbeat.bot.host import machine
 from gitbeat.bot.settings import Settings
 from gitbeat.core.gate.commands import CommandRunner
 from gitbeat.core.gate.input import GateInput
@@ -47,6 +46,11 @@ class GatedClone:
         return as_json(self.verdict, self.head, passed=passed) | own
 
 
+def is_checked_out(checkout: Checkout, request: Request) -> bool:
+    commit = with_range_split(checkout, request).commit
+    return not commit or require_commit(checkout, commit) == checkout.resolve("HEAD")
+
+
 def gate_clone(
     checkout: Checkout, settings: Settings, request: Request, progress: "Progress | None" = None
 ) -> GatedClone:
@@ -54,7 +58,7 @@ def gate_clone(
     request = with_range_split(checkout, request)
     head = require_commit(checkout, request.commit or "HEAD")
     store = wiring.local_store(settings, checkout.git_dir, checkout.object_format)
-    sandbox, redact = machine.sandbox(settings), wiring.redactor(settings)
+    sandbox, redact = sandboxing.sandbox(settings), wiring.redactor(settings)
     with locked(store.root / "locks" / "gate"):
         store.fetch_commits(head=head)
         committed = store.tree_of(head)

@@ -8,13 +8,14 @@ import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from gitbeat.bot import sandboxing
+from gitbeat.bot.clone_gate.consent import require_consent
 from gitbeat.bot.demo.github.hub import DemoGitHub, Hook
 from gitbeat.bot.demo.github.state import Issue
 from gitbeat.bot.demo.models.standin import DemoModels
 from gitbeat.bot.demo.sample import load_sample, script_models
 from gitbeat.bot.demo.screen import Screen
 from gitbeat.bot.demo.server import ServerProcess, without_credentials
-from gitbeat.bot.host import machine
 from gitbeat.bot.settings import load_settings
 from gitbeat.bot.terminal import say
 from gitbeat.core.agents.providers.connect import check_model
@@ -38,7 +39,7 @@ _REPLIES = {"approval_requested": "/beat approve", "questioned": "Use your judge
 def show(*, live: bool) -> None:
     sample, screen, secret = load_sample(), Screen(), secrets.token_hex(16)
     settings = load_settings()
-    walled = machine.sandbox(settings).bubblewrap is not None
+    walled = sandboxing.sandbox(settings).bubblewrap is not None
     with ExitStack() as stack:
         root = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="gitbeat-demo-")))
         hub = stack.enter_context(DemoGitHub(root / "github"))
@@ -55,6 +56,7 @@ def show(*, live: bool) -> None:
         if live:
             check_model(settings.model("planner"))
             check_model(settings.model("executor"))
+            require_consent(settings, "The live demo runs commands and code that a model writes")
             env |= {name: value for name, value in os.environ.items() if name.startswith(_MODEL_SETTINGS)}
         else:
             models = stack.enter_context(DemoModels())
@@ -62,7 +64,7 @@ def show(*, live: bool) -> None:
             env |= {"ANTHROPIC_BASE_URL": models.url, "ANTHROPIC_API_KEY": models.key}
         screen.introduce(live=live)
         if not walled:
-            say(f"{machine.sandbox_warning(settings) or 'Commands run without a sandbox, as you set.'}\n")
+            say("The sample's commands run without a sandbox.\n")
         repo = hub.create_repo("demo/textkit", sample["files"])
         repo.grant("maintainer", "write")
         server = stack.enter_context(ServerProcess(env, root / "server.log"))

@@ -6,8 +6,8 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
+from gitbeat.bot import sandboxing
 from gitbeat.bot.doctor.diagnosis import Diagnosis
-from gitbeat.bot.host import machine
 from gitbeat.bot.locator import ItemLocator
 from gitbeat.core.config import CONFIG_PATH
 from gitbeat.core.errors import GitbeatError
@@ -33,7 +33,7 @@ def check_config(locator: ItemLocator) -> Iterator[Diagnosis]:
 
 
 def check_sandbox(locator: ItemLocator) -> Iterator[Diagnosis]:
-    machine.require_sandbox(locator.settings)
+    sandboxing.require_sandbox(locator.settings)
     if locator.settings.gitbeat_sandbox == "none":
         text = "It is off: the repository's code can reach your files and the network."
         yield Diagnosis("note", "sandbox", text, "Install bubblewrap, and unset GITBEAT_SANDBOX.")

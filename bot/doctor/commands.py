@@ -5,8 +5,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import suppress
 
+from gitbeat.bot import sandboxing
 from gitbeat.bot.doctor.diagnosis import Diagnosis
-from gitbeat.bot.host import machine
 from gitbeat.bot.locator import ItemLocator
 from gitbeat.bot.settings import Settings
 from gitbeat.core.config import CONFIG_PATH, Config
@@ -59,7 +59,7 @@ def check_commands(locator: ItemLocator) -> Iterator[Diagnosis]:
     if not (commit := locator.checkout.resolve("HEAD")):
         raise GitbeatError("There is no commit to run them on. Make one.")
     store.fetch("HEAD")
-    config, sandbox = locator.checkout.config(), machine.sandbox(locator.settings)
+    config, sandbox = locator.checkout.config(), sandboxing.sandbox(locator.settings)
     with Worktrees(store, sandbox) as worktrees:
         shell = Shell(worktrees.take(), sandbox, config.commands, threading.Event(), commit, scope="")
         yield from _examine(

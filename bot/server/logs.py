@@ -9,10 +9,10 @@ from datetime import UTC, datetime
 from types import TracebackType
 from urllib.parse import unquote
 
-from gitbeat.bot.host import machine
-from gitbeat.bot.host.passed import hide_variables
+from gitbeat.bot import sandboxing
 from gitbeat.bot.settings import Settings
 from gitbeat.core.secrets import MASK, Redactor
+from gitbeat.core.workspace.passed import hide_variables
 
 # Greedy, since a password can hold an `@` that nobody escaped.
 _DATABASE_PASSWORD = re.compile(r"://[^:/]*:(.+)@|[?&]password=([^&]+)")
@@ -28,7 +28,7 @@ class Secrets(Redactor):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings.secrets())
-        hide_variables(self, machine.passed_variables(settings))
+        hide_variables(self, sandboxing.passed_variables(settings))
         url = settings.gitbeat_database_url
         for match in _DATABASE_PASSWORD.finditer(url.get_secret_value() if url else ""):
             self.learn(match[1] or match[2])

@@ -10,7 +10,7 @@ import time
 
 from waitress.server import create_server
 
-from gitbeat.bot.host.machine import require_sandbox
+from gitbeat.bot.sandboxing import require_sandbox
 from gitbeat.bot.server.app import MAX_DELIVERY_BYTES, create_app
 from gitbeat.bot.server.dashboard.routes import add_dashboard
 from gitbeat.bot.server.worker import Worker

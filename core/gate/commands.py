@@ -25,8 +25,8 @@ from gitbeat.core.languages.runners.records import open_regular
 from gitbeat.core.languages.runners.results import Names, Selection
 from gitbeat.core.languages.source import MAX_BYTES
 from gitbeat.core.text import one_line
+from gitbeat.core.workspace.cleanup import remove
 from gitbeat.core.workspace.copying import make_folder
-from gitbeat.core.workspace.debris import remove
 from gitbeat.core.workspace.preparation import is_installed_for, keep_builds, prepare
 from gitbeat.core.workspace.sandbox import Ran
 from gitbeat.core.workspace.shell import Shell

@@ -10,7 +10,7 @@ from pathlib import Path
 from gitbeat.core.log.fold import fold
 from gitbeat.core.log.held import held_logs, says_closed
 from gitbeat.core.log.ref import UnreadableLog, read_events
-from gitbeat.core.workspace.debris import remove
+from gitbeat.core.workspace.cleanup import remove
 from gitbeat.core.workspace.git import FETCH_TIMEOUTS
 from gitbeat.core.workspace.installs import Installs
 from gitbeat.core.workspace.locks import locked

@@ -15,14 +15,14 @@ _TEMPORARY = ("/tmp", "/var/tmp", "/dev/shm")
 _MAX_LINKS = 40  # the kernel's own limit
 AREA = "/gitbeat"  # where every worktree is seen, so that what setup installed works in each
 _USER, _USER_ID = "gitbeat", 1000
-
-
-@dataclass(frozen=True)
-class AgentHome:
-    """A person's home folder as an agent sees it: empty but for its own login."""
-
-    home: Path
-    logins: Mapping[str, Path]  # by the name of the program that uses each
+# An agent that is lent a home gets only its own login. A CLI's settings name hooks and servers that it would
+# later run outside the sandbox.
+_LOGINS = {
+    "claude": ".claude/.credentials.json",
+    "codex": ".codex/auth.json",
+    "gemini": ".gemini/oauth_creds.json",
+    "opencode": ".local/share/opencode/auth.json",
+}
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Bubblewrap:
     hidden: Sequence[Path] = ()  # even where a readable folder holds them
     network: bool = False  # for every purpose
     named: Mapping[str, Sequence[Path]] = field(default_factory=dict)  # more to read, by purpose
-    agent_home: AgentHome | None = None
+    agent_home: Path | None = None  # an agent sees it empty, but for its own login
 
     def shares_network(self, purpose: str) -> bool:
         return self.network or purpose != "command"
@@ -44,14 +44,11 @@ class Bubblewrap:
         temporary = [Path(name) for name in _TEMPORARY]
         writable = {Path(AREA): area}
         if purpose == "agent" and self.agent_home:
-            temporary.append(self.agent_home.home)
+            temporary.append(self.agent_home)
             words = re.findall(r"\w+", line)
-            # Writable, since a renewed token replaces the old one, and the person would be signed out.
-            writable |= {
-                file: file
-                for name, file in self.agent_home.logins.items()
-                if name in words and file.is_file()
-            }
+            logins = [self.agent_home / file for name, file in _LOGINS.items() if name in words]
+            # A renewed token replaces the old one, and the person would be signed out if it were lost.
+            writable |= {file: file for file in logins if file.is_file()}
         for number, place in enumerate(temporary):
             (scratch / str(number)).mkdir()
             writable.setdefault(place, scratch / str(number))

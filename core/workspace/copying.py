@@ -7,7 +7,7 @@ import stat
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from gitbeat.core.workspace.debris import remove
+from gitbeat.core.workspace.cleanup import remove
 from gitbeat.core.workspace.folders import open_up
 
 # By relative path, parents first. A file's stamp holds its ctime, which no command can set back.

@@ -12,8 +12,8 @@ from gitbeat.core.errors import GitbeatError
 from gitbeat.core.languages import patterns
 from gitbeat.core.markdown import code
 from gitbeat.core.workspace import lfs
+from gitbeat.core.workspace.cleanup import clear_special_files, clear_untracked, remove
 from gitbeat.core.workspace.copying import make_folder
-from gitbeat.core.workspace.debris import clear_special_files, clear_untracked, remove
 from gitbeat.core.workspace.git import GitError, configured, nul_ended
 from gitbeat.core.workspace.index import Index
 from gitbeat.core.workspace.store import Store

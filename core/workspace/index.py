@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from gitbeat.core.paths import with_folders
-from gitbeat.core.workspace.debris import remove
+from gitbeat.core.workspace.cleanup import remove
 from gitbeat.core.workspace.git import Git, nul_ended
 from gitbeat.core.workspace.listing import SUBMODULE
 from gitbeat.core.workspace.repository import Repository, touched

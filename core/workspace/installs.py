@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from gitbeat.core.workspace import copying
-from gitbeat.core.workspace.debris import remove
+from gitbeat.core.workspace.cleanup import remove
 from gitbeat.core.workspace.disk import write_whole
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.sources import Sources

@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from gitbeat.core.workspace.debris import remove
+from gitbeat.core.workspace.cleanup import remove
 from gitbeat.core.workspace.disk import write_whole
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.store import Store

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from gitbeat.core.languages import LANGUAGES, is_a, is_foreign, patterns
-from gitbeat.core.workspace.debris import remove
+from gitbeat.core.workspace.cleanup import remove
 from gitbeat.core.workspace.installs import Install
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.reads import Reads, Watch, set_back, was_read

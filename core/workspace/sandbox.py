@@ -19,7 +19,7 @@ from gitbeat.core.errors import Cancelled
 from gitbeat.core.languages.output import without_colour
 from gitbeat.core.mount import Mount
 from gitbeat.core.workspace.bubblewrap import AREA, Bubblewrap
-from gitbeat.core.workspace.debris import remove
+from gitbeat.core.workspace.cleanup import remove
 from gitbeat.core.workspace.services import READY_SECONDS, Services
 
 KEPT_BYTES = 200_000  # of each end of the output

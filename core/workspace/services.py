@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gitbeat.core.languages.output import without_colour
 from gitbeat.core.languages.runners.records import open_regular
-from gitbeat.core.workspace.debris import remove
+from gitbeat.core.workspace.cleanup import remove
 
 READY_SECONDS = 120
 _SHOWN_BYTES = 4000

@@ -14,7 +14,7 @@ from typing import Self
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.languages import LANGUAGES
 from gitbeat.core.workspace import copying
-from gitbeat.core.workspace.debris import remove
+from gitbeat.core.workspace.cleanup import remove
 from gitbeat.core.workspace.disk import write_whole
 from gitbeat.core.workspace.files import Files
 from gitbeat.core.workspace.git import GitError

@@ -5,7 +5,6 @@ import json
 import pytest
 
 from gitbeat.bot.agent_hooks.hosts import HOSTS
-from gitbeat.bot.host import machine
 
 FILE = ".claude/settings.json"
 OWN = {"hooks": [{"type": "command", "command": "say done"}]}
@@ -61,7 +60,7 @@ def test_each_host_gets_its_own_shape_and_unit_of_time(clone):
 
 
 def test_with_no_sandbox_it_needs_a_yes(clone, monkeypatch):
-    monkeypatch.setattr(machine, "_bwrap", lambda: None)
+    monkeypatch.setattr("gitbeat.core.workspace.host._program", lambda: None)
     monkeypatch.delenv("GITBEAT_SANDBOX")
     assert "GITBEAT_SANDBOX=none" in clone.gitbeat("hooks", "install", "--agent", "claude", code=1)
     assert not (clone.path / FILE).exists()

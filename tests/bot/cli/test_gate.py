@@ -83,12 +83,12 @@ def test_require_proof_fails_code_that_no_test_proves(calc):
 
 def test_where_there_is_no_sandbox_it_works_and_says_so(calc, monkeypatch):
     monkeypatch.delenv("GITBEAT_SANDBOX")
-    monkeypatch.setattr("gitbeat.bot.host.machine._bwrap", lambda: None)
+    monkeypatch.setattr("gitbeat.core.workspace.host._program", lambda: None)
     calc.clone.write(FIXED | TESTED)
 
     output = calc.clone.gitbeat("gate")
 
-    assert "Commands run without a sandbox" in output
+    assert "with no sandbox" in output
     assert "✓ proved" in output
 
 

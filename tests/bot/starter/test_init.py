@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from gitbeat.bot.host.machine import sandbox
+from gitbeat.bot.sandboxing import sandbox
 from gitbeat.bot.settings import Settings
 from gitbeat.core.config import load_config
 from gitbeat.core.log.schemas import schemas

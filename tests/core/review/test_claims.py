@@ -5,7 +5,6 @@ import json
 import pytest
 
 from gitbeat.bot.demo.models.script import block, say, use
-from gitbeat.bot.host import machine
 from gitbeat.core.review import sides
 from tests.support.market import PRICE, PYTHON_MARKET, TEST_PRICE
 from tests.support.project import reviews
@@ -229,7 +228,7 @@ def test_without_a_key_or_a_sandbox_nothing_runs(change, tmp_path, monkeypatch):
 
     monkeypatch.setenv("GITBEAT_PLANNER", "command:true")
     monkeypatch.delenv("GITBEAT_SANDBOX")
-    monkeypatch.setattr(machine, "_bwrap", lambda: None)
+    monkeypatch.setattr("gitbeat.core.workspace.host._program", lambda: None)
     assert "GITBEAT_SANDBOX=none" in change.gitbeat(*args, code=1)
     assert not (tmp_path / "ran").exists()
     assert "Add --review" in change.gitbeat("gate", "--budget", "1", code=2)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from gitbeat.bot.host import machine
+from gitbeat.bot import sandboxing
 from gitbeat.bot.settings import Settings
 from tests.support.programs import need
 
@@ -14,8 +14,8 @@ from tests.support.programs import need
 def walled(monkeypatch):
     need("bwrap")
     monkeypatch.delenv("GITBEAT_SANDBOX")
-    if warning := machine.sandbox_warning(Settings()):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(warning)
+    if reason := sandboxing.why_missing(Settings()):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def inside(walled, tmp_path):
     (tmp_path / "area/tree").mkdir(parents=True)
 
     def run(line, purpose="command", timeout=120, **limits):
-        sandbox = machine.sandbox(Settings())
+        sandbox = sandboxing.sandbox(Settings())
         sandbox = replace(sandbox, bubblewrap=replace(sandbox.bubblewrap, **limits))
         folder = tmp_path / "area/tree"
         return sandbox.run(line, folder, timeout=timeout, cancel=threading.Event(), purpose=purpose)

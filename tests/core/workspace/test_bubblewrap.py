@@ -113,8 +113,8 @@ def test_no_process_outlives_the_end_or_the_timeout(inside, tmp_path, then):
 def test_no_process_outlives_gitbeat(walled, tmp_path):
     script = (
         "import pathlib, sys, threading; here = pathlib.Path.cwd();"
-        "from gitbeat.bot import settings; from gitbeat.bot.host import machine;"
-        "machine.sandbox(settings.Settings()).run(sys.argv[1], here, timeout=99, cancel=threading.Event())"
+        "from gitbeat.bot import settings; from gitbeat.bot import sandboxing;"
+        "sandboxing.sandbox(settings.Settings()).run(sys.argv[1], here, timeout=99, cancel=threading.Event())"
     )
     env, here = {**os.environ, "TMPDIR": str(tmp_path)}, tmp_path / "area/tree"
     here.mkdir(parents=True)

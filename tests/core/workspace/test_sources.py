@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from gitbeat.bot.host import machine
+from gitbeat.bot import sandboxing
 from gitbeat.bot.settings import Settings
 from gitbeat.core.config import Commands
 from gitbeat.core.workspace.preparation import prepare
@@ -48,7 +48,7 @@ def bench(clone, tmp_path):
 
     def make(files, **commands):
         store.fetch_commits(head=(head := clone.commit(files)))
-        sandbox = machine.sandbox(Settings())
+        sandbox = sandboxing.sandbox(Settings())
         worktree = Worktrees(store, sandbox).take()
         return Bench(Shell(worktree, sandbox, Commands(**commands), threading.Event(), head, "one"))
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from gitbeat.bot.host.passed import hide_variables
 from gitbeat.core.secrets import Redactor
+from gitbeat.core.workspace.passed import hide_variables
 from tests.support.github import from_bot
 from tests.support.project import PLANNER, plans
 
