@@ -12,8 +12,7 @@ from gitbeat.bot.starter.workflow import GATE_PATH, WORKFLOW_PATH, gate_workflow
 from gitbeat.bot.terminal import say
 from gitbeat.core.config import CONFIG_PATH
 from gitbeat.core.errors import UsageError
-from gitbeat.core.project.survey import survey
-from gitbeat.core.project.tracked import Project
+from gitbeat.core.project.survey import survey_checkout
 from gitbeat.core.workspace.checkout import Checkout
 
 
@@ -33,7 +32,7 @@ def init(actions: bool, gate: bool, source: str | None) -> None:
     if source is not None and not (actions or gate):
         raise UsageError("--source is for the workflow. Add --actions or --gate.")
     checkout = Checkout.around(Path.cwd())
-    found = survey(Project.of(checkout))
+    found = survey_checkout(checkout)
     files, remaining = starter_files(found), None
     if actions or gate:
         source = action_source(source, load_settings().github_server_url)

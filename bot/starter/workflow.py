@@ -1,12 +1,12 @@
 """The workflows that run the bot and the gate in GitHub Actions."""
 
 import json
-import re
 from pathlib import Path
 
 from gitbeat.bot.starter.layout import fill
 from gitbeat.bot.starter.source import is_pinned
 from gitbeat.core.config import CONFIG_PATH, Config
+from gitbeat.core.languages.shell import simple_commands
 from gitbeat.core.paths import WORKFLOWS
 from gitbeat.core.project.workflows.file import read_workflows
 from gitbeat.core.project.workflows.filters import escaped
@@ -39,8 +39,8 @@ def gate_workflow(source: str, config: Config) -> bytes:
 
 
 def _installs(config: Config) -> list[str]:
-    """For a `setup` that a person wrote. The one from `init` fetches its own package manager."""
-    called = re.findall(r"(?:^|&&|;) *(\w+) ", config.commands.setup or "")
+    """Return what a `setup` that a person wrote needs. The one from `init` fetches its own package manager."""
+    called = [words[0] for words in simple_commands(config.commands.setup or "")]
     return [line for program, line in _INSTALLS.items() if program in called]
 
 

@@ -1,4 +1,7 @@
-"""All that is known of a language, one file for each. Others ask here, and keep no list of their own."""
+"""All that is known of a language, in one folder for each. Others ask here, and keep no list of their own.
+
+A language's package holds its syntax. Its `toolchain` module holds its commands, and only `init` imports that.
+"""
 
 import re
 from functools import cache
@@ -18,7 +21,7 @@ from gitbeat.core.languages.source import Source
 
 LANGUAGES = (Python(), JavaScript(), TypeScript(), Go(), Rust(), Java(), Ruby(), Php(), CSharp(), Language())
 
-# What projects do alike in every language.
+# Projects use these alike in every language.
 TEST_AFFIX = re.compile(r"^tests?[_-]|[._-](tests?|spec|test-d)$|(?<=[a-z])(Tests?|Spec)$|^tests?$")
 TEST_FOLDERS = "test/ tests/ spec/ specs/ __tests__/ e2e/"
 _SUPPORT = "testdata/ fixture/ fixtures/"
@@ -28,12 +31,12 @@ _BY_EXTENSION = {extension: each for each in LANGUAGES for extension in each.ext
 
 
 def language_of(path: str) -> Language | None:
-    """None for what is not source."""
+    """Return None for what is not source."""
     return _BY_EXTENSION.get(splitext(path)[1])
 
 
 def rules_for(path: str) -> Language:
-    """For what is not source, a language that finds nothing in it."""
+    """Return the file's language or, for what is not source, one that finds nothing in it."""
     return language_of(path) or LANGUAGES[-1]
 
 
@@ -50,10 +53,9 @@ def tests_in(source: Source) -> list[Case]:
 
 @cache
 def patterns(*kinds: str) -> str:
-    """Every language's patterns of these kinds, such as "manifests"."""
-    return " ".join(
-        dict.fromkeys(word for each in LANGUAGES for kind in kinds for word in getattr(each, kind).split())
-    )
+    """Return every language's patterns of these kinds, such as "manifests"."""
+    listed = " ".join(getattr(each, kind) for each in LANGUAGES for kind in kinds)
+    return " ".join(dict.fromkeys(listed.split()))
 
 
 def is_a(path: str, *kinds: str) -> bool:
@@ -61,7 +63,7 @@ def is_a(path: str, *kinds: str) -> bool:
 
 
 def is_collected(path: str) -> bool:
-    """Whether a runner with its default settings looks for tests there."""
+    """Return whether a runner with its default settings looks for tests there."""
     language = language_of(path)
     if not language or matches(path, f"{language.passed_over} .*/ testdata/") or is_foreign(path):
         return False
@@ -69,19 +71,15 @@ def is_collected(path: str) -> bool:
 
 
 def is_test(path: str) -> bool:
-    """Whether the whole file is there for testing, as a test or as its support."""
-    return (
-        matches(path, TEST_FOLDERS)
-        or bool(TEST_AFFIX.search(splitext(basename(path))[0]))
-        or is_support(path)
-    )
+    """Return whether the whole file is there for testing, as a test or as its support."""
+    is_named_so = bool(TEST_AFFIX.search(splitext(basename(path))[0]))
+    return is_named_so or matches(path, TEST_FOLDERS) or is_support(path)
 
 
 def is_code(path: str) -> bool:
-    """Source in a language with a grammar, that is not there for the checks or the build."""
-    return bool(rules_for(path).grammar) and not (
-        is_test(path) or is_foreign(path) or is_a(path, "settings", "manifests")
-    )
+    """Return whether it is source in a language with a grammar, and not there for the checks or the build."""
+    is_aside = is_test(path) or is_foreign(path) or is_a(path, "settings", "manifests")
+    return bool(rules_for(path).grammar) and not is_aside
 
 
 def is_support(path: str) -> bool:
@@ -89,5 +87,5 @@ def is_support(path: str) -> bool:
 
 
 def is_foreign(path: str) -> bool:
-    """Vendored, built or locked: nobody edits it by hand."""
+    """Return whether it is vendored, built or locked, so that nobody edits it by hand."""
     return matches(path, _FOREIGN) or is_a(path, "foreign", "locks")

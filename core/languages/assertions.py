@@ -25,7 +25,7 @@ _GUARD = re.compile(
 
 
 def is_vacuous(source: Source, assertion: Node) -> bool:
-    """Whether it is true whatever the code does, or compares an expression with itself."""
+    """Return whether it is true whatever the code does, or compares an expression with itself."""
     if assertion.type == "assert_statement":
         return _is_true(source, assertion.named_children[0])
     listed = assertion.child_by_field_name("arguments")
@@ -44,7 +44,7 @@ def is_vacuous(source: Source, assertion: Node) -> bool:
 
 
 def is_guard(source: Source, assertion: Node) -> bool:
-    """Whether it fails whenever it is reached, so that a passing test never reaches it."""
+    """Return whether it fails whenever it is reached, so that a passing test never reaches it."""
     return bool(_GUARD.match(source.text(assertion)))
 
 

@@ -1,4 +1,4 @@
-"""What a language's file says about it. Paths are patterns with spaces between, and the rest are queries."""
+"""What each language says about its syntax. Paths are patterns with spaces between, and the rest are queries."""
 
 from __future__ import annotations
 
@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 
 
 def matches(path: str, patterns: str) -> bool:
-    """A pattern matches in any folder. `*` stays within one name, and a final `/` takes a whole folder."""
+    """Return whether a pattern fits, in any folder. `*` stays within one name, and a final `/` takes a folder."""
     return bool(_compiled(patterns).search(path))
 
 
 @cache
 def _compiled(patterns: str) -> re.Pattern[str]:
-    parts = (re.escape(each) + "$" * (not each.endswith("/")) for each in patterns.split())
+    parts = (re.escape(each) if each.endswith("/") else f"{re.escape(each)}$" for each in patterns.split())
     return re.compile(f"(?:^|/)(?:{'|'.join(parts) or '(?!)'})".replace(r"\*", "[^/]*"))
 
 
@@ -30,7 +30,7 @@ def _compiled(patterns: str) -> re.Pattern[str]:
 class Use:
     """How one file uses another."""
 
-    imports: bool  # it names that very file
+    imports: bool  # It names that very file.
     names: set[str]
 
 
@@ -45,7 +45,7 @@ class Language:
     only_for_tests = ""  # the files that the toolchain never ships, whatever they hold
     manifests = "CMakeLists.txt"
     locks = ""
-    # Those of its test runners and linters.
+    # These are the files that set up its test runners and linters.
     settings = "Makefile makefile GNUmakefile justfile Justfile .pre-commit-config.yaml .github/workflows/"
     check_keys = ""  # the dotted keys in a manifest that belong to the checks; the rest of it is code
     tools = ""  # the linters and type checkers that a script may run
@@ -55,7 +55,7 @@ class Language:
     litter = ""  # what a run leaves behind, which never joins a commit
     setup_inputs = ".tool-versions mise.toml"  # besides manifests and locks, what decides what gets installed
     downloads = ""  # caches under HOME that nothing needs once setup has run
-    compiles = False  # its tests are slow without the compiler's cache
+    compiles = False  # Its tests are slow without the compiler's cache.
     builds = ""  # that cache, where it is a folder beside the manifest
     binaries = ""  # compiled modules, which go stale when a native source changes
     native_sources = "*.c *.h *.cc *.cpp *.cxx *.hpp *.rs *.pyx *.pxd *.f90 *.m *.zig"
@@ -79,7 +79,7 @@ class Language:
     example_mark = ""  # what shows that documentation holds examples which a runner can run
     type_query = ""  # @type, which no test can miss
 
-    # For rewriting code to see what tests notice. BODY stands for the function's own body.
+    # These rewrite code, to see what tests notice. BODY stands for the function's own body.
     unloadable = "broken on purpose }"  # a whole file that fails whoever loads it
     raises = ""  # a body that fails
     does_nothing = ""  # a body that returns nothing, where every function may
@@ -90,16 +90,16 @@ class Language:
         return self.grammar
 
     def module(self, path: str) -> str:
-        """The path by which the file is imported."""
+        """Return the path by which the file is imported."""
         bare = splitext(path)[0]
         return dirname(path) if basename(bare) == self.index else bare
 
     def import_name(self, source: Source) -> str:
-        """The word that an import of it holds."""
+        """Return the word that an import of the file holds."""
         return basename(self.module(source.path)) or self.index
 
     def collects(self, source: Source, node: Node) -> bool:
-        """Whether a runner takes this @test or @group, where the query cannot say."""
+        """Return whether a runner takes this @test or @group, where the query cannot say."""
         return True
 
     def hidden(self, source: Source, node: Node) -> str:
@@ -111,22 +111,22 @@ class Language:
         return {}
 
     def slightly_wrong(self, source: Source, function: Definition) -> tuple[slice, str] | None:
-        """An edit after which it gives nearly the right value, and raises another kind of error."""
+        """Return an edit after which the function gives nearly the right value, or another kind of error."""
         return None
 
     def fails_later(self, source: Source, assertion: Node) -> tuple[slice, str] | None:
-        """For an assertion that hands its verdict to a callback or a promise, an edit that makes the verdict bad."""
+        """Return an edit that fails an assertion which hands its verdict to a callback or a promise."""
         return None
 
     def inline_tests(self, source: Source) -> list[Node]:
-        """What is there only for testing, in a file of code."""
+        """Return what is there only for testing, in a file of code."""
         return []
 
     def skips(self, source: Source) -> Iterator[dict[str, Node]]:
         return iter(source.find(self.skip_query))
 
     def use(self, user: Source, used: Source, manifest: str) -> Use | None:
-        """`manifest` is the text of the one nearest to `used`."""
+        """Return how one file uses another, if it does. `manifest` is the text of the one nearest to `used`."""
         names, name = used.exports & user.words, self.import_name(used)
         imports = any(name in re.findall(r"[\w-]+", user.text(each)) for each in user.imports)
         return Use(imports, names) if imports or names or (not self.grammar and name in user.words) else None

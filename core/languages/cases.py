@@ -45,12 +45,12 @@ class Case:
 
     @property
     def text(self) -> str:
-        """As it is written, with its decorators."""
+        """Return the test as it is written, with its decorators."""
         return self.source.content[self.span].decode(errors="replace")
 
     @cached_property
     def form(self) -> str:
-        """Its text without comments, blank lines and the indentation that all of its lines share."""
+        """Return its text without comments, blank lines and the indentation that all of its lines share."""
         code = self.source.content if self.is_example else self.source.code
         margin = self.span.start - code.rfind(b"\n", 0, self.span.start) - 1
         lines = (" " * margin + code[self.span].decode(errors="replace")).splitlines()
@@ -62,7 +62,7 @@ class Case:
 
     @property
     def start(self) -> int:
-        """Its first line, which may be that of a decorator."""
+        """Return its first line, which may be that of a decorator."""
         return self.source.line(self.span.start)
 
 
@@ -125,7 +125,7 @@ def examples(source: Source, language: Language) -> list[Case]:
 
 
 def _name(source: Source, node: Node, name: Node) -> str:
-    """What only a run can tell, as in `"adds " + n`, is written `${n}`."""
+    """Return a test's name. What only a run can tell, as in `"adds " + n`, is written `${n}`."""
     text = source.text(name)
     if name.type == "binary_expression":
         return "".join(_name(source, node, part) for part in name.named_children)
@@ -135,7 +135,7 @@ def _name(source: Source, node: Node, name: Node) -> str:
 
 
 def _skips(source: Source, language: Language, scopes: set[Node]) -> dict[Node | None, dict[str, str]]:
-    """By the test or group that each skips, where None is the whole file."""
+    """Return the skips by the test or group that each skips, where None is the whole file."""
     found: dict[Node | None, dict[str, str]] = defaultdict(dict)
     helpers = {each.node for each in source.definitions if each.body and not _SETS_UP.match(each.names[-1])}
     owners = {mark: node for node in scopes for mark in source.attachments(node)}

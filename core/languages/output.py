@@ -1,4 +1,4 @@
-"""Reading what tools print: plain lines of bounded length, so that no pattern is slow, cut into blocks."""
+"""Reads what tools print as plain lines, bounded in length so that no pattern is slow, and cuts it into blocks."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -31,13 +31,13 @@ def indent(line: str) -> int:
 
 
 def between(lines: list[str], start: str, end: str) -> Iterator[list[str]]:
-    """From each line that matches `start` up to the next that matches either pattern."""
+    """Yield the blocks from each line that matches `start` up to the next that matches either pattern."""
     ends = re.compile(end).match
     return _blocks(lines, start, lambda _, line: ends(line))
 
 
 def indented(lines: list[str], start: str) -> Iterator[list[str]]:
-    """Each line that matches `start`, with what is indented below it."""
+    """Yield each line that matches `start`, with what is indented below it."""
     return _blocks(lines, start, lambda heading, line: line and indent(line) <= indent(heading))
 
 

@@ -3,47 +3,37 @@
 import configparser
 import json
 import re
-import tomllib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from io import StringIO
+from itertools import islice
+from posixpath import basename
 from typing import Any
 
-import yaml
-
 from gitbeat.core.languages import patterns, read
+from gitbeat.core.languages.data import INI_ENDINGS, parse_data
+from gitbeat.core.languages.makefile import MAKEFILES, Makefile
+from gitbeat.core.languages.shell import joined_lines
 from gitbeat.core.languages.source import MAX_BYTES, upwards
 
 Keys = tuple[str, ...]
-_INI = (".cfg", ".ini", ".flake8", "pylintrc", ".coveragerc")
 _VALUES = "[(string) (template_string) (number) (true) (false) (regex) (spread_element)] @value"
-_MAX_VALUES = 20_000  # YAML's aliases can make a small file endless
+_MAX_VALUES = 20_000  # YAML's aliases can make a small file endless.
 
 
 def load(path: str, content: bytes) -> dict[str, Any] | None:
-    """None unless it is well-formed TOML, JSON, YAML or INI."""
-    text = content.decode("utf-8-sig", errors="replace")
+    """Return None unless the file is a well-formed table in TOML, JSON, YAML or INI."""
+    if len(content) > MAX_BYTES:
+        return None
     try:
-        if len(content) > MAX_BYTES:
-            return None
-        if path.endswith(_INI):
-            parser = configparser.RawConfigParser(strict=False)
-            parser.read_string(text)
-            return {name: dict(parser[name]) for name in parser.sections()}
-        loads: dict[str, Callable[[str], object]] = {
-            "toml": tomllib.loads,
-            "json": json.loads,
-            "yaml": yaml.safe_load,
-            "yml": yaml.safe_load,
-        }
-        data = loads[path.rpartition(".")[2]](text)
-    except (KeyError, ValueError, RecursionError, configparser.Error, yaml.YAMLError):
+        data = parse_data(path, content.decode("utf-8-sig", errors="replace"))
+    except ValueError:
         return None
     return data if isinstance(data, dict) else None
 
 
 def dump(path: str, data: Mapping[str, Any]) -> bytes:
-    if path.endswith(_INI):
+    if path.endswith(INI_ENDINGS):
         parser, text = configparser.RawConfigParser(), StringIO()
         parser.read_dict(data)
         parser.write(text)
@@ -54,7 +44,7 @@ def dump(path: str, data: Mapping[str, Any]) -> bytes:
 
 
 def part(manifest: Mapping[str, Any], *, checks: bool, above: Keys = ()) -> dict[str, Any]:
-    """What in a manifest belongs to the checks, or else all that is code."""
+    """Return what in a manifest belongs to the checks, or else all that is code."""
     found = {}
     rules = [pattern.split(".") for pattern in patterns("check_keys").split()]
     for key, value in manifest.items():
@@ -70,12 +60,12 @@ def part(manifest: Mapping[str, Any], *, checks: bool, above: Keys = ()) -> dict
 
 
 def joined(one: Mapping[str, Any], other: Mapping[str, Any]) -> dict[str, Any]:
-    """Two parts as one manifest."""
+    """Return two parts as one manifest."""
     return {**one, **other} | {key: joined(one[key], other[key]) for key in one if key in other}
 
 
 def values(path: str, content: bytes, *, manifest: bool) -> Iterator[tuple[Keys, str]]:
-    """Each line of each value that bears on the checks, with the keys above it."""
+    """Yield each line of each value that bears on the checks, with the keys above it."""
     if (data := load(path, content)) is not None:
         found = _flattened(part(data, checks=True) if manifest else data, ())
     elif manifest:
@@ -85,9 +75,10 @@ def values(path: str, content: bytes, *, manifest: bool) -> Iterator[tuple[Keys,
     elif content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"//", b"/*")):
         found = _literals("commented-json.js", b"x = " + content)
     else:
-        found = _recipes(content.decode("utf-8-sig", errors="replace"))
-    for (keys, value), _ in zip(found, range(_MAX_VALUES), strict=False):
-        lines = map(str.strip, re.sub(r"\\\r?\n", " ", value).splitlines())
+        text = content.decode("utf-8-sig", errors="replace")
+        found = _recipes(Makefile(text)) if basename(path) in MAKEFILES else _under_headings(text)
+    for keys, value in islice(found, _MAX_VALUES):
+        lines = map(str.strip, joined_lines(value).splitlines())
         yield from ((keys, line) for line in lines if line and not line.startswith("#"))
 
 
@@ -109,16 +100,20 @@ def _literals(path: str, content: bytes) -> Iterator[tuple[Keys, str]]:
     for node in source.nodes(_VALUES, "value"):
         pairs = [each for each in upwards(node) if each.type == "pair"]
         if pairs and pairs[0].child_by_field_name("key") != node:
-            yield (
-                tuple(source.field(each, "key").strip("'\"") for each in reversed(pairs)),
-                source.text(node).strip("'\"`"),
-            )
+            keys = tuple(source.field(each, "key").strip("'\"") for each in reversed(pairs))
+            yield keys, source.text(node).strip("'\"`")
 
 
-def _recipes(text: str) -> Iterator[tuple[Keys, str]]:
-    """An indented line is under the target above it, as in a Makefile."""
+def _recipes(makefile: Makefile) -> Iterator[tuple[Keys, str]]:
+    yield from (((), line) for line in makefile.assignments)
+    for target, rule in makefile.rules.items():
+        yield from (((target,), makefile.filled(line)) for line in rule.recipe)
+
+
+def _under_headings(text: str) -> Iterator[tuple[Keys, str]]:
+    """Yield each indented line under the name above it, as a justfile or a noxfile has them."""
     target: Keys = ()
-    for line in re.sub(r"\\\r?\n", " ", text).splitlines():
+    for line in joined_lines(text).splitlines():
         if named := re.match(r"(?:def )?([\w./-]+)[^:=]*:(?!=)", line):
             target = (named[1],)
         else:

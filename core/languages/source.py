@@ -45,7 +45,7 @@ class Source:
 
     @cached_property
     def problem(self) -> str | None:
-        """Why it cannot be checked."""
+        """Return why the file cannot be checked, if it cannot."""
         return self._unparsed or ("does not parse" if self.root and self.root.has_error else None)
 
     @cached_property
@@ -65,7 +65,7 @@ class Source:
         return Parser(_language(self._grammar)).parse(self.content).root_node
 
     def find(self, query: str) -> list[dict[str, Node]]:
-        """Each match's nodes, by the name of their capture."""
+        """Return each match's nodes, by the name of their capture."""
         if query and self.root and query not in self._found:
             from tree_sitter import QueryCursor
 
@@ -78,7 +78,7 @@ class Source:
         return sorted(found, key=lambda node: node.start_byte)
 
     def text(self, node: Node) -> str:
-        """Without its comments."""
+        """Return the node's text without its comments."""
         return self.code[node.start_byte : node.end_byte].decode(errors="replace")
 
     def field(self, node: Node, name: str) -> str:
@@ -86,7 +86,7 @@ class Source:
 
     @cached_property
     def code(self) -> bytes:
-        """The content with blanks for its comments, so that every node keeps its place."""
+        """Return the content with blanks for its comments, so that every node keeps its place."""
         code = bytearray(self.content)
         for node in self.nodes(self.syntax.comment_query, "comment"):
             span = slice(node.start_byte, node.end_byte)
@@ -106,17 +106,14 @@ class Source:
 
     @cached_property
     def import_statements(self) -> list[Node]:
-        """Whole and at the top level, as `const x = require("x")` is."""
+        """Return the whole statements that import at the top level, as `const x = require("x")` does."""
         chains = (list(upwards(node))[:-1] for node in self.imports)
-        return list(
-            dict.fromkeys(
-                chain[-1] for chain in chains if not any(re.search("block|body", n.type) for n in chain)
-            )
-        )
+        outside = (chain for chain in chains if not any(re.search("block|body", node.type) for node in chain))
+        return list(dict.fromkeys(chain[-1] for chain in outside))
 
     @cached_property
     def definitions(self) -> list[Definition]:
-        """In order, without what is local to a function."""
+        """Return the definitions in order, without what is local to a function."""
         found: dict[Node, Definition] = {}
         around: list[Definition] = []
         matches = self.find(self.syntax.definition_query)
@@ -131,23 +128,22 @@ class Source:
 
     @cached_property
     def named(self) -> dict[tuple[str, ...], Definition]:
-        """The last definition of each name."""
+        """Return the last definition of each name."""
         return {each.names: each for each in self.definitions}
 
     @cached_property
     def declared(self) -> set[str]:
-        """The names of its definitions, and the words in their signatures."""
+        """Return the names of its definitions, and the words in their signatures."""
         heads = (
             self.code[each.node.start_byte : each.body.start_byte] for each in self.definitions if each.body
         )
-        text = " ".join(
-            [b" ".join(heads).decode(errors="replace"), *(each.names[-1] for each in self.definitions)]
-        )
+        names = (each.names[-1] for each in self.definitions)
+        text = " ".join([b" ".join(heads).decode(errors="replace"), *names])
         return set(re.findall(r"[\w$]+", text))
 
     @cached_property
     def exports(self) -> set[str]:
-        """The names that other files can use."""
+        """Return the names that other files can use."""
         if self.syntax.export_query:
             names = {self.text(node) for node in self.nodes(self.syntax.export_query, "name")}
         else:
@@ -161,23 +157,24 @@ class Source:
         return {name[0] for text in texts if (name := re.search(r"[\w$]+", text))}
 
     def attachments(self, node: Node) -> list[Node]:
-        """Its decorators or attributes."""
+        """Return the node's decorators or attributes."""
         found: list[Node] = []
         while (above := node.prev_named_sibling) and (above.is_extra or above.type in self.syntax.attached):
-            found[:0] = [] if above.is_extra else [above]
+            if not above.is_extra:
+                found.insert(0, above)
             node = above
         return found
 
     def span(self, node: Node) -> slice:
-        """With its attachments."""
+        """Return the node's place, with its attachments."""
         return slice([*self.attachments(node), node][0].start_byte, node.end_byte)
 
     def edited(self, edits: Iterable[tuple[slice, str | bytes]], content: bytes | None = None) -> bytes:
-        """Its content, or its `code`, with these spans replaced. An edit inside another is dropped."""
+        """Return its content, or this one, with these spans replaced. An edit inside another is dropped."""
         pieces, done, content = [], 0, content or self.content
-        for span, text in sorted(
-            edits, key=lambda edit: (edit[0].start, edit[0].stop > edit[0].start, -edit[0].stop)
-        ):
+        # At one place, insertions come first, and then the widest edit.
+        ordered = sorted(edits, key=lambda edit: (edit[0].start, edit[0].stop > edit[0].start, -edit[0].stop))
+        for span, text in ordered:
             if span.start >= done:
                 pieces += [content[done : span.start], text.encode() if isinstance(text, str) else text]
                 done = span.stop
@@ -192,7 +189,7 @@ def span_of(node: Node) -> slice:
 
 
 def upwards(node: Node | None) -> Iterator[Node]:
-    """The node, and then those around it."""
+    """Yield the node, and then those around it."""
     while node:
         yield node
         node = node.parent

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 
+from gitbeat.core.languages.shell import within
+from gitbeat.core.languages.steps.step import ShellStep
+from gitbeat.core.languages.toolchain import Guess, Toolchain
 from gitbeat.core.project.choice import Choice
-from gitbeat.core.project.services import Services
-from gitbeat.core.project.steps.lines import folded, line, within
-from gitbeat.core.project.steps.step import Step
-from gitbeat.core.project.toolchains.base import Guess, Toolchain
+from gitbeat.core.project.lines import folded, line
+from gitbeat.core.project.services import LocalServers
 
 
-def commands(toolchain: Toolchain, choice: Choice, services: Services) -> dict[str, Guess]:
+def commands(toolchain: Toolchain, choice: Choice, services: LocalServers) -> dict[str, Guess]:
     project = toolchain.project
     setup = toolchain.setup([step for steps in choice.steps.values() for step in steps])
     chosen = {key: [services.fitted(step) for step in steps] for key, steps in choice.steps.items()}
@@ -21,16 +22,17 @@ def commands(toolchain: Toolchain, choice: Choice, services: Services) -> dict[s
         if one.folder != ".":
             toolchain.test_id += f", from {one.folder}/"
     chosen["build"][:0] = [
-        Step((each.line,), project.folder, trail=(project.path(each.source),)) for each in toolchain.build()
+        ShellStep((each.line,), project.folder, trail=(project.path(each.source),))
+        for each in toolchain.build()
     ]
     found = {key: _guess(toolchain, steps) for key, steps in chosen.items() if steps}
     if setup:
-        sources = (project.path(each) for each in setup.source.split(", "))
-        found["setup"] = Guess(within(project.folder, setup.line), ", ".join(sources))
+        paths = (project.path(each) for each in setup.source.split(", "))
+        found["setup"] = Guess(within(project.folder, setup.line), ", ".join(paths))
     return found
 
 
-def _guess(toolchain: Toolchain, steps: Sequence[Step]) -> Guess:
+def _guess(toolchain: Toolchain, steps: Sequence[ShellStep]) -> Guess:
     shown = folded(steps)
     text = line([toolchain.spelt(step) for step in shown], toolchain.project.folder, toolchain.path(shown))
     return Guess(
@@ -39,7 +41,7 @@ def _guess(toolchain: Toolchain, steps: Sequence[Step]) -> Guess:
 
 
 def sources(paths: Iterable[str]) -> str:
-    """For a comment, so on one line whatever a file or a job is called."""
+    """Return the paths for a comment: on one line, whatever a file or a job is called."""
     named = list(dict.fromkeys(paths))
-    text = ", ".join(named[:5]) + ", and more" * (len(named) > 5)
+    text = ", ".join(named if len(named) <= 5 else [*named[:5], "and more"])
     return "".join(char if char.isprintable() else "?" for char in text)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from gitbeat.core.project.steps.step import UNKNOWN, Step
+from gitbeat.core.languages.steps.step import UNKNOWN, ShellStep
 from gitbeat.core.project.toolchains import TOOLCHAINS
 
 # These check the package, its documents or its coverage, and not the code.
@@ -22,32 +22,35 @@ _RARE = re.compile(
     r"(?i)(?<![a-z])(?:e2e|browsers?|integration|bench\w*|smoke|perf\w*|fuzz|deno|bun|workers?|old|legacy|stress|dist"
     r"|docs?|doctests?|examples?)(?![a-z])"
 )
-_BUNDLE = re.compile(r"^(?:build|bundle|compile)[:_-](?:browsers?|dist)\b")  # which tests may read
+_BUNDLE = re.compile(
+    r"^(?:build|bundle|compile)[:_-](?:browsers?|dist)\b"
+)  # Tests may read what these build.
 
 
-def classified(step: Step) -> Step:
-    """With its `kind` and `language`, where they can be told."""
+def classified(step: ShellStep) -> ShellStep:
+    """Return the step with its `kind` and `language`, where they can be told."""
     if not step.opaque and (UNKNOWN in step.program or _OTHER.match(step.command)):
         return step
-    named = next((kind for name in reversed(step.names) for kind in _kinds(name)), "")
+    named = _kind_by_name(step)
+    # TypeScript's compiler both builds and checks.
+    emits = step.program in ("tsc", "tsgo") and "--noEmit" not in step.argv
+    is_build = emits and (named == "build" or step.script == "pretest")
     for toolchain in () if step.opaque else TOOLCHAINS:
-        for kind, pattern in {
-            "test": toolchain.runners,
-            "lint": toolchain.linters,
-            "build": toolchain.builders,
-        }.items():
+        patterns = {"test": toolchain.runners, "lint": toolchain.linters, "build": toolchain.builders}
+        for kind, pattern in patterns.items():
             if re.match(rf"(?:{pattern})(?!\S)", step.command):
-                # The same compiler builds and checks.
-                builds = step.program in ("tsc", "tsgo") and "--noEmit" not in step.argv
-                is_build = builds and (named == "build" or (step.names or ("",))[-1] == "pretest")
                 return replace(step, kind="build" if is_build else kind, language=toolchain.language)
     return replace(step, kind=named, by_name=True)
 
 
-def is_rare(step: Step) -> bool:
-    """Whether its script is for some rarer case, such as `test:e2e`."""
+def is_rare(step: ShellStep) -> bool:
+    """Return whether its script is for some rarer case, such as `test:e2e`."""
     return any(_RARE.search(_BUNDLE.sub("", name)) for name in step.names)
 
 
-def _kinds(name: str) -> list[str]:
-    return [kind for kind, pattern in _NAMED.items() if re.search(rf"(?<![a-z])(?:{pattern})(?![a-z])", name)]
+def _kind_by_name(step: ShellStep) -> str:
+    for name in reversed(step.names):
+        for kind, pattern in _NAMED.items():
+            if re.search(rf"(?<![a-z])(?:{pattern})(?![a-z])", name):
+                return kind
+    return ""

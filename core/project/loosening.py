@@ -1,7 +1,7 @@
 """Guesses, from the names of their options, where settings, scripts or workflows now check less."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cached_property
 from posixpath import basename, dirname, join, normpath
@@ -25,7 +25,10 @@ from gitbeat.core.languages.options import (
 from gitbeat.core.paths import Globs
 from gitbeat.core.workspace.repository import Repository, touched
 
-Placed = tuple[str, Option]  # with its file
+Placed = tuple[str, Option]  # An option comes with its file.
+_FOR_TESTS = re.compile("pytest|addopts|jest|vitest|mocha")
+_CHOOSES_FILES = re.compile("ignore|exclude|norecurse|collectonly|norun|testpaths|testmatch")
+_HELPS_TESTS = re.compile("conftest|support/|fixture|helper")
 
 
 class OptionChanges:
@@ -38,76 +41,46 @@ class OptionChanges:
         paths = {*settings, *filter(is_ignore_file, changed)}
         if CONFIG_PATH in changed and repository.read(base, CONFIG_PATH):
             paths.add(CONFIG_PATH)
-        sides = (repository.read_many(side, sorted(paths)) for side in (base, tree))
-        self.old, new = (
-            [(path, each) for path in side for each in options(path, side[path])] for side in sides
-        )
-        self.every_new = new
-        # A new script or job beside the old ones takes nothing from them, unless one of those calls it.
-        known = {option.keys for _, option in self.old}
-        called = {
-            word
-            for _, option in new
-            if option.name == "line" and option.keys in known
-            for word in re.findall(r"[\w:.-]+", option.value)
-        }
-        called |= {f"pre{keys[-1]}" for keys in known if keys}
-        beside = {
-            option.keys
-            for _, option in new
-            if option.name == "line" and option.keys not in known and called.isdisjoint(option.keys[-1:])
-        }
-        self.new = [each for each in new if each[1].keys not in beside]
-        was, now = ({option.value for _, option in side if option.name == "tool"} for side in (self.old, new))
-        self.taken_up, self.given_up = now - was, was - now
+        self._old = _options_in(repository.read_many(base, sorted(paths)))
+        self._every_new = _options_in(repository.read_many(tree, sorted(paths)))
+        self._new = _without_side_scripts(self._every_new, self._old)
+        self._taken_up = _tools(self._new) - _tools(self._old)
+        self._given_up = _tools(self._old) - _tools(self._new)
 
     def loosenings(self) -> Iterator[tuple[Placed, str]]:
-        was, now = ({option[:2] for _, option in side} for side in (self.old, self.new))
-        anywhere = {option[:2] for _, option in self.every_new}
-        scripts = {option.keys for _, option in self.new}
-        for placed in self.new:
-            if placed[1][:2] not in was and not self._is_of(placed, self.taken_up) and self._loosens(*placed):
-                yield placed, "adds"
-        for placed in self.old:
-            option = placed[1]
+        """Yield each option that makes the checks accept more, with a verb for what the change does to it."""
+        was, now, anywhere = _pairs(self._old), _pairs(self._new), _pairs(self._every_new)
+        scripts = {option.keys for _, option in self._new}
+        for path, option in self._new:
+            is_added = (option.name, option.value) not in was
+            if is_added and not _is_of(path, option, self._taken_up) and self._loosens(path, option):
+                yield (path, option), "adds"
+        for path, option in self._old:
             # A script that is still there must still do its job, whatever a new one does.
-            is_lost = option[:2] not in (now if option.keys in scripts else anywhere)
-            if (
-                option.name == "tool"
-                and is_lost
-                and not any(
-                    is_runner(each) == is_runner(option.value) or each in ("tox", "nox")
-                    for each in self.taken_up
-                )
-            ):
-                yield placed, "no longer runs"
-            elif (is_lost and not self._is_of(placed, self.given_up) and self._tightened(*placed)) or (
-                option.name == "" and not self._is_of(placed, self.given_up) and self._narrowed(*placed)
-            ):
-                yield placed, "drops"
+            is_lost = (option.name, option.value) not in (now if option.keys in scripts else anywhere)
+            # A bare argument that stays may still reach fewer files.
+            may_matter = (is_lost or not option.name) and not _is_of(path, option, self._given_up)
+            if option.name == "tool" and is_lost and not self._is_replaced(option.value):
+                yield (path, option), "no longer runs"
+            elif may_matter and self._tightened(path, option):
+                yield (path, option), "drops"
+
+    def _is_replaced(self, tool: str) -> bool:
+        return any(is_runner(each) == is_runner(tool) or each in ("tox", "nox") for each in self._taken_up)
 
     def leaves_tests_out(self, path: str, option: Option) -> bool:
-        for_tests = is_runner(option.tool) or bool(
-            re.search("pytest|addopts|jest|vitest|mocha", f"{path} {option.keys}")
-        )
-        chooses = FILTERS.search(option.name) or re.search(
-            "ignore|exclude|norecurse|collectonly|norun|testpaths|testmatch", option.name
-        )
-        return for_tests and bool(chooses) and not option.value.startswith("ignore")
-
-    def _is_of(self, placed: Placed, tools: set[str]) -> bool:
-        """A tool that comes or goes brings its own settings."""
-        path, option = placed
-        return option.tool in tools or any(tool in f"{path} {' '.join(option.keys)}" for tool in tools)
+        for_tests = is_runner(option.tool) or _FOR_TESTS.search(f"{path} {option.keys}")
+        chooses = FILTERS.search(option.name) or _CHOOSES_FILES.search(option.name)
+        return bool(for_tests and chooses) and not option.value.startswith("ignore")
 
     def _loosens(self, path: str, option: Option) -> bool:
-        """Whether adding this option makes the checks accept more."""
+        """Return whether adding this option makes the checks accept more."""
         name, value = option.name, option.value
         if _is_number(value) and (AT_LEAST.search(name) or AT_MOST.search(name)):
             sign = -1 if AT_LEAST.search(name) else 1
             before = [sign * float(each) for each in self._old_values(name) if _is_number(each)]
             return bool(before) and sign * float(value) > max(before)
-        if FILTERS.search(name):  # a short flag means something else to a linter
+        if FILTERS.search(name):  # A short flag means something else to a linter.
             return is_runner(option.tool) or "addopts" in option.keys or (len(name) > 3 and value != "false")
         if STRICTER.search(name):
             return value.lower() == "false"
@@ -117,104 +90,104 @@ class OptionChanges:
         if not LOOSER.search(name) or value.lower() == "false":
             return False
         if name in ("fix", "write"):
-            return "pre-commit" not in path  # which fails when a hook changes a file
+            return "pre-commit" not in path  # That fails when a hook changes a file.
         return self._was_checked(path, option)
 
     def _was_checked(self, path: str, option: Option) -> bool:
-        """Leaving out a rule that was never chosen, or a folder with no source in it, checks no less."""
-        rule, chosen = (
-            option.value.rpartition(":")[2],
-            self._old_values("select") + self._old_values("extendselect"),
-        )
+        """Return whether what it leaves out was checked, unlike a rule never chosen or a folder with no source."""
+        rule = option.value.rpartition(":")[2]
+        chosen = self._old_values("select") + self._old_values("extendselect")
         if chosen and re.fullmatch(r"[A-Z]+\d*", rule):
             return any(each == "ALL" or rule.startswith(each) or each.startswith(rule) for each in chosen)
         if is_ignore_file(path):
             ignored, folder = Globs([option.value]), path.removesuffix(basename(path))
-            return any(
-                each.removeprefix(folder) in ignored for each in self._files if each.startswith(folder)
-            )
-        is_place = EXCLUDES.search(option.name) or (
-            option.name == "ignore" and self.leaves_tests_out(path, option)
-        )
-        return (
-            not is_place
-            or option.value == "true"
-            or any(_reaches(path, option.value, each) for each in self._files_for(path))
-        )
+            inside = (each.removeprefix(folder) for each in self._files if each.startswith(folder))
+            return any(each in ignored for each in inside)
+        ignores_tests = option.name == "ignore" and self.leaves_tests_out(path, option)
+        names_a_place = (EXCLUDES.search(option.name) or ignores_tests) and option.value != "true"
+        return not names_a_place or self._reaches_a_file(path, option.value)
+
+    def _reaches_a_file(self, path: str, pattern: str) -> bool:
+        return any(_reaches(path, pattern, each) for each in self._files_for(path))
 
     def _old_values(self, name: str) -> list[str]:
-        return [each.value for _, each in self.old if each.name == name]
+        return [each.value for _, each in self._old if each.name == name]
 
     def _tightened(self, path: str, option: Option) -> bool:
-        """Whether this option, which is gone, made the checks accept less."""
-        name, value = option[:2]
-        others = [
-            each.value
-            for _, each in self.new
-            if each.name.removeprefix("extend") == name.removeprefix("extend")
-        ]
+        """Return whether this option, which is gone, made the checks accept less."""
+        name, value = option.name, option.value
+        plain_name = name.removeprefix("extend")
+        others = [each.value for _, each in self._new if each.name.removeprefix("extend") == plain_name]
         if AT_LEAST.search(name) or name == "maxwarnings":
             return not others
-        if name and PLACES.search(name):
-            return self._narrowed(path, option)
+        if PLACES.search(name):
+            named = [each for each in self._files_for(path) if _reaches(path, value, each)]
+            return self._misses(path, option, named)
         if not STRICTER.search(name) or name.startswith("deselect") or value.lower() == "false":
             return False
         # A wider choice of rules holds the old one, `strict` holds its parts, and `false` is told as an addition.
         is_wider = any(each.lower() in ("all", "false") or value.startswith(each) for each in others)
-        is_told = any(each[:2] == ("disable", value) for _, each in self.new)
-        is_strict = value == "true" and any(each[:2] == ("strict", "true") for _, each in self.new)
-        return not (
-            is_wider
-            or is_told
-            or is_strict
-            or (name == "extends" and len(others) >= len(self._old_values(name)))
-        )
-
-    def _narrowed(self, path: str, option: Option) -> bool:
-        return self._misses(
-            path, option, [each for each in self._files_for(path) if _reaches(path, option.value, each)]
-        )
+        is_told = ("disable", value) in _pairs(self._new)
+        is_strict = value == "true" and ("strict", "true") in _pairs(self._new)
+        is_swapped = name == "extends" and len(others) >= len(self._old_values(name))
+        return not (is_wider or is_told or is_strict or is_swapped)
 
     def _misses(self, path: str, option: Option, files: list[str]) -> bool:
-        """Whether the places that the same option now names leave one of these files out. Naming none means all."""
-        same = [
-            each
-            for _, each in self.new
-            if (each.name, each.tool, each.keys[-1:]) == (option.name, option.tool, option.keys[-1:])
-        ]
-        places = [
-            each.value
-            for each in same
-            if each.name
-            or re.search(r"[$}]", each.value)
-            or any(_reaches(path, each.value, file) for file in self._files_for(path))
-        ]
+        """Return whether the places that the same option now names leave one of these files out."""
+        role = (option.name, option.tool, option.keys[-1:])
+        places = [each.value for _, each in self._new if (each.name, each.tool, each.keys[-1:]) == role]
+        if not option.name:
+            # A bare argument need not be a place at all.
+            places = [each for each in places if re.search(r"[$}]", each) or self._reaches_a_file(path, each)]
         if is_runner(option.tool) or option.name.startswith(("test", "python", "spec")):
-            files = [
-                each
-                for each in files
-                if is_collected(each) and not re.search("conftest|support/|fixture|helper", each)
-            ]
+            files = [each for each in files if is_collected(each) and not _HELPS_TESTS.search(each)]
+        # Naming no place means all of them.
         if not places or any("$" in each or "{posargs" in each for each in places):
             return False
         return any(not any(_reaches(path, place, file) for place in places) for file in files)
 
     def _files_for(self, path: str) -> list[str]:
-        """pyproject.toml says nothing of JavaScript. A Makefile may speak of any language."""
-        own = [
-            each for each in LANGUAGES if each.grammar and matches(path, f"{each.manifests} {each.settings}")
-        ]
+        """Return the files that a file of settings may speak of: pyproject.toml says nothing of JavaScript."""
+        parsed = (each for each in LANGUAGES if each.grammar)
+        own = [each for each in parsed if matches(path, f"{each.manifests} {each.settings}")]
         return [file for file in self._files if not own or language_of(file) in own]
 
     @cached_property
     def _files(self) -> list[str]:
-        """The source and tests that are there on both sides."""
+        """Return the source and tests that are there on both sides."""
         both = set(self._repository.files(self._base)).intersection(self._repository.files(self._tree))
         return [path for path in both if language_of(path) and (is_code(path) or is_test(path))]
 
 
+def _options_in(files: Mapping[str, bytes]) -> list[Placed]:
+    return [(path, each) for path, content in files.items() for each in options(path, content)]
+
+
+def _pairs(placed: list[Placed]) -> set[tuple[str, str]]:
+    return {(option.name, option.value) for _, option in placed}
+
+
+def _tools(placed: list[Placed]) -> set[str]:
+    return {option.value for _, option in placed if option.name == "tool"}
+
+
+def _without_side_scripts(new: list[Placed], old: list[Placed]) -> list[Placed]:
+    """Leave out a new script or job. It takes nothing from the old ones, unless one of those calls it."""
+    known = {option.keys for _, option in old}
+    lines = [option for _, option in new if option.name == "line"]
+    called = set(re.findall(r"[\w:.-]+", " ".join(line.value for line in lines if line.keys in known)))
+    called |= {f"pre{keys[-1]}" for keys in known if keys}
+    beside = {line.keys for line in lines if called.isdisjoint(line.keys[-1:])} - known
+    return [(path, option) for path, option in new if option.keys not in beside]
+
+
+def _is_of(path: str, option: Option, tools: set[str]) -> bool:
+    """Return whether the option belongs to one of these tools. A tool that comes or goes brings its own."""
+    return option.tool in tools or any(tool in f"{path} {' '.join(option.keys)}" for tool in tools)
+
+
 def _reaches(settings_file: str, pattern: str, path: str) -> bool:
-    """As a folder, a glob or a simple regular expression, since the tools differ."""
+    """Return whether the pattern takes the path as a folder, a glob or a simple regular expression."""
     pattern = re.sub(r"<rootDir>/?|\\|^\^|\$$|::.*|/\.\.\.$", "", pattern)
     pattern = re.sub(r"[?+@*]\([^)]*\)|\{[^}]*\}|(?<=/)\.\*|\*\*/", "*", pattern).strip("/")
     folder = "" if settings_file.startswith((".github/", ".gitbeat/")) else dirname(settings_file)

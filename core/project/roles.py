@@ -58,7 +58,7 @@ class Roles:
         return self.of(path) in ("tests", "support")
 
     def is_source(self, path: str) -> bool:
-        """Whether it is the project's own code, in a language that has a grammar here."""
+        """Return whether it is the project's own code, in a language that has a grammar here."""
         is_own = not (is_foreign(path) or is_a(path, "manifests"))
         return bool(rules_for(path).grammar_for(path)) and is_own and self.of(path) == "code"
 
@@ -100,7 +100,7 @@ class Roles:
         return "prose" if is_prose else "code"
 
     def _holds_tests(self, path: str) -> bool:
-        """Whether the whole file is one of tests, and not code with some tests inside."""
+        """Return whether the whole file is one of tests, and not code with some tests inside."""
         source, language = self._source(path), rules_for(path)
         if matches(path, "testdata/ fixtures/") and path not in self.seen.collected:
             return False
@@ -114,7 +114,7 @@ class Roles:
         return bool(is_named_so or was_collected) and not (is_a(path, "support") or self.importers(path))
 
     def _shows_tests(self, path: str) -> bool:
-        """A function of the code may be called `test_connection`, and may raise."""
+        """Return whether it defines tests. A function of the code may be called `test_connection`, and may raise."""
         source = self._source(path)
         if path in self.seen.collected or (is_collected(path) and is_test(basename(path))):
             return bool(self._cases(source))
@@ -132,7 +132,7 @@ class Roles:
         return bool(is_placed_so or is_a(path, "support")) and not self._is_shipped(path)
 
     def _is_shipped(self, path: str) -> bool:
-        """Whether code imports it, or it is the subject of a test beside it, inside a folder of code."""
+        """Return whether code imports it, or it is the subject of a test beside it, inside a folder of code."""
         folder = self._test_folder(path)
         # From outside a folder, an import has to name that folder. `import helpers` means some other file.
         word = basename(folder)
@@ -162,7 +162,7 @@ class Roles:
         return {"test", "tests"} | {each for each in holding if matches(f"{basename(each)}/", TEST_FOLDERS)}
 
     def _is_run_as_tests(self, path: str, names: Collection[str]) -> bool:
-        """Doctests make no folder one of tests, and neither does a runner that starts every file in it."""
+        """Return whether it makes its folder one of tests, which doctests and files run for their place do not."""
         if not (names and matches(path, TEST_FOLDERS)):
             return False
         return _is_named_a_test(path) or not examples(self._source(path), rules_for(path))
@@ -200,7 +200,7 @@ class Roles:
 
 
 def _is_named_a_test(path: str) -> bool:
-    """Whether runners look for tests in a file of this name, in whatever folder it lies."""
+    """Return whether runners look for tests in a file of this name, in whatever folder it lies."""
     name = basename(path)
     return is_test(name) and (is_collected(name) or not rules_for(path).grammar)
 

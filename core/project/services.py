@@ -5,14 +5,14 @@ import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from gitbeat.core.project.steps.step import Step
+from gitbeat.core.languages.steps.step import ShellStep
 from gitbeat.core.project.workflows.jobs import CiService
 
 _PROGRAMS = {"redis|valkey": "redis-server", "postg|pgvector": "pg_config"}
 _POINTS_AT_ONE = re.compile(r"^(?:PG|DB_)|POSTGRES|REDIS|MYSQL|MONGO|DATABASE|localhost|127\.0\.0\.1|://")
 
 
-class Services:
+class LocalServers:
     def __init__(self, wanted: Sequence[CiService]) -> None:
         self._wanted = wanted
         self.images = [service.image for service in wanted]
@@ -20,8 +20,8 @@ class Services:
         # Many suites pass without their servers, so a machine that lacks one gets only a suggestion.
         self.can_start = all(shutil.which(_program(service)) for service in wanted)
 
-    def fitted(self, step: Step) -> Step:
-        """With variables that lead to the loopback, or with none that lead to a server."""
+    def fitted(self, step: ShellStep) -> ShellStep:
+        """Return the step with variables that lead to the loopback, or with none that lead to a server."""
         if not self.can_start:
             return replace(
                 step, env=tuple(each for each in step.env if not _POINTS_AT_ONE.search("=".join(each)))

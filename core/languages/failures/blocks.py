@@ -23,7 +23,7 @@ _PASSING = re.compile(r"\s*(?:[✔✓√]|ok \d|PASS\b|--- PASS|=== RUN|# Subtes
 
 
 def failures(lines: list[str]) -> list[list[str]]:
-    """Each failure's lines, its name first. Empty for a tool that is not known."""
+    """Return each failure's lines, its name first, or nothing for a tool that is not known."""
     found = [block for runner in RUNNERS for block in runner.failures(lines)]
     blocks = found or [*(block for runner in RUNNERS for block in runner.crashes(lines)), *diagnostics(lines)]
     if blocks and not found:
@@ -35,7 +35,7 @@ def failures(lines: list[str]) -> list[list[str]]:
 
 
 def alarms(lines: list[str], before: int, after: int) -> list[list[str]]:
-    """For an unknown tool: the lines that sound like a failure, with those around them."""
+    """Return the lines of an unknown tool that sound like a failure, with those around them."""
     lines = [line for line in _own_frames(lines) if line.strip() and not _PASSING.match(line)]
     blocks: list[list[str]] = []
     done = 0
@@ -49,13 +49,13 @@ def alarms(lines: list[str], before: int, after: int) -> list[list[str]]:
 
 
 def diagnostics(lines: list[str]) -> list[list[str]]:
-    """`file:line: message` in its several spellings. Warnings count only where there is nothing worse."""
+    """Find `file:line: message` in its several spellings. Warnings count only where there is nothing worse."""
     found = [block[:6] for block in indented(lines, _DIAGNOSTIC.pattern)]
     file = ""
     for at, line in enumerate(lines):
         if at and re.match(r"\s*--> \S+:\d+", line) and not lines[at - 1].startswith("warning"):  # ruff
             found.append([lines[at - 1], line])
-        elif re.match(r"\s+\d+:\d+ +error ", line):  # eslint names the file once, above
+        elif re.match(r"\s+\d+:\d+ +error ", line):  # eslint names the file once, above.
             found.append([f"{file}:{' '.join(line.split())}"])
         elif line and not line[0].isspace():
             file = line
@@ -63,7 +63,7 @@ def diagnostics(lines: list[str]) -> list[list[str]]:
 
 
 def _own_frames(lines: list[str]) -> list[str]:
-    """Without the frames of runners and libraries, which say nothing about the repository's code."""
+    """Drop the frames of runners and libraries, which say nothing about the repository's code."""
     kept: list[str] = []
     below: int | None = None
     for line in lines:
@@ -75,7 +75,7 @@ def _own_frames(lines: list[str]) -> list[str]:
         elif _WITH_SOURCE.match(line):
             below = indent(line)
         elif _GO_PLACE.match(line):
-            del kept[-1:]  # the function's name is on the line above
+            del kept[-1:]  # The function's name is on the line above.
         elif not _FRAME.match(line):
             kept.append(line)
     return kept

@@ -44,7 +44,7 @@ def _unknown(lines: list[str]) -> list[list[str]]:
 
 
 def _shared(blocks: list[list[str]], limit: int) -> str:
-    """The first failures in detail, and the others by name."""
+    """Return the first failures in detail, and the others by name."""
     texts = [dedent("\n".join(block)) for block in blocks]
     if len(whole := "\n".join(texts)) <= limit:
         return whole
@@ -68,7 +68,7 @@ def _shared(blocks: list[list[str]], limit: int) -> str:
 
 
 def _fitted(lines: list[str], limit: int) -> str:
-    """One failure: its name, its outermost and innermost place and its verdict, then both of its ends."""
+    """Cut one failure to its name, its verdict, its outermost and innermost place, and then both of its ends."""
     if len(whole := "\n".join(lines)) <= limit:
         return whole
     lines = [shortened(line, max(limit // 3, 40)) for line in lines]

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 
 from pydantic import TypeAdapter, ValidationError
 
+from gitbeat.core.languages.shell import alternatives
 from gitbeat.core.paths import RepoPath, Scope
 from gitbeat.core.plan.importer.body import LISTS, TEXTS, Body, add_listed
 from gitbeat.core.plan.importer.draft import LEADING_ID, Imported, ImportReport, as_list, as_text
@@ -14,7 +15,6 @@ from gitbeat.core.plan.model import WorkPackage
 _TEXT_FIELDS = ("phase", "authoritative_surface", "task_type", "agent_profile")
 _LIST_FIELDS = ("requirement_refs", "plan_concern_refs", "tracker_refs")
 _PATH = TypeAdapter(RepoPath)
-_MAX_ALTERNATIVES = 200
 
 
 def build_package(name: str, draft: Imported, dependencies: list[str], report: ImportReport) -> WorkPackage:
@@ -83,8 +83,10 @@ def _paths(draft: Imported, key: str, name: str, report: ImportReport) -> list[s
     paths: list[str] = []
     for entry in as_list(draft.take(key)):
         path = re.sub(r"\s+\(.*\)$", "", entry)
+        # A plan's globs have no `{a,b}`.
+        globs = alternatives(path.strip("`").replace("\\", "/"))
         try:
-            paths += [_PATH.validate_python(one) for one in _expanded(path.strip("`").replace("\\", "/"))]
+            paths += [_PATH.validate_python(one) for one in globs]
         except ValidationError:
             report.warn(name, f"`{entry}` is no path in the repository, so it is in `context`. Correct it.")
             draft.keep(key, entry)
@@ -92,11 +94,3 @@ def _paths(draft: Imported, key: str, name: str, report: ImportReport) -> list[s
             if path != entry:
                 draft.keep(key, entry)
     return list(dict.fromkeys(paths))
-
-
-def _expanded(path: str) -> list[str]:
-    """A plan's globs have no `{a,b}`."""
-    paths = [path]
-    while len(paths) < _MAX_ALTERNATIVES and (found := re.search(r"\{([^{}]*,[^{}]*)\}", paths[0])):
-        paths = [one.replace(found[0], choice.strip(), 1) for one in paths for choice in found[1].split(",")]
-    return paths

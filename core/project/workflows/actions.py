@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 
 def script(uses: str, inputs: Mapping[str, str]) -> str:
-    """Empty for any other action, which is never taken."""
+    """Return nothing for any other action, which is never taken."""
     given = inputs.get
     version = re.fullmatch(r"(?:v|==)?(\d[\d.]*)", given("version", ""))
     pin = f"=={version[1]}" if version else ""

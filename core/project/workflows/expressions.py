@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from gitbeat.core.project.steps.step import SECRET, UNKNOWN
+from gitbeat.core.languages.steps.step import SECRET, UNKNOWN
 
 _TOKEN = re.compile(r"'(?:[^']|'')*'|[\w.*-]+|[=!<>]=|&&|\|\||\S")
 _FALSE = ("", "false", "0", "null")
@@ -20,11 +20,10 @@ def filled(text: str, context: Context) -> str:
 
 
 def may_hold(condition: str, context: Context) -> bool:
-    """For a pull request or for a push."""
+    """Return whether the condition may hold for a pull request or for a push."""
     expression = re.sub(r"\$\{\{|\}\}", "", condition or "true")
-    return any(
-        _value(expression, {**context, **each}) not in _FALSE for each in ({}, {"github.event_name": "push"})
-    )
+    for_a_push = {**context, "github.event_name": "push"}
+    return any(_value(expression, each) not in _FALSE for each in (context, for_a_push))
 
 
 def _value(expression: str, context: Context) -> str:
@@ -41,17 +40,20 @@ def _binary(tokens: list[str], context: Context, level: int) -> str:
         return _operand(tokens, context)
     left = _binary(tokens, context, level + 1)
     while tokens and tokens[-1] in _LEVELS[level]:
-        operator, right = tokens.pop(), _binary(tokens, context, level + 1)
-        if operator == "||":
-            left = right if left in _FALSE else left
-        elif operator == "&&":
-            left = left if left in _FALSE else UNKNOWN if left == UNKNOWN and right not in _FALSE else right
-        elif UNKNOWN in left + right or operator[0] in "<>":
-            left = UNKNOWN
-        else:
-            same = left.lower() == right.lower() or {left, right} == {"", "false"}
-            left = str(same == (operator == "==")).lower()
+        left = _applied(left, tokens.pop(), _binary(tokens, context, level + 1))
     return left
+
+
+def _applied(left: str, operator: str, right: str) -> str:
+    if operator == "||":
+        return right if left in _FALSE else left
+    if operator == "&&":
+        is_decided_by_left = left in _FALSE or (left == UNKNOWN and right not in _FALSE)
+        return left if is_decided_by_left else right
+    if UNKNOWN in left + right or operator[0] in "<>":
+        return UNKNOWN
+    same = left.lower() == right.lower() or {left, right} == {"", "false"}
+    return str(same == (operator == "==")).lower()
 
 
 def _operand(tokens: list[str], context: Context) -> str:
@@ -66,12 +68,9 @@ def _operand(tokens: list[str], context: Context) -> str:
         return _call(token.lower(), _arguments(tokens, context))
     if token.startswith("'") or token[:1].isdigit():
         return token.strip("'")
-    unset = (
-        ""
-        if token.startswith(("matrix.", "inputs.")) and f"{token.partition('.')[0]}.*" not in context
-        else UNKNOWN
-    )
-    return context.get(token, _KNOWN.get(token, unset))
+    # A matrix that only a run can tell has the entry `matrix.*`.
+    is_listed = token.startswith("inputs.") or (token.startswith("matrix.") and "matrix.*" not in context)
+    return context.get(token, _KNOWN.get(token, "" if is_listed else UNKNOWN))
 
 
 def _arguments(tokens: list[str], context: Context) -> list[str]:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gitbeat.core.languages.data import items, string, strings, table
-from gitbeat.core.project.steps.shell import parse
-from gitbeat.core.project.steps.step import SECRET, Step
-from gitbeat.core.project.tracked import Project
+from gitbeat.core.languages.project import Project
+from gitbeat.core.languages.steps.script import parse
+from gitbeat.core.languages.steps.step import SECRET, ShellStep
 from gitbeat.core.project.workflows import actions
 from gitbeat.core.project.workflows.expressions import Context, filled, may_hold
 from gitbeat.core.project.workflows.file import (
@@ -41,7 +41,7 @@ class CiService:
 
 @dataclass(frozen=True)
 class CiJob:
-    steps: list[Step]
+    steps: list[ShellStep]
     services: list[CiService]
     rank: tuple[bool | int, ...]  # The main job has the lowest.
     variant: int  # Its place among the combinations of its matrix.
@@ -68,7 +68,7 @@ def _jobs(
                 called = WorkflowFile(job.called_path, project.data(job.called_path))
                 yield from _jobs(project, called, job.given_inputs, (*callers, job_id), is_late=is_late)
                 break
-            place = Step(trail=(f"{workflow.path} (job {job_id})",))
+            place = ShellStep(trail=(f"{workflow.path} (job {job_id})",))
             folder = string(job.step_defaults.get("working-directory"))
             steps = list(_steps(project, job.settings, job.context, place, folder))
             commands = ([step.words for step in steps], job.context.get("env.TOXENV"))
@@ -101,7 +101,9 @@ def _is_rare(job: JobVariant, stem: str, callers: tuple[str, ...]) -> bool:
     return may_fail or "environment" in job.settings or bool(_RARE.search(" ".join(labels)))
 
 
-def _steps(project: Project, job: dict[str, Any], outer: Context, place: Step, folder: str) -> Iterator[Step]:
+def _steps(
+    project: Project, job: dict[str, Any], outer: Context, place: ShellStep, folder: str
+) -> Iterator[ShellStep]:
     checkout = "."
     for step in map(table, items(job.get("steps"))[:100]):
         own_env = in_context("env", step.get("env"), outer)
@@ -129,7 +131,9 @@ def _steps(project: Project, job: dict[str, Any], outer: Context, place: Step, f
             yield from parse(filled(string(step.get("run")), context), here.moved(where))
 
 
-def _local_action(project: Project, uses: str, outer: Context, given: Context, place: Step) -> Iterator[Step]:
+def _local_action(
+    project: Project, uses: str, outer: Context, given: Context, place: ShellStep
+) -> Iterator[ShellStep]:
     folder = posixpath.normpath(uses)
     path = project.first(*(posixpath.normpath(f"{folder}/action.{end}") for end in ("yml", "yaml"))) or ""
     action = project.data(path)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from gitbeat.core.languages.data import items, string, table
-from gitbeat.core.project.steps.step import SECRET, UNKNOWN
+from gitbeat.core.languages.steps.step import SECRET, UNKNOWN
 from gitbeat.core.project.workflows.expressions import Context, filled
 from gitbeat.core.project.workflows.file import MAX_DEPTH, JobVariant, WorkflowFile, in_context
 

@@ -4,8 +4,8 @@ import re
 import pytest
 import yaml
 
+from gitbeat.core.languages.project import Project
 from gitbeat.core.project.survey import survey
-from gitbeat.core.project.tracked import Project
 
 _PATH = r'export PATH="[^"]*" && |PATH="[^"]*" '
 

@@ -92,3 +92,23 @@ def test_a_source_stays_on_the_line_of_its_comment(surveyed):
 
 def test_a_step_that_is_kept_without_its_upload_is_not_said_to_be_left_out(surveyed):
     assert surveyed({"build.gradle": ""}, ["gradle check --scan"]).left_out == []
+
+
+@pytest.mark.parametrize(("default", "test"), [(":spec", "bundle exec rake"), ("[:spec, :ship]", None)])
+def test_a_rake_task_that_publishes_is_not_run(lines, default, test):
+    rakefile = f'task default: {default}\ntask :ship do\n  sh "gem push shop.gem"\nend\ntask :spec\n'
+    assert lines({"Gemfile": "", "Rakefile": rakefile}, ["bundle exec rake"]).get("test") == test
+
+
+@pytest.mark.parametrize(("task", "test"), [("unit", "npm run test"), ("all", None)])
+def test_a_gulp_task_that_publishes_is_not_run(lines, task, test):
+    gulpfile = (
+        "function ship() {\n  const name = 'shop'\n  exec('npm publish')\n}\n"
+        "gulp.task('unit', () => mocha())\nexports.all = series('unit', ship)\n"
+    )
+    assert lines(node(test=f"gulp {task}") | {"gulpfile.js": gulpfile}).get("test") == test
+
+
+def test_a_target_is_judged_by_the_value_that_make_would_use(lines):
+    makefile = "SEND = true\nSEND = twine upload dist/*\ntest:\n\tpytest\n\t$(SEND)\n"
+    assert lines(PYTHON | {"Makefile": makefile}, ["make test"])["test"] == "pytest"
