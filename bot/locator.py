@@ -92,7 +92,7 @@ class ItemLocator:
 
         config = self.checkout.config()
         if on_github:
-            runner = wiring.github_runner(self.settings, self._named_repo())
+            runner = wiring.github_runner(self.settings, self._named_repo(), in_a_terminal=True)
         else:
             runner = wiring.local_runner(self.settings, self.local_store(), self.checkout.branch)
         runner.sandbox()  # a broken one must show before anything is recorded

@@ -6,30 +6,45 @@ from pathlib import Path
 from gitbeat.bot.settings import Settings, words
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.workspace import host
+from gitbeat.core.workspace.addresses import NetworkPolicy, parse_hosts, proxies_in
 from gitbeat.core.workspace.sandbox import Sandbox
 
 
-def sandbox(settings: Settings) -> Sandbox:
+def sandbox(settings: Settings, *, unattended: bool = False) -> Sandbox:
+    """Return the sandbox. Under the server and the bot's Action, which run `unattended`, its network is filtered."""
     setup_env = host.variables_named(words(settings.gitbeat_setup_env))
     agent_env = host.variables_named(words(settings.gitbeat_agent_env))
+    network = settings.gitbeat_sandbox_network
+    policy = NetworkPolicy(
+        parse_hosts(words(settings.gitbeat_sandbox_hosts)), only_listed=network == "listed"
+    )
     if settings.gitbeat_sandbox == "bubblewrap":
         _refuse_if_missing(settings)
     if settings.gitbeat_sandbox == "none" or why_missing(settings):
+        if policy.only_listed:
+            raise GitbeatError(
+                "GITBEAT_SANDBOX_NETWORK=listed needs the sandbox, and there is none. "
+                "Use bubblewrap, or unset GITBEAT_SANDBOX_NETWORK."
+            )
         return host.unconfined(setup_env, agent_env)
+    is_filtered = policy.only_listed or (unattended and network == "off")
+    if is_filtered:
+        proxies_in(setup_env | agent_env)  # One that the filter cannot use is refused now.
     return host.confined(
         setup_env,
         agent_env,
         state=settings.home,
         more_paths=settings.gitbeat_sandbox_paths,
         key_files=_key_files(settings),
-        open_network=settings.gitbeat_sandbox_network == "on",
+        open_network=network == "on",
+        policy=policy if is_filtered else None,
     )
 
 
-def require_sandbox(settings: Settings) -> None:
-    """Raise unless the sandbox works or the operator has turned it off. This is for runs with nobody to ask."""
+def require_sandbox(settings: Settings, *, unattended: bool = True) -> None:
+    """Raise unless the sandbox works or the operator has turned it off."""
     _refuse_if_missing(settings)
-    sandbox(settings)  # A bad setting shows now, and not at the first wake.
+    sandbox(settings, unattended=unattended)  # A bad setting shows now, and not at the first wake.
 
 
 def why_missing(settings: Settings) -> str | None:

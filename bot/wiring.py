@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import os
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -20,13 +21,16 @@ from gitbeat.core.heartbeat.forge import Forge
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log.shapes import Holder
 from gitbeat.core.secrets import Redactor
-from gitbeat.core.workspace.passed import hide_variables
+from gitbeat.core.workspace.mounts import INSTALLER_SETTINGS
+from gitbeat.core.workspace.passed import hide_settings_file, hide_variables
 from gitbeat.core.workspace.signing import Signer
 from gitbeat.core.workspace.store import Remote, Store, store_id
 
 # PyGithub is slow to import, and a local run has no use for it.
 if TYPE_CHECKING:
     from gitbeat.bot.github.app import App
+
+CLONE_RECORD = "clone"  # In a local store, this links to the clone's git folder.
 
 
 def has_github(settings: Settings) -> bool:
@@ -70,6 +74,8 @@ def _app(settings: Settings) -> "App | None":
 def redactor(settings: Settings) -> Redactor:
     redact = Redactor(settings.secrets())
     hide_variables(redact, sandboxing.passed_variables(settings))
+    for file in INSTALLER_SETTINGS:
+        hide_settings_file(redact, file)
     for key in filter(None, (settings.gitbeat_app_key, settings.gitbeat_signing_key)):
         # Whoever needs a key that cannot be read says so.
         with contextlib.suppress(GitbeatError):
@@ -109,8 +115,8 @@ def _signer(settings: Settings) -> Callable[[], Signer] | None:
     return partial(keys.signer, settings.gitbeat_signing_key) if settings.gitbeat_signing_key else None
 
 
-def github_runner(settings: Settings, repo: str) -> Runner:
-    """For one wake: its forge remembers permissions, and PyGithub's client serves one thread."""
+def github_runner(settings: Settings, repo: str, *, in_a_terminal: bool = False) -> Runner:
+    """Return a runner for one wake. Its forge remembers permissions, and PyGithub's client serves one thread."""
     from gitbeat.bot.github.api import Api
     from gitbeat.bot.github.attachments import GitHubAttachments
     from gitbeat.bot.github.forge import GitHubForge
@@ -125,15 +131,22 @@ def github_runner(settings: Settings, repo: str) -> Runner:
 
     return replace(
         _runner(settings, _github_store(settings, repo, credential), forge, forge.default_branch, redact),
+        sandbox=cache(partial(sandboxing.sandbox, settings, unattended=not in_a_terminal)),
         is_dead=is_dead,
         attachments=GitHubAttachments(settings.github_server_url, settings.github_api_url, repo, credential),
     )
 
 
 def local_store(settings: Settings, git_dir: Path, object_format: str) -> Store:
+    """Return the clone's store, and note for pruning that it is in use."""
     name = hashlib.sha256(bytes(git_dir)).hexdigest()[:16]
     remote = Remote(str(git_dir), object_format=object_format)
-    return Store(settings.home / "local" / name, remote, _signer(settings), settings.gitbeat_git_timeout)
+    store = Store(settings.home / "local" / name, remote, _signer(settings), settings.gitbeat_git_timeout)
+    record = store.root / CLONE_RECORD
+    with contextlib.suppress(FileExistsError):
+        record.symlink_to(git_dir)
+    os.utime(store.root / "id")
+    return store
 
 
 def held_stores(settings: Settings) -> list[Store]:

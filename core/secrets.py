@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 MASK = "[redacted]"
 SHORTEST = 8  # A shorter value such as "true" is no secret, and masking it would garble everything.
+_LONGEST_IN_A_URL = 600
 
 # Those of detect-secrets' detectors that know a format. Its entropy detectors flag every hash in a fixture.
 _DETECTORS = {
@@ -74,7 +75,7 @@ class Redactor:
 
     def __init__(self, known: Iterable[str] = ()) -> None:
         self.known: list[str] = []  # credentials, which the gate also refuses in a change
-        self._masked: list[str] = []  # the longest comes first, so that no part of it is left
+        self._masked: dict[str, re.Pattern[str]] = {}
         for secret in known:
             self.learn(secret)
 
@@ -85,14 +86,18 @@ class Redactor:
 
     def mask(self, value: str) -> None:
         """Hide a value that may hold a secret, but that a file may rightly hold too, such as a registry's address."""
-        if len(value) >= SHORTEST:
-            self._masked = sorted({*self._masked, value}, key=len, reverse=True)
+        if len(value) >= SHORTEST and value not in self._masked:
+            self._masked = self._masked | {value: _spellings(value)}
 
     def __call__(self, text: str) -> str:
-        for secret in self._masked:
-            text = text.replace(secret, MASK)
+        spans = [(start, end) for _, start, end in find_secrets(text)]
+        plain = f"{text} {_decoded(text)}".lower()
+        for value, pattern in self._masked.items():
+            # These two searches are many times quicker than the pattern's.
+            if value.lower() in plain or _decoded(value).lower() in plain:
+                spans += [found.span() for found in pattern.finditer(text)]
         pieces, done = [], 0
-        for start, end in sorted((start, end) for _, start, end in find_secrets(text)):
+        for start, end in sorted(spans):
             if start >= done:
                 pieces += [text[done:start], MASK]
             done = max(done, end)
@@ -106,6 +111,22 @@ class Redactor:
             return [self.within(value) for value in data]
         # Half a surrogate pair can come in JSON or an argument, and cannot be written as UTF-8.
         return self(data.encode(errors="replace").decode()) if isinstance(data, str) else data
+
+
+def _decoded(text: str) -> str:
+    """Undo percent escapes twice, since a URL inside a URL is escaped twice."""
+    return unquote(unquote(text))
+
+
+def _spellings(value: str) -> re.Pattern[str]:
+    """Return a pattern of the value in either case, with any of its characters percent-encoded once or twice."""
+    if len(value) > _LONGEST_IN_A_URL:
+        return re.compile(re.escape(value))
+    parts = []
+    for character in value:
+        encoded = "".join(f"%(?:25)?{byte:02x}" for byte in character.encode(errors="replace"))
+        parts.append(f"(?:{re.escape(character)}|{encoded})")
+    return re.compile("".join(parts), re.IGNORECASE)
 
 
 @cache
@@ -155,14 +176,14 @@ def _wordings(gap: str) -> set[str]:
 
 def _is_encoded(run: str) -> bool:
     """Two in five characters of base64 are capitals, which tells it from a hash, a path or a name."""
-    return sum(map(str.isupper, run)) >= len(run) / 5 and not run.isupper() and _looks_random(run)
+    return sum(map(str.isupper, run)) >= len(run) / 5 and not run.isupper() and looks_random(run)
 
 
 def _is_random_password(value: str) -> bool:
-    # The digits of percent escapes would make any words look random. A URL inside a URL is escaped twice.
-    plain = unquote(unquote(value))
+    # The digits of percent escapes would make any words look random.
+    plain = _decoded(value)
     if plain == value:
-        return _looks_random(value)
+        return looks_random(value)
     if plain.count("\ufffd") >= 4:  # random bytes, which are no text
         return True
     # Punctuation hides the switches of case on either side of it.
@@ -171,10 +192,10 @@ def _is_random_password(value: str) -> bool:
     has_word = any(all(a + b in _USUAL for a, b in pairwise(run.lower())) for run in runs)
     scattered = bool(re.search("[a-z][A-Z]", letters)) and not has_word and " " not in plain
     in_ascii = re.sub("[^ -~]", " ", plain)
-    return len(plain) >= 12 and (scattered or _looks_random(in_ascii) or _unspeakable(letters))
+    return len(plain) >= 12 and (scattered or looks_random(in_ascii) or _unspeakable(letters))
 
 
-def _looks_random(value: str) -> bool:
+def looks_random(value: str) -> bool:
     """Random text keeps switching between digits, letters and cases. `myTestPassword2024` does not."""
     digits = len(re.findall(r"\d[A-Za-z]|[A-Za-z]\d", value))
     buried = len(re.findall(r"[A-Za-z]\d+(?=[A-Za-z])", value))

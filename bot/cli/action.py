@@ -30,7 +30,7 @@ def action(gate: bool) -> None:
     try:
         trigger = None if gate else Trigger.from_environment()
         settings = load_settings()
-        sandboxing.require_sandbox(settings)
+        sandboxing.require_sandbox(settings, unattended=not gate)
         if not trigger:
             sys.exit(0 if gate_checkout(settings) else 1)
         job = Job(settings, trigger)

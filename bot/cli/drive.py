@@ -14,7 +14,9 @@ from rich.text import Text
 
 from gitbeat.bot.cli.standing import standing
 from gitbeat.bot.clone_gate.consent import require_consent
+from gitbeat.bot.interrupts import interrupt_on
 from gitbeat.bot.locator import ItemLocator
+from gitbeat.bot.pruning import prune_when_due
 from gitbeat.bot.settings import load_settings
 from gitbeat.bot.terminal import printable, say
 from gitbeat.core.background import in_background
@@ -43,7 +45,7 @@ def drive(runner: Runner, work: Callable[[Runner], WakeResult], command: Command
     halting = command is not None and command.verb in ("stop", "pause")
     if not halting:
         require_consent(load_settings(), "This runs commands and code that a model writes")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    interrupt_on(signal.SIGTERM)
     progress = LiveProgress()
     try:
         with progress:
@@ -53,6 +55,7 @@ def drive(runner: Runner, work: Callable[[Runner], WakeResult], command: Command
         raise GitbeatError(
             f"Interrupted. What was finished is kept, and `{status}` says how to go on."
         ) from None
+    prune_when_due(load_settings())
     say()
     if command and command.verb in ("ask", "review") and progress.answer:
         say(progress.answer.text)

@@ -14,6 +14,7 @@ from gitbeat.bot.clone_gate.json_errors import JsonErrorsCommand
 from gitbeat.bot.clone_gate.progress import Progress
 from gitbeat.bot.clone_gate.request import Request, ReviewRequest, acceptable
 from gitbeat.bot.clone_gate.run import GatedClone, gate_clone, is_checked_out
+from gitbeat.bot.interrupts import interrupt_on
 from gitbeat.bot.settings import Settings, load_settings
 from gitbeat.bot.terminal import printable, say
 from gitbeat.core.errors import GitbeatError, UsageError
@@ -138,8 +139,7 @@ def gate(
 def gate_here(request: Request) -> tuple[GatedClone, Settings]:
     """Gate the clone around the current folder, showing how that goes."""
     forget_callers_repository()
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
+    interrupt_on(signal.SIGTERM, signal.SIGHUP)
     progress = Progress()
     try:
         checkout, settings = Checkout.around(Path.cwd()), load_settings()

@@ -3,11 +3,13 @@
 import atexit
 import gc
 import importlib
+import signal
 import sys
 from typing import Any
 
 import click
 
+from gitbeat.bot.interrupts import interrupt_on
 from gitbeat.core.errors import GitbeatError, UsageError
 from gitbeat.core.heartbeat.commands.verbs import SECTIONS, TERMINAL
 from gitbeat.core.text import nearest
@@ -54,6 +56,8 @@ def main() -> None:
 
 
 def start(name: str | None = None) -> None:
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # A shell's background job ignores it.
+        interrupt_on(signal.SIGINT)
     # Imports make a great many objects that live for ever. Walking them for garbage is a fifth of a short run.
     gc.disable()  # until the command is imported
     gc.set_threshold(20_000)

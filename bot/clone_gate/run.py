@@ -12,7 +12,9 @@ from gitbeat.bot.clone_gate.config import choose_config
 from gitbeat.bot.clone_gate.request import Request
 from gitbeat.bot.clone_gate.revisions import require_commit, with_range_split
 from gitbeat.bot.clone_gate.snapshot import Snapshot, take_snapshot
+from gitbeat.bot.pruning import prune_when_due
 from gitbeat.bot.settings import Settings
+from gitbeat.core.errors import GitbeatError
 from gitbeat.core.gate.commands import CommandRunner
 from gitbeat.core.gate.input import GateInput
 from gitbeat.core.gate.report import as_json
@@ -20,6 +22,7 @@ from gitbeat.core.heartbeat.checks.anyone import gate_anyone
 from gitbeat.core.project.survey import inferred_config
 from gitbeat.core.verdict import CheckResult, Verdict
 from gitbeat.core.workspace.checkout import Checkout
+from gitbeat.core.workspace.disk import require_room
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.shell import Shell
 from gitbeat.core.workspace.worktree import Worktrees
@@ -53,6 +56,18 @@ def is_checked_out(checkout: Checkout, request: Request) -> bool:
 
 def gate_clone(
     checkout: Checkout, settings: Settings, request: Request, progress: "Progress | None" = None
+) -> GatedClone:
+    try:
+        return _gate(checkout, settings, request, progress)
+    except (GitbeatError, OSError) as error:
+        require_room(settings.home, error)
+        raise
+    finally:
+        prune_when_due(settings)
+
+
+def _gate(
+    checkout: Checkout, settings: Settings, request: Request, progress: "Progress | None"
 ) -> GatedClone:
     flags = overrides.validated(request.commands)
     request = with_range_split(checkout, request)

@@ -33,7 +33,7 @@ def check_config(locator: ItemLocator) -> Iterator[Diagnosis]:
 
 
 def check_sandbox(locator: ItemLocator) -> Iterator[Diagnosis]:
-    sandboxing.require_sandbox(locator.settings)
+    sandboxing.require_sandbox(locator.settings, unattended=False)
     if locator.settings.gitbeat_sandbox == "none":
         text = "It is off: the repository's code can reach your files and the network."
         yield Diagnosis("note", "sandbox", text, "Install bubblewrap, and unset GITBEAT_SANDBOX.")

@@ -163,7 +163,7 @@ def _cause(gate: GateInput, name: str, run: Run) -> tuple[str, str]:
     if _TOO_OLD.search(output):
         return "A tool is too old for this project.", "Put the version that it asks for first on PATH."
     if _NO_NETWORK.search(output):
-        if gate.commands.shell.sandbox.shares_network("setup" if name == "setup" else "command"):
+        if gate.commands.shell.sandbox.has_network("setup" if name == "setup" else "command"):
             return (
                 "It cannot reach a host that it needs.",
                 "Name any proxy or registry variables in GITBEAT_SETUP_ENV.",

@@ -12,7 +12,7 @@ from gitbeat.core.gate.suite import roles_from
 from gitbeat.core.languages import is_code
 from gitbeat.core.languages.runners.results import TestResult
 from gitbeat.core.project.roles import Roles
-from gitbeat.core.workspace.sandbox import KEPT_BYTES
+from gitbeat.core.workspace.limits import KEPT_BYTES
 
 # A run gets these seconds, and as many more as the whole suite took, which bounds what its runner needs to start.
 SECONDS, MOST_SECONDS = 20, 120

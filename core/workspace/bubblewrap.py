@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from gitbeat.core.workspace.addresses import NetworkPolicy
+
 # Started by root, bubblewrap keeps its capabilities unless it is told both of the last two.
 _APART = ("--die-with-parent", "--unshare-all", "--unshare-user", "--cap-drop", "ALL")
 _DEVICES = ("--proc", "/proc", "--dev", "/dev")
@@ -32,10 +34,11 @@ class Bubblewrap:
     memory: int  # bytes, for all of a command's processes together
     hidden: Sequence[Path] = ()  # even where a readable folder holds them
     network: bool = False  # for every purpose
+    policy: NetworkPolicy | None = None  # With one, setup and agents have a network only through the filter.
     named: Mapping[str, Sequence[Path]] = field(default_factory=dict)  # more to read, by purpose
     agent_home: Path | None = None  # an agent sees it empty, but for its own login
 
-    def shares_network(self, purpose: str) -> bool:
+    def has_network(self, purpose: str) -> bool:
         return self.network or purpose != "command"
 
     def options(
@@ -55,7 +58,7 @@ class Bubblewrap:
         shown = [*self.readable, *self.named.get(purpose, ()), *readable]
         return [
             *_APART,
-            *(["--share-net"] if self.shares_network(purpose) else []),
+            *(["--share-net"] if self.has_network(purpose) and not self.policy else []),
             *_DEVICES,
             *mount_options(shown, self.hidden, writable),
             *(_as_a_user(home, scratch) if os.geteuid() == 0 else []),
@@ -64,7 +67,7 @@ class Bubblewrap:
 
     def variables(self, purpose: str, home: str) -> dict[str, str]:
         own = dict.fromkeys(("USER", "LOGNAME"), _USER) if os.geteuid() == 0 else {}
-        if not self.shares_network(purpose):
+        if not self.has_network(purpose):
             # `uv run` takes a copied environment for a stale one, and cannot download.
             own["UV_NO_SYNC"] = "1"
         if purpose == "agent" and self.agent_home:

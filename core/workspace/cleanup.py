@@ -1,5 +1,6 @@
 """What a command can leave in a folder that would block or mislead whoever comes next."""
 
+import contextlib
 import os
 import stat
 import subprocess
@@ -56,6 +57,16 @@ def clear_untracked(root: Path, tracked: Listing, kept: Collection[str], mode: i
                 remove(root / path)
         for path in found.special:
             (root / path).unlink()
+
+
+def size_of(path: Path) -> int:
+    """Return the bytes that a folder takes on its disk."""
+    size = 0
+    for folder, folders, files in os.walk(path):
+        for name in (*folders, *files):
+            with contextlib.suppress(OSError):
+                size += Path(folder, name).lstat().st_blocks * 512
+    return size
 
 
 def remove(path: Path) -> None:

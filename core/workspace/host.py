@@ -10,6 +10,7 @@ from pathlib import Path
 
 from gitbeat.core.text import one_line
 from gitbeat.core.workspace import mounts
+from gitbeat.core.workspace.addresses import NetworkPolicy
 from gitbeat.core.workspace.bubblewrap import Bubblewrap
 from gitbeat.core.workspace.sandbox import CHECKOUT, Sandbox
 from gitbeat.core.workspace.toolchains import toolchains, uv_pythons
@@ -47,6 +48,7 @@ def confined(
     more_paths: str,
     key_files: Sequence[Path],
     open_network: bool,
+    policy: NetworkPolicy | None,
 ) -> Sandbox:
     """Return a sandbox under bubblewrap. No command sees the folder `state` or the `key_files`."""
     home, env = Path.home().resolve(), _common_variables()
@@ -62,6 +64,7 @@ def confined(
         memory=os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2,
         hidden=[home, state, *key_files, *mounts.private_files()],
         network=open_network,
+        policy=policy,
         named={
             "setup": mounts.safe_to_show([*mounts.paths_in(setup_env), *mounts.INSTALLER_SETTINGS], state),
             "agent": mounts.safe_to_show(mounts.paths_in(agent_env), state),

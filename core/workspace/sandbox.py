@@ -6,25 +6,24 @@ import os
 import select
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
-import time
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, BinaryIO, Literal, get_args
 
-from gitbeat.core.errors import Cancelled
-from gitbeat.core.languages.output import without_colour
 from gitbeat.core.mount import Mount
 from gitbeat.core.workspace.bubblewrap import AREA, Bubblewrap
-from gitbeat.core.workspace.cleanup import remove
-from gitbeat.core.workspace.services import READY_SECONDS, Services
+from gitbeat.core.workspace.disk import require_room
+from gitbeat.core.workspace.limits import DYING_SECONDS, CommandLimits, await_end, watch
+from gitbeat.core.workspace.scratch import scratch_folder
+from gitbeat.core.workspace.services import Services
 
-KEPT_BYTES = 200_000  # of each end of the output
-MAX_OUTPUT_BYTES = 200_000_000
-MEASURE_SECONDS = 0.5
+if TYPE_CHECKING:
+    from gitbeat.core.workspace.network_filter import NetworkFilter
 
 # The two folders of the area that a command runs in. On one mount, installers can link from one to the other.
 CHECKOUT, HOME = "repo", "home"
@@ -32,9 +31,9 @@ CHECKOUT, HOME = "repo", "home"
 Purpose = Literal["command", "setup", "agent"]
 Step = Literal["setup", "build", "services"]
 STEPS = get_args(Step)
-MOST_TIMEOUTS = 24
-MAX_PROCESSES = 2000
-_DYING_SECONDS = 30
+
+_REAPER = (sys.executable, "-I", "-S", str(Path(__file__).with_name("reaper.py")))
+_Start = Callable[..., subprocess.Popen[bytes]]
 
 
 @dataclass(frozen=True)
@@ -70,8 +69,8 @@ class Sandbox:
     def mount(self, area: Path) -> Mount:
         return Mount(str(area), AREA if self.bubblewrap else str(area))
 
-    def shares_network(self, purpose: Purpose) -> bool:
-        return not self.bubblewrap or self.bubblewrap.shares_network(purpose)
+    def has_network(self, purpose: Purpose) -> bool:
+        return not self.bubblewrap or self.bubblewrap.has_network(purpose)
 
     def run(
         self,
@@ -87,157 +86,130 @@ class Sandbox:
         services: str | None = None,
         progress: Callable[[], int] | None = None,
     ) -> Ran:
-        """The command can write the checkout's parent folder, which also holds its HOME.
+        """Run the line. It can write the checkout's parent folder, which also holds its HOME.
 
-        With `progress`, the timeout starts again whenever that number changes, up to `MOST_TIMEOUTS` in all.
+        With `progress`, the timeout starts again whenever that number changes.
         """
-        area = checkout.parent
+        area, walls = checkout.parent, self.bubblewrap
         (area / HOME).mkdir(exist_ok=True)
         seen, line = self.mount(area).inside, line.replace("\0", "")
-        place = f"{seen}/{checkout.name}"
-        named = {"command": {}, "setup": self.setup_env, "agent": self.agent_env}[purpose]
-        command = ["/bin/sh", "-c", line]
-        if started := Services(services, area / "services") if services else None:
-            command = started.before(line, f"{seen}/services", place, confined=bool(self.bubblewrap))
-        with _scratch() as scratch, tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as info:
+        place, home = f"{seen}/{checkout.name}", f"{seen}/{HOME}"
+        passed = {"command": {}, "setup": self.setup_env, "agent": self.agent_env}[purpose]
+        started = Services(services, area / "services") if services else None
+        command = started.before(line, f"{seen}/services", place) if started else ["/bin/sh", "-c", line]
+        network_filter = self._filter(purpose, passed)
+        limits = CommandLimits(timeout, cancel, area, walls.memory if walls else None, started, progress)
+        with scratch_folder() as scratch, tempfile.TemporaryFile() as given:
             given.write(stdin.encode(errors="replace"))
             given.seek(0)
-            own = {"HOME": f"{seen}/{HOME}", "CI": "true"}
-            if self.bubblewrap:
-                own |= self.bubblewrap.variables(purpose, own["HOME"])
-                options = self.bubblewrap.options(line, purpose, area, own["HOME"], scratch, readable)
-                options += ["--chdir", place, "--info-fd", str(info.fileno())]
-                command = [self.bubblewrap.program, *options, "--", *command]
+            own = walls.variables(purpose, home) if walls else {"TMPDIR": str(scratch)}
+            # These are inherited through bubblewrap, since any user could read its `--setenv` arguments.
+            variables = {**self.env, "HOME": home, "CI": "true", **own, **passed, **(env or {})}
+            if network_filter:
+                variables |= network_filter.variables(runs_tests=purpose == "agent")
+            start = partial(_start, folder=checkout, env=variables, stdin=given)
+            if walls:
+                options = [*walls.options(line, purpose, area, home, scratch, readable), "--chdir", place]
+                running = _confined(start, [walls.program, *options], command, network_filter)
             else:
-                own["TMPDIR"] = str(scratch)
-            with subprocess.Popen(
-                command,
-                cwd=checkout,
-                # Inherited through bubblewrap, since any user could read its `--setenv` arguments.
-                env={**self.env, **own, **named, **(env or {})},
-                stdin=given,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                pass_fds=[info.fileno()] if self.bubblewrap else [],
-                start_new_session=True,
-            ) as process:
-                try:
-                    memory = self.bubblewrap.memory if self.bubblewrap else None
-                    output, cut_short = _watch(process, timeout, cancel, memory, started, progress)
-                finally:
-                    _end(process, gently=bool(started and not self.bubblewrap))
-                    info.seek(0)
-                    with contextlib.suppress(ValueError):  # no namespace was made
-                        await_end(json.load(info)["child-pid"])
+                running = _unconfined(start, command)
+            with running as process:
+                output, cut_short = watch(process, limits)
+            # On a full disk, the result says nothing of the code.
+            require_room(area, output=output if process.returncode else "")
+        ran = Ran(process.returncode, output, cut_short)
         if started and not started.are_ready():
-            cause = "" if process.returncode else "called `exit`, so the command never ran"
-            return Ran(
-                process.returncode or 1, output + started.log(), cut_short, "services", started.line, cause
-            )
-        return Ran(process.returncode, output, cut_short)
+            cause = "" if ran.code else "called `exit`, so the command never ran"
+            return Ran(ran.code or 1, output + started.log(), cut_short, "services", started.line, cause)
+        if network_filter and network_filter.refusals and not ran.ok:
+            return _with_refusals(ran, network_filter.refusals)
+        return ran
+
+    def _filter(self, purpose: Purpose, passed: Mapping[str, str]) -> "NetworkFilter | None":
+        if not (self.bubblewrap and self.bubblewrap.policy and self.has_network(purpose)):
+            return None
+        # A terminal's gate does not wait for asyncio to load.
+        from gitbeat.core.workspace.network_filter import NetworkFilter
+
+        return NetworkFilter(self.bubblewrap.policy, passed)
 
 
-def _end(process: subprocess.Popen[bytes], *, gently: bool) -> None:
-    """The whole group, so that nothing that it started goes on writing to the worktree.
+def _with_refusals(ran: Ran, refusals: Mapping[str, str]) -> Ran:
+    cause = f"{ran.ending}, after it was refused `{next(iter(refusals))}`, which GITBEAT_SANDBOX_HOSTS does not list"
+    return replace(ran, output="\n".join([ran.output.rstrip(), *refusals.values(), ""]), cause=cause)
 
-    Under bubblewrap that includes the namespace's first process, which takes all with it.
-    """
-    if gently:  # the reaper has daemons to kill
-        process.terminate()
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            process.wait(_DYING_SECONDS)
+
+def _start(
+    command: Sequence[str],
+    kept_open: Sequence[BinaryIO],
+    folder: Path,
+    env: Mapping[str, str],
+    stdin: BinaryIO,
+) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        command,
+        cwd=folder,
+        env=env,
+        stdin=stdin,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        pass_fds=[each.fileno() for each in kept_open],
+        start_new_session=True,
+    )
+
+
+@contextlib.contextmanager
+def _confined(
+    start: _Start, bubblewrap: Sequence[str], command: Sequence[str], network_filter: "NetworkFilter | None"
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Run the command under bubblewrap, which holds it back until the filter listens."""
+    with _pipe() as (report, reporting), _pipe() as (waiting, go), contextlib.ExitStack() as ending:
+        options = ["--info-fd", str(reporting.fileno()), "--block-fd", str(waiting.fileno())]
+        process = ending.enter_context(start([*bubblewrap, *options, "--", *command], [reporting, waiting]))
+        reporting.close()
+        try:
+            if first := _first_process(report):
+                ending.callback(await_end, first)
+                if network_filter:
+                    ending.enter_context(network_filter.serving(first))
+            go.close()
+            yield process
+        finally:
+            # The group holds the namespace's first process, which takes all others with it.
+            _kill_group(process)
+
+
+@contextlib.contextmanager
+def _unconfined(start: _Start, command: Sequence[str]) -> Iterator[subprocess.Popen[bytes]]:
+    """Run the command under the reaper, which kills all that it started once the lifeline closes."""
+    with (
+        _pipe() as (watched, lifeline),
+        start([*_REAPER, str(watched.fileno()), *command], [watched]) as process,
+    ):
+        try:
+            yield process
+        finally:
+            lifeline.close()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(DYING_SECONDS)
+            _kill_group(process)
+
+
+def _first_process(report: BinaryIO) -> int | None:
+    """Return the id of the namespace's first process, or None if bubblewrap made none."""
+    if select.select([report], [], [], DYING_SECONDS)[0]:
+        with contextlib.suppress(ValueError):
+            return int(json.load(report)["child-pid"])
+    return None
+
+
+def _kill_group(process: subprocess.Popen[bytes]) -> None:
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)
 
 
 @contextlib.contextmanager
-def _scratch() -> Iterator[Path]:
-    # TemporaryDirectory's own cleanup changes modes through links in some versions of Python.
-    folder = Path(tempfile.mkdtemp(prefix="gitbeat-"))
-    try:
-        yield folder
-    finally:
-        with contextlib.suppress(OSError):
-            remove(folder)
-
-
-def _watch(
-    process: subprocess.Popen[bytes],
-    timeout: float,
-    cancel: threading.Event,
-    memory: int | None,
-    services: Services | None,
-    progress: Callable[[], int] | None,
-) -> tuple[str, str | None]:
-    assert process.stdout is not None
-    measured = began = moved = asked = time.monotonic()
-    done = 0
-    kept, total, cut_short, open_pipe = bytearray(), 0, None, True
-    while not cut_short:
-        if cancel.is_set():
-            raise Cancelled
-        ended = process.poll() is not None
-        if open_pipe and select.select([process.stdout], [], [], 0 if ended else 0.05)[0]:
-            chunk = os.read(process.stdout.fileno(), 1 << 16)
-            open_pipe = bool(chunk)
-            total += len(chunk)
-            kept += chunk
-            del kept[KEPT_BYTES:-KEPT_BYTES]
-        elif ended:
-            break
-        elif not open_pipe:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(0.05)
-        if progress and asked + timeout / 100 < (now := time.monotonic()) < began + MOST_TIMEOUTS * timeout:
-            asked, before, done = now, done, progress()
-            moved = now if done != before else moved
-        patience = min(timeout, READY_SECONDS)
-        if services and not services.are_ready() and time.monotonic() > began + patience:
-            cut_short = f"was not ready after {patience:g} seconds"
-        elif time.monotonic() > moved + timeout:
-            cut_short = f"timed out after {timeout:g} seconds" + " in which no test ended" * (moved != began)
-        elif total > MAX_OUTPUT_BYTES:
-            cut_short = f"was stopped after printing {MAX_OUTPUT_BYTES // 10**6} MB"
-        elif memory and time.monotonic() > measured + MEASURE_SECONDS:
-            cut_short, measured = excess(process.pid, memory), time.monotonic()
-    if total > len(kept):
-        kept[KEPT_BYTES:KEPT_BYTES] = f"\n[… {total - len(kept):,} bytes cut …]\n".encode()
-    return without_colour(kept.decode(errors="replace")), cut_short
-
-
-def excess(root: int, memory: int) -> str | None:
-    """Why the tree must be stopped, if it must.
-
-    Use is measured because a limit on address space breaks node, Go, the JVM and sanitizers, which reserve
-    far more than they touch, and because such a limit holds for each process alone.
-    """
-    children = defaultdict(list)
-    for entry in Path("/proc").iterdir():
-        if entry.name.isdigit() and (status := _status(int(entry.name))):
-            children[int(status[1])].append(int(entry.name))
-    tree, pages = [root], 0
-    for pid in tree:
-        tree += children.pop(pid, [])
-        with contextlib.suppress(OSError, ValueError):
-            _, resident, shared, *_ = map(int, Path(f"/proc/{pid}/statm").read_bytes().split())
-            pages += resident - shared
-    if len(tree) > MAX_PROCESSES:
-        return f"was stopped for running over {MAX_PROCESSES} processes: run fewer at once"
-    if pages * os.sysconf("SC_PAGE_SIZE") > memory:
-        return f"was stopped for using over {memory // 10**6} MB of memory: run less at once"
-    return None
-
-
-def await_end(first: int) -> None:
-    """A namespace's first process ends only after all the others, so then nothing writes any more."""
-    deadline = time.monotonic() + _DYING_SECONDS
-    while (status := _status(first)) and status[0] != b"Z" and time.monotonic() < deadline:
-        time.sleep(0.002)
-
-
-def _status(pid: int) -> list[bytes]:
-    """The state, the parent's id, and more. Empty if the process is gone."""
-    try:
-        return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
-    except OSError:
-        return []
+def _pipe() -> Iterator[tuple[BinaryIO, BinaryIO]]:
+    reading, writing = os.pipe()
+    with os.fdopen(reading, "rb") as reader, os.fdopen(writing, "wb") as writer:
+        yield reader, writer

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import sys
 from pathlib import Path
 
 from gitbeat.core.languages.output import without_colour
@@ -25,12 +24,9 @@ class Services:
         remove(folder)
         folder.mkdir()
 
-    def before(self, line: str, folder: str, checkout: str, *, confined: bool) -> list[str]:
-        """The paths are as the command sees them."""
-        command = ["/bin/sh", "-c", _SCRIPT, "services", self.line, line, folder, checkout]
-        if confined or sys.platform != "linux":
-            return command
-        return [sys.executable, "-I", "-S", str(Path(__file__).with_name("reaper.py")), *command]
+    def before(self, line: str, folder: str, checkout: str) -> list[str]:
+        """Return a command that starts the services and then runs the line. The paths are as it sees them."""
+        return ["/bin/sh", "-c", _SCRIPT, "services", self.line, line, folder, checkout]
 
     def are_ready(self) -> bool:
         self._was_ready = self._was_ready or os.path.lexists(self.folder / "ready")

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from gitbeat.core.config import Commands
-from gitbeat.core.workspace.disk import require_room
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.sandbox import Purpose, Ran, Sandbox, Step
 from gitbeat.core.workspace.worktree import Worktree
@@ -38,10 +37,10 @@ class Shell:
     ) -> Ran:
         store, services = self.worktree.store, self.commands.services if with_services else None
         # On the machine's own loopback, two would want one port.
-        takes_turns = services and self.sandbox.shares_network(purpose)
+        takes_turns = services and self.sandbox.has_network(purpose)
         try:
             with locked(store.root / "locks" / "services") if takes_turns else contextlib.nullcontext():
-                ran = self.sandbox.run(
+                return self.sandbox.run(
                     line,
                     self.worktree.path,
                     timeout=timeout or self.commands.timeout * (AGENT_TIMEOUTS if purpose == "agent" else 1),
@@ -55,9 +54,6 @@ class Shell:
                 )
         finally:
             self.worktree.mend()
-        if not ran.ok:
-            require_room(store.root)  # or the failure says nothing of the code
-        return ran
 
     def run_step(self, step: Step, line: str, purpose: Purpose = "command") -> Ran | None:
         """Returns the failure, if any."""

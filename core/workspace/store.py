@@ -91,9 +91,11 @@ class Store(Repository):
         self.path = root / "store.git"
         # The lock only if need be, since a slow fetch holds it too.
         self.id = store_id(root) or self._create()
-        env = {**_SEALED, "GIT_DIR": str(self.path)}
-        super().__init__(Git(self.path, env, seconds=git_seconds, in_use=root / "locks" / "git"), signer)
         self.clone = Path(remote.url) if remote.url.startswith("/") else None
+        env = {**_SEALED, "GIT_DIR": str(self.path)}
+        if self.clone:
+            env["GIT_CONFIG_GLOBAL"] = str(_trusting_config(root))
+        super().__init__(Git(self.path, env, seconds=git_seconds, in_use=root / "locks" / "git"), signer)
         self._clone_objects = self.clone and Objects(
             Git(self.clone, env | {"GIT_DIR": "."}, seconds=git_seconds)
         )
@@ -280,6 +282,8 @@ class Store(Repository):
             "git",
             "-c",
             "uploadpack.allowFilter=true",
+            "-c",
+            f"safe.directory={self.remote.url}",
             "upload-pack",
         ]
         settings = {"url": self.remote.url, "uploadpack": shlex.join(program), "partialCloneFilter": left_out}
@@ -287,6 +291,17 @@ class Store(Repository):
             if self.git.attempt("config", f"remote.clone.{key}").text != value:
                 self.git("config", f"remote.clone.{key}", value)
         return "clone"
+
+
+def _trusting_config(root: Path) -> Path:
+    """Return a global config under which git opens a clone and its submodules, whoever owns them.
+
+    The person's own config has allowed that already, or their checkout would not have been found.
+    """
+    file = root / "trusting.config"
+    if not file.exists():
+        write_whole(file, "[safe]\n    directory = *\n")
+    return file
 
 
 def store_id(root: Path) -> str:

@@ -36,10 +36,11 @@ def toolchains(env: Mapping[str, str], home: Path) -> set[Path]:
     found, roots = set(folders), {folder.parent for folder in folders}
     for folder in {folder.resolve() for folder in folders}:
         roots.add(folder.parent)
+        found.update(_node_packages(folder))
         for link, program in _linked_programs(folder):
             found.add(link)
             roots.add(program.parent.parent)
-            found.update(parent for parent in program.parents if parent.match("lib/node_modules"))
+            found.update(_node_packages(program))
     roots |= {base for root in roots for base in _base_python(root)}
     for root in roots:
         # These two hold a person's own files under the same names as an installation's.
@@ -57,6 +58,11 @@ def uv_pythons(home: Path) -> list[str]:
     with contextlib.suppress(OSError):
         return sorted(map(str, folder.glob("*/bin")), reverse=True)
     return []
+
+
+def _node_packages(path: Path) -> list[Path]:
+    """Return the `node_modules` folders that hold the path. Their scripts load the packages beside them."""
+    return [parent for parent in path.parents if parent.name == "node_modules"]
 
 
 def _linked_programs(folder: Path) -> Iterator[tuple[Path, Path]]:

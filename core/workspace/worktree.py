@@ -15,7 +15,7 @@ from gitbeat.core.errors import GitbeatError
 from gitbeat.core.languages import LANGUAGES
 from gitbeat.core.workspace import copying
 from gitbeat.core.workspace.cleanup import remove
-from gitbeat.core.workspace.disk import write_whole
+from gitbeat.core.workspace.disk import DiskFull, is_nearly_full, require_room, write_whole
 from gitbeat.core.workspace.files import Files
 from gitbeat.core.workspace.git import GitError
 from gitbeat.core.workspace.installs import Install, Installs
@@ -61,10 +61,30 @@ class Worktrees:
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
-        with self._leases, contextlib.suppress(OSError, GitbeatError):
-            # Few beats need a second one, and each holds a whole copy of what setup installed.
-            for worktree in self._taken[1:]:
-                worktree.uninstall()
+        with self._leases:
+            if isinstance(error, GitbeatError | OSError):
+                self._give_room_back(error)
+            with contextlib.suppress(OSError, GitbeatError):
+                # Few beats need a second one, and each holds a whole copy of what setup installed.
+                for worktree in self._taken[1:]:
+                    worktree.uninstall()
+
+    def _give_room_back(self, error: Exception) -> None:
+        """If a full disk caused the error, remove the worktrees and raise with that cause."""
+        try:
+            if isinstance(error, DiskFull):
+                raise error
+            require_room(self.store.root, error)
+        except DiskFull as full:
+            for worktree in self._taken:
+                worktree.discard()
+            if not self._taken or is_nearly_full(full.place):
+                raise
+            # This is no outage, since trying again would fill the disk again.
+            raise GitbeatError(
+                f"The checkout and what the repository's commands wrote filled the disk that holds {full.place}. "
+                "All of that was removed. Have the commands write less, or make more room."
+            ) from full
 
     def take(self) -> "Worktree":
         # Nothing that commands use is pruned meanwhile.
@@ -122,9 +142,12 @@ class Worktree:
             self._check_out(commit, tree or commit)
         except (GitError, OSError):
             # Whoever was inside, or a kill, can leave anything. Starting over always works.
-            remove(self._folder)
-            self._is_clean = False
+            self.discard()
             self._check_out(commit, tree or commit)
+
+    def discard(self) -> None:
+        remove(self._folder)
+        self._is_clean = False
 
     def snapshot(self, planned: Sequence[str] = (), leaving: Sequence[str] = ()) -> str:
         """The id of the tree that the files now make."""

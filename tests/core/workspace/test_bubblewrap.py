@@ -7,6 +7,8 @@ import time
 import pytest
 
 from gitbeat.core.errors import GitbeatError
+from gitbeat.core.workspace import host
+from gitbeat.core.workspace.scratch import remove_abandoned_scratch, scratch_folder
 
 
 def plant(root, files):
@@ -55,6 +57,26 @@ def test_toolchains_under_home_work_and_show_nothing_else(inside, home, monkeypa
     monkeypatch.setenv("PATH", ":".join([*map(str, entries), os.environ["PATH"], "/", "."]))
     ran = inside(f"mine; cargo; npm; linked; python3.99; grep -Rs planted {home}")
     assert ran.output.split() == ["mine", "rust", "node", "base", "uv"]
+
+
+def test_a_program_in_node_modules_finds_its_package(inside, home, monkeypatch):
+    """This is how pnpm/action-setup leaves pnpm."""
+    shim = '#!/bin/sh\ncat "$(dirname "$0")/../.pnpm/pnpm@10/node_modules/pnpm/bin/pnpm.cjs"\n'
+    folder = home / "setup-pnpm/node_modules"
+    plant(
+        folder,
+        {".bin/pnpm": shim, ".pnpm/pnpm@10/node_modules/pnpm/bin/pnpm.cjs": "pnpm", "../.npmrc": "planted"},
+    )
+    monkeypatch.setenv("PATH", f"{folder}/.bin:{os.environ['PATH']}")
+    assert inside(f"pnpm; grep -Rs planted {home}").output == "pnpm"
+
+
+def test_what_the_temporary_folder_holds_does_not_sway_the_probe(walled, tmp_path, monkeypatch):
+    (tmp_path / "home").touch()
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    host._problem_of.cache_clear()
+    assert host.bubblewrap_problem() is None
+    assert [each.name for each in tmp_path.iterdir()] == ["home"]
 
 
 def test_named_folders_are_read_only_and_keys_in_them_stay_hidden(inside, home, monkeypatch):
@@ -110,7 +132,9 @@ def test_no_process_outlives_the_end_or_the_timeout(inside, tmp_path, then):
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
-def test_no_process_outlives_gitbeat(walled, tmp_path):
+@pytest.mark.parametrize("sandbox", ["bubblewrap", "none"])
+def test_no_process_outlives_gitbeat(walled, tmp_path, monkeypatch, sandbox):
+    monkeypatch.setenv("GITBEAT_SANDBOX", sandbox)
     script = (
         "import pathlib, sys, threading; here = pathlib.Path.cwd();"
         "from gitbeat.bot import settings; from gitbeat.bot import sandboxing;"
@@ -124,3 +148,10 @@ def test_no_process_outlives_gitbeat(walled, tmp_path):
             time.sleep(0.02)
         gitbeat.kill()
     assert subprocess.run(["flock", "--wait", "100", here / "lock", "true"]).returncode == 0
+
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr("gitbeat.core.workspace.scratch._UNLOCKED_SECONDS", 0)
+    with scratch_folder() as in_use:
+        assert len(list(tmp_path.glob("gitbeat-*"))) == 2
+        remove_abandoned_scratch()
+        assert list(tmp_path.glob("gitbeat-*")) == [in_use.parent]

@@ -129,3 +129,18 @@ def test_a_partial_clone_works(job, tmp_path, monkeypatch):
     job.executor(GREET)
     job.run(package())
     assert job.landed() == ["greeting.txt"]
+
+
+def test_a_checkout_of_another_user_works_where_safe_directory_allows_it(job, tmp_path, monkeypatch):
+    config = tmp_path / "gitconfig"
+    config.write_text(f"[safe]\ndirectory = {job.clone.path}\n")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(config))
+    monkeypatch.setenv(
+        "GIT_TEST_ASSUME_DIFFERENT_OWNER", "1"
+    )  # Git's own switch spares the test from being root.
+    job.executor("echo hello > greeting.txt")
+    job.run(package())
+    assert job.landed() == ["greeting.txt"]
+
+    config.write_text("")
+    assert "safe.directory" in job.clone.gitbeat("gate", code=2)

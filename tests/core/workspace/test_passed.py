@@ -1,5 +1,8 @@
 """What the operator passes to setup or to an agent stays out of what gitbeat says and stores."""
 
+import itertools
+from urllib.parse import quote
+
 import pytest
 
 from gitbeat.core.secrets import Redactor
@@ -16,25 +19,50 @@ def redactor(**variables):
     return redact
 
 
-@pytest.mark.parametrize(
-    "value",
-    [
-        f"https://index.example.invalid/{CANARY}/simple/",
-        f"https://{CANARY}@index.example.invalid",
-        f"https://me:{CANARY}@index.example.invalid",
-        f"https://index.example.invalid/simple?sig={CANARY}&a=1",
-        f"https://index.example.invalid/#{CANARY}",
-        f"https://index.example.invalid/%63{CANARY[1:]}/simple",
-        f"https://{CANARY}.example.invalid",
-        f"--header=Bearer:{CANARY}",
-        f"/{CANARY}",
-        CANARY,
-    ],
-)
-def test_any_part_of_a_value_is_masked_wherever_it_is_printed(value):
-    redact = redactor(INDEX=value)
+PLACES = [
+    "https://index.example.invalid/{}/simple/",
+    "https://{}@index.example.invalid",
+    "https://{}:pw@index.example.invalid",
+    "https://me:{}@index.example.invalid",
+    "https://index.example.invalid/simple?sig={}&a=1",
+    "https://index.example.invalid/simple?{}",
+    "https://index.example.invalid/#{}",
+    "https://{}.example.invalid",
+    "https://a.invalid/simple https://b.invalid/{}",
+]
 
-    assert CANARY not in redact(f"{value}pkg/ answered 403 for {CANARY}")
+
+def escaped(text):
+    return "".join(f"%{ord(each):02X}" for each in text)
+
+
+@pytest.mark.parametrize("canary", [CANARY, "canary-token-4711", "xkqzjvwptgh"])
+def test_any_part_of_a_url_is_masked_however_it_is_spelled(canary):
+    spellings = [canary, canary.lower(), escaped(canary), escaped(canary).lower(), quote(escaped(canary))]
+    for place, passed in itertools.product(PLACES, [canary, escaped(canary)]):
+        redact = redactor(INDEX=place.format(passed))
+        for printed in spellings:
+            assert printed not in redact(f"{place.format(printed)}pkg/ answered 403 for {printed}"), place
+
+
+@pytest.mark.parametrize("value", [f"--header=Bearer:{CANARY}", f"/{CANARY}", CANARY])
+def test_any_other_value_is_masked_in_its_parts(value):
+    assert CANARY not in redactor(OPTION=value)(f"403 for {CANARY}")
+
+
+def test_a_login_is_masked_as_a_header_sends_it():
+    redact = redactor(INDEX="https://deploy:pw@index.example.invalid")
+
+    assert redact("Basic ZGVwbG95OnB3 for //deploy:pw@index") == "Basic [redacted] for //[redacted]index"
+
+
+def test_what_a_passed_file_holds_is_masked(tmp_path):
+    file = tmp_path / "npmrc"
+    file.write_text(f"registry=https://a.invalid/{CANARY}/\n//a.invalid/:_authToken=0ther{CANARY[::-1]}\n")
+
+    said = redactor(NPM_CONFIG_USERCONFIG=str(file))(f"{CANARY} 0ther{CANARY[::-1]} in {file}")
+
+    assert said == f"[redacted] [redacted] in {file}"
 
 
 def test_a_token_that_looks_like_a_word_is_masked_with_its_path():

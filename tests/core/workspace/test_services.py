@@ -52,7 +52,7 @@ def test_with_no_sandbox_a_daemon_ends_with_its_command(job):
     [("echo waiting; sleep 1000", "not ready after 1 sec"), ("echo waiting; false", "exited with 1")],
 )
 def test_a_service_that_never_gets_ready_stops_before_the_executor(job, monkeypatch, tmp_path, line, cause):
-    monkeypatch.setattr("gitbeat.core.workspace.sandbox.READY_SECONDS", 1)
+    monkeypatch.setattr("gitbeat.core.workspace.limits.READY_SECONDS", 1)
     job.configure(commands={"services": line, "test": "true"})
     job.executor(GREET)
     said = job.run(package(), code=1)
