@@ -10,7 +10,7 @@ COPY core core
 COPY hooks hooks
 RUN python -m venv /opt/gitbeat \
     && /opt/gitbeat/bin/pip install --no-cache-dir --constraint requirements.lock --upgrade setuptools \
-    && /opt/gitbeat/bin/pip install --no-cache-dir --constraint requirements.lock --no-build-isolation .
+    && /opt/gitbeat/bin/pip install --no-cache-dir --constraint requirements.lock --no-build-isolation '.[bedrock,vertex]'
 
 FROM ${BASE}
 RUN apt-get update \

@@ -2,18 +2,19 @@
 
 import os
 import re
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from gitbeat.core.agents.conversation import CALL_SECONDS, Model, Rates
-from gitbeat.core.agents.providers.vendors import VENDORS, server_of
+from gitbeat.core.agents.providers.vendors import VENDORS, address_of, server_of
 from gitbeat.core.errors import GitbeatError
 
-_MODEL = "`anthropic:MODEL`, `openai:MODEL`, `openai-chat:MODEL` or `command:LINE`."
+_MODEL = ", ".join(f"`{provider}:MODEL`" for provider in VENDORS) + " or `command:LINE`."
 _OPENAI_ROLES = "GITBEAT_PLANNER=openai:gpt-6.3-astra and GITBEAT_EXECUTOR=openai:gpt-6.2-sol"
 _PRICE = "`input=3 output=15`, and if you like `cache_read=0.3` and `cache_write=3.75`"
 
@@ -64,6 +65,19 @@ class Settings(BaseSettings):
         None, description="The key for `openai:` and `openai-chat:` models."
     )
     openai_base_url: str | None = Field(None, description="The address for both, with its `/v1`.")
+    aws_region: str | None = Field(None, description="The region for `bedrock:` models.")
+    aws_bearer_token_bedrock: SecretStr | None = Field(
+        None, description="A Bedrock API key. Unset: the machine's AWS credentials."
+    )
+    aws_secret_access_key: SecretStr | None = Field(None, description="Part of those credentials.")
+    aws_session_token: SecretStr | None = Field(None, description="Part of them, if they are temporary.")
+    anthropic_bedrock_base_url: str | None = Field(None, description="An address in place of the region's.")
+    cloud_ml_region: str | None = Field(None, description="The region for `vertex:` models, or `global`.")
+    anthropic_vertex_project_id: str | None = Field(None, description="The project that pays for them.")
+    anthropic_vertex_base_url: str | None = Field(None, description="An address in place of the region's.")
+    anthropic_foundry_resource: str | None = Field(None, description="The resource for `foundry:` models.")
+    anthropic_foundry_api_key: SecretStr | None = Field(None, description="Its key.")
+    anthropic_foundry_base_url: str | None = Field(None, description="An address in place of the resource's.")
 
     github_token: SecretStr | None = Field(None, description="Who the bot is on GitHub.")
     gitbeat_app_id: str | None = Field(None, description="The GitHub App's id, in place of GITHUB_TOKEN.")
@@ -153,45 +167,56 @@ class Settings(BaseSettings):
         return not self.repos or any(fnmatchcase(repo.lower(), pattern) for pattern in self.repos)
 
     def model(self, role: Literal["planner", "executor"]) -> Model:
-        provider, _, name = getattr(self, f"gitbeat_{role}").partition(":")
         setting = f"GITBEAT_{role.upper()}"
+        provider, _, name = self._value(setting).partition(":")
         if not name.strip():
             raise GitbeatError(f"{setting} must be {_MODEL}")
-        url, key = getattr(self, f"gitbeat_{role}_base_url"), getattr(self, f"gitbeat_{role}_api_key")
-        advice = workspace = None
-        if vendor := VENDORS.get(provider):
-            family = provider.partition("-")[0]
-            shared_url, shared_key = getattr(self, f"{family}_base_url"), getattr(self, f"{family}_api_key")
-            # A vendor's key is for one server. A role that is sent elsewhere must not carry it there.
-            if url and server_of(url) != server_of(shared_url or vendor.address):
-                advice = (
-                    f"set {setting}_API_KEY, since {vendor.key_variable} is not sent to {setting}_BASE_URL"
-                )
-            else:
-                key = key or shared_key
-                workspace = self.anthropic_workspace_id if family == "anthropic" else None
-                if family == "anthropic" and self.openai_api_key:
-                    advice = f"set {vendor.key_variable}, or to use OPENAI_API_KEY, set {_OPENAI_ROLES}"
-            url = url or shared_url
-        secret = key.get_secret_value() if key else None
-        is_configured = bool(secret or url) or setting.lower() in self.model_fields_set
-        price = getattr(self, f"gitbeat_{role}_price")
-        return Model(
+        price = self._value(f"{setting}_PRICE")
+        model = Model(
             provider,
             name.strip(),
             setting,
-            url,
-            secret,
-            key_advice=None if secret else advice,
-            is_configured=is_configured,
-            effort=getattr(self, f"gitbeat_{role}_effort"),
+            self._value(f"{setting}_BASE_URL"),
+            self._value(f"{setting}_API_KEY"),
+            effort=self._value(f"{setting}_EFFORT"),
             rates=_rates(f"{setting}_PRICE", price) if price else None,
-            workspace=workspace,
             seconds=self.gitbeat_model_timeout,
         )
+        if provider in VENDORS:
+            model = self._with_vendors_settings(model)
+        is_chosen = setting.lower() in self.model_fields_set
+        return replace(model, is_configured=bool(is_chosen or model.api_key or model.base_url))
 
     def secrets(self) -> list[str]:
-        return [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]
+        # Without Bedrock, the AWS variables are the project's own, and often hold a word that its files hold too.
+        uses_aws = any(role.startswith("bedrock:") for role in (self.gitbeat_planner, self.gitbeat_executor))
+        unused = () if uses_aws else ("aws_secret_access_key", "aws_session_token")
+        ours = [value for name, value in self if name not in unused]
+        return [value.get_secret_value() for value in ours if isinstance(value, SecretStr)]
+
+    def _with_vendors_settings(self, model: Model) -> Model:
+        vendor, setting = VENDORS[model.provider], model.setting
+        project = self.anthropic_vertex_project_id if model.provider == "vertex" else None
+        model = replace(model, place=self._value(vendor.place_variable), project=project)
+        shared_url = self._value(vendor.address_variable)
+        vendors_address = address_of(replace(model, base_url=shared_url))
+        # A vendor's key is for one server. A role that is sent elsewhere must not carry it there.
+        if model.base_url and server_of(model.base_url) != server_of(vendors_address):
+            credential = "the cloud's credential" if vendor.sign_in_library else vendor.key_variable
+            advice = f"set {setting}_API_KEY, since {credential} is not sent to {setting}_BASE_URL"
+            return model if model.api_key else replace(model, key_advice=advice)
+        key = model.api_key or self._value(vendor.key_variable)
+        model = replace(model, base_url=model.base_url or shared_url, api_key=key)
+        if model.provider != "anthropic":
+            return model
+        if self.openai_api_key and not key:
+            advice = f"set {vendor.key_variable}, or to use OPENAI_API_KEY, set {_OPENAI_ROLES}"
+            model = replace(model, key_advice=advice)
+        return replace(model, workspace=self.anthropic_workspace_id)
+
+    def _value(self, variable: str | None) -> Any:
+        value = getattr(self, variable.lower()) if variable else None
+        return value.get_secret_value() if isinstance(value, SecretStr) else value
 
 
 def words(text: str) -> list[str]:

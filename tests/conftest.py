@@ -10,6 +10,16 @@ from tests.support.clone import Clone
 from tests.support.github import BOT, SECRET, Installed
 from tests.support.job import Job
 
+CLOUD_PREFIXES = ("AWS_", "BOTO_", "GOOGLE_", "GCLOUD_", "GCE_", "CLOUDSDK_", "CLOUD_ML_", "AZURE_")
+# With these, the clouds' libraries read no file of this machine's, and ask no metadata service.
+NO_CLOUD_SIGN_IN = {
+    "AWS_CONFIG_FILE": os.devnull,
+    "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "BOTO_CONFIG": os.devnull,
+    "GOOGLE_APPLICATION_CREDENTIALS": os.devnull,
+}
+
 gc.set_threshold(20_000)  # as the command line does
 
 settings.register_profile(
@@ -28,8 +38,10 @@ def pytest_itemcollected(item):
 def clean_environment(monkeypatch, tmp_path_factory):
     """No test sees this machine's credentials, gitbeat settings or git configuration."""
     for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "OPENAI_", "GITHUB_", "GH_", "GITBEAT_", "GIT_")):
+        if name.startswith(("ANTHROPIC_", "OPENAI_", "GITHUB_", "GH_", "GITBEAT_", "GIT_", *CLOUD_PREFIXES)):
             monkeypatch.delenv(name)
+    for name, value in NO_CLOUD_SIGN_IN.items():
+        monkeypatch.setenv(name, value)
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     monkeypatch.setenv("GITBEAT_HOME", str(tmp_path_factory.mktemp("home")))
     # Most tests' executors signal to them through files. The sandbox's own tests turn it on.

@@ -87,9 +87,13 @@ jobs:
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }} # zizmor: ignore[secrets-outside-env]
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }} # zizmor: ignore[secrets-outside-env]
+          AWS_BEARER_TOKEN_BEDROCK: ${{ secrets.AWS_BEARER_TOKEN_BEDROCK }} # zizmor: ignore[secrets-outside-env]
+          ANTHROPIC_FOUNDRY_API_KEY: ${{ secrets.ANTHROPIC_FOUNDRY_API_KEY }} # zizmor: ignore[secrets-outside-env]
           GITBEAT_PLANNER: ${{ vars.GITBEAT_PLANNER }}
           GITBEAT_EXECUTOR: ${{ vars.GITBEAT_EXECUTOR }}
           GITBEAT_PLANNER_EFFORT: ${{ vars.GITBEAT_PLANNER_EFFORT }}
           GITBEAT_EXECUTOR_EFFORT: ${{ vars.GITBEAT_EXECUTOR_EFFORT }}
           ANTHROPIC_WORKSPACE_ID: ${{ vars.ANTHROPIC_WORKSPACE_ID }}
+          ANTHROPIC_FOUNDRY_RESOURCE: ${{ vars.ANTHROPIC_FOUNDRY_RESOURCE }}
           GITBEAT_MAX_USD: ${{ vars.GITBEAT_MAX_USD }}
+          AWS_REGION: ${{ vars.AWS_REGION || env.AWS_REGION }}

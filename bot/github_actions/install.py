@@ -19,8 +19,12 @@ SOURCE = Path(__file__).parents[2]
 
 
 def pins() -> list[str]:
-    first_part = (SOURCE / "requirements.lock").read_text(encoding="utf-8").partition("\n\n")[0]
-    return [line for line in first_part.splitlines() if not line.startswith("#")]
+    """Return the lock's first part, and the part for each cloud that a role's model is on."""
+    first, *others = (SOURCE / "requirements.lock").read_text(encoding="utf-8").split("\n\n")
+    roles = [os.environ.get(name, "") for name in ("GITBEAT_PLANNER", "GITBEAT_EXECUTOR")]
+    headings = tuple(f"# What the Action adds for {role.strip().partition(':')[0]}:" for role in roles)
+    parts = [first, *(part for part in others if part.startswith(headings))]
+    return [line for line in "\n".join(parts).splitlines() if not line.startswith("#")]
 
 
 def libraries(cache: Path) -> Path:

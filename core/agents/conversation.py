@@ -1,8 +1,9 @@
 """What the tool loop needs from a model API, in words that fit every provider."""
 
 import base64
+import operator
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import Any, Literal, Protocol
 
 from gitbeat.core.errors import GitbeatError
@@ -15,7 +16,7 @@ class ModelError(GitbeatError):
 
     @property
     def summary(self) -> str:
-        """Ours alone. What follows the first line may be a model's words."""
+        """Return the first line, which is gitbeat's own. What follows it may be a model's words."""
         return str(self).partition("\n")[0]
 
 
@@ -24,7 +25,7 @@ class Rejected(ModelError):
 
 
 class Wasted(ModelError):
-    """No usable reply, after a call that has to be paid for."""
+    """A call gave no usable reply, and still has to be paid for."""
 
     def __init__(self, message: str, usage: "Usage") -> None:
         super().__init__(message)
@@ -33,7 +34,7 @@ class Wasted(ModelError):
 
 @dataclass(frozen=True)
 class Rates:
-    """US dollars per million tokens. Cache writes are the five-minute kind."""
+    """The rates are in US dollars per million tokens. Cache writes are the five-minute kind."""
 
     input: float
     cache_read: float
@@ -45,21 +46,23 @@ class Rates:
 class Model:
     """A role's model, as the operator set it."""
 
-    provider: str  # what stands before the colon: "anthropic", "command"
-    name: str  # the model's id, or the shell line
-    setting: str  # the variable that chose it, such as GITBEAT_PLANNER, for error messages
+    provider: str  # This stands before the colon, as "anthropic" and "command" do.
+    name: str  # This is the model's id, or the shell line.
+    setting: str  # Error messages name this variable, such as GITBEAT_PLANNER.
     base_url: str | None = None
     api_key: str | None = field(default=None, repr=False)
-    key_advice: str | None = None  # what to do about a missing key, where the other settings suggest it
-    is_configured: bool = True  # false for a default model that has no key and no address
+    key_advice: str | None = None  # The other settings may suggest what to do about a missing key.
+    is_configured: bool = True  # A default model with no key and no address is not.
     effort: str | None = None
-    rates: Rates | None = None  # the operator's own price
-    workspace: str | None = None  # Anthropic's, for a key that is tied to none
-    seconds: float = CALL_SECONDS  # for one call, with its retries
+    rates: Rates | None = None  # The operator may give a price of their own.
+    workspace: str | None = None  # An Anthropic key that is tied to no workspace needs one named.
+    place: str | None = None  # This is the cloud's region, or the Foundry resource.
+    project: str | None = None  # Vertex AI bills this project.
+    seconds: float = CALL_SECONDS  # One call may take this long, with its retries.
 
     @property
     def label(self) -> str:
-        """The name that the log and the thread use. A shell line may hold a secret, so it never shows."""
+        """Return the name that the log and the thread use. A shell line may hold a secret."""
         return "command" if self.provider == "command" else self.name
 
 
@@ -89,21 +92,21 @@ class View:
 
     system: str
     turns: Sequence[Turn]
-    images: Sequence[Image] = ()  # they go with the last turn
+    images: Sequence[Image] = ()  # They go with the last turn.
 
 
 @dataclass(frozen=True)
 class ToolSpec:
     name: str
     description: str
-    parameters: Mapping[str, Any]  # JSON Schema
+    parameters: Mapping[str, Any]  # This is a JSON Schema.
 
 
 @dataclass(frozen=True)
 class ToolCall:
     id: str
     name: str
-    arguments: object  # whatever the model sent; the tool validates it
+    arguments: object  # The tool validates whatever the model sent.
 
 
 @dataclass(frozen=True)
@@ -121,6 +124,9 @@ class Usage:
     cache_read: int = 0
     cache_write: int = 0
     output: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(*map(operator.add, astuple(self), astuple(other)))
 
 
 @dataclass(frozen=True)

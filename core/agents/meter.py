@@ -6,17 +6,11 @@ import threading
 from dataclasses import dataclass, field
 
 from gitbeat.core.agents.conversation import Model, Rates, Usage
-from gitbeat.core.agents.providers.vendors import address_of, own_name
+from gitbeat.core.agents.providers.vendors import VENDORS, address_of, own_name
 from gitbeat.core.log.events import Spent
 
-# For a model with no known price. High, so that a budget ends early rather than late.
+# A model with no known price gets high rates, so that a budget ends early rather than late.
 UNKNOWN = Rates(input=15.0, cache_read=1.5, cache_write=18.75, output=75.0)
-# genai-prices lags behind the default models. These are from Anthropic's overview page for each, except that
-# Opus's cache read is as resellers quote it, and Sonnet's cache rates are the general 0.1x and 1.25x.
-_SHIPPED = {
-    "claude-opus-5-6": Rates(input=4.0, cache_read=0.2, cache_write=5.0, output=20.0),
-    "claude-sonnet-5-6": Rates(input=2.0, cache_read=0.2, cache_write=2.5, output=10.0),
-}
 _NEVER_LOCAL = re.compile(r"claude-|gemini-|grok-|gpt-\d|o\d\b")
 
 
@@ -27,11 +21,10 @@ class Price:
 
 
 def cost(model: Model, usage: Usage) -> Price:
-    name = own_name(model)
-    if rates := model.rates or _SHIPPED.get(name):
-        return Price(_at(rates, usage), known=True)
-    if model.provider == "openai-chat" and not model.api_key and not _NEVER_LOCAL.match(name):
-        return Price(0.0, known=True)  # a server that asks for no key has nobody to bill
+    if model.rates:
+        return Price(_at(model.rates, usage), known=True)
+    if model.provider == "openai-chat" and not model.api_key and not _NEVER_LOCAL.match(own_name(model)):
+        return Price(0.0, known=True)  # A server that asks for no key has nobody to bill.
     if (usd := _listed(model, usage)) is not None:
         return Price(usd, known=True)
     return Price(_at(UNKNOWN, usage), known=False)
@@ -47,18 +40,23 @@ def _at(rates: Rates, usage: Usage) -> float:
 
 
 def _listed(model: Model, usage: Usage) -> float | None:
-    """What this server asks for the model, or else what its maker does."""
-    import genai_prices  # slow to load, and the default models do not need it
+    """Return what this server asks for the tokens, or else what the model's maker does."""
+    import genai_prices  # It is slow to load.
 
     tokens = genai_prices.Usage(
-        input_tokens=usage.input + usage.cache_read + usage.cache_write,  # here the kinds do overlap
+        input_tokens=usage.input + usage.cache_read + usage.cache_write,  # Here the kinds overlap.
         cache_read_tokens=usage.cache_read,
         cache_write_tokens=usage.cache_write,
         output_tokens=usage.output,
     )
-    for name, server in ((model.name, address_of(model)), (own_name(model), None)):
-        with contextlib.suppress(LookupError):
-            return float(genai_prices.calc_price(tokens, name, provider_api_url=server).total_price)
+    with contextlib.suppress(LookupError):
+        if cloud := VENDORS[model.provider].price_list:
+            name = model.name.rpartition("/")[2]  # An ARN ends in the model's id.
+            return float(genai_prices.calc_price(tokens, name, provider_id=cloud).total_price)
+        server = address_of(model)
+        return float(genai_prices.calc_price(tokens, model.name, provider_api_url=server).total_price)
+    with contextlib.suppress(LookupError):
+        return float(genai_prices.calc_price(tokens, own_name(model)).total_price)
     return None
 
 
@@ -94,7 +92,7 @@ class Meter:
             self.usd_left -= price.usd if price else 0
 
     def take(self) -> list[Spent]:
-        """What was spent since the last time, for the log."""
+        """Return what was spent since the last time, for the log."""
         with self._lock:
             spent, self._spent = list(self._spent.values()), {}
         return spent

@@ -2,10 +2,12 @@
 
 import pytest
 
+from gitbeat.bot.github_actions.install import pins
 from gitbeat.bot.settings import load_settings
 from gitbeat.core.agents.conversation import ModelError, Usage
 from gitbeat.core.agents.meter import Price, cost
 from gitbeat.core.agents.providers.connect import check_model
+from gitbeat.core.agents.providers.vendors import address_of
 from gitbeat.core.errors import GitbeatError
 
 
@@ -56,6 +58,64 @@ def test_a_vendors_key_goes_only_to_the_vendors_server(planner, provider, own, k
 def test_a_missing_key_names_what_to_set(planner, env, words):
     with pytest.raises(ModelError, match=words):
         check_model(planner(**env))
+
+
+BEDROCK = {"GITBEAT_PLANNER": "bedrock:m", "AWS_REGION": "eu-west-1"}
+VERTEX = {"GITBEAT_PLANNER": "vertex:m", "CLOUD_ML_REGION": "global", "ANTHROPIC_VERTEX_PROJECT_ID": "p"}
+FOUNDRY = {
+    "GITBEAT_PLANNER": "foundry:m",
+    "ANTHROPIC_FOUNDRY_RESOURCE": "r",
+    "ANTHROPIC_FOUNDRY_API_KEY": "k",
+}
+ELSEWHERE = {"GITBEAT_PLANNER_BASE_URL": "https://elsewhere.invalid"}
+
+
+@pytest.mark.parametrize(
+    ("env", "address"),
+    [
+        (BEDROCK, "https://bedrock-runtime.eu-west-1.amazonaws.com"),
+        (VERTEX, "https://aiplatform.googleapis.com/v1"),
+        (VERTEX | {"CLOUD_ML_REGION": "us-east5"}, "https://us-east5-aiplatform.googleapis.com/v1"),
+        (FOUNDRY, "https://r.services.ai.azure.com/anthropic"),
+    ],
+)
+def test_a_clouds_address_comes_from_its_place(planner, env, address):
+    model = planner(ANTHROPIC_BASE_URL="https://elsewhere.invalid", **env)
+    check_model(model)
+    assert address_of(model) == address
+
+
+@pytest.mark.parametrize(
+    ("env", "words"),
+    [
+        (BEDROCK | {"AWS_REGION": ""}, "Set AWS_REGION"),
+        (BEDROCK | {"AWS_REGION": "other.invalid/"}, "Set AWS_REGION"),
+        (BEDROCK | ELSEWHERE, "set GITBEAT_PLANNER_API_KEY, since the cloud's credential is not sent"),
+        (VERTEX | ELSEWHERE, "set GITBEAT_PLANNER_API_KEY, since the cloud's credential is not sent"),
+        (VERTEX | {"ANTHROPIC_VERTEX_PROJECT_ID": ""}, "Set ANTHROPIC_VERTEX_PROJECT_ID"),
+        (FOUNDRY | ELSEWHERE, "since ANTHROPIC_FOUNDRY_API_KEY is not sent"),
+        (FOUNDRY | {"ANTHROPIC_FOUNDRY_RESOURCE": ""}, "Set ANTHROPIC_FOUNDRY_RESOURCE"),
+        (FOUNDRY | {"ANTHROPIC_FOUNDRY_API_KEY": ""}, "set ANTHROPIC_FOUNDRY_API_KEY"),
+    ],
+)
+def test_a_cloud_that_cannot_be_reached_names_what_to_set(planner, env, words):
+    with pytest.raises(ModelError, match=words):
+        check_model(planner(**env))
+
+
+@pytest.mark.parametrize(("env", "library"), [(BEDROCK, "boto3"), (VERTEX, "google-auth")])
+def test_a_clouds_library_is_named_if_missing_and_the_action_installs_it(planner, monkeypatch, env, library):
+    assert f"{library}==" not in " ".join(pins())
+    model = planner(**env)
+    assert f"{library}==" in " ".join(pins())
+    monkeypatch.setattr("importlib.metadata.distributions", lambda name: [])
+    with pytest.raises(ModelError, match=f"pip install {library}"):
+        check_model(model)
+
+
+def test_the_projects_own_aws_variables_are_no_secret_of_the_bots(monkeypatch):
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "minioadmin")
+    assert load_settings().secrets() == []
 
 
 def test_the_openai_key_is_among_the_secrets_to_redact(monkeypatch):

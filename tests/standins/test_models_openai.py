@@ -3,7 +3,7 @@
 import openai
 import pytest
 
-from gitbeat.bot.demo.models.script import Answer, say, use
+from gitbeat.bot.demo.models.script import ScriptedReply, say, use
 from tests.standins.models.standin import ModelStandIn
 
 NAME = "gpt-5.6"
@@ -11,7 +11,7 @@ HI = {"role": "user", "content": "Hi."}
 FUNCTION = {"name": "read", "arguments": "{}"}
 CALLS = {"role": "assistant", "tool_calls": [{"id": "c", "type": "function", "function": FUNCTION}]}
 TOOL = {"name": "read", "parameters": {"type": "object"}}
-ANSWER = Answer("Looking. " * 20, [("read", {"path": "a" * 100})])
+ANSWER = ScriptedReply("Looking. " * 20, [("read", {"path": "a" * 100})])
 
 
 @pytest.fixture(scope="module")

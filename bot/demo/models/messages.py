@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import json
+import math
 import secrets
 import threading
 from collections.abc import Iterable, Iterator
@@ -11,24 +12,24 @@ from typing import Any
 
 from flask import Request, Response
 
-from gitbeat.bot.demo.models.script import Answer, Call
+from gitbeat.bot.demo.models.script import ModelRequest, ScriptedReply
 
 Json = dict[str, Any]
 
-THOUGHT = "Weighing what was asked."  # every reply is charged for this much thinking
-MIN_CACHED = 512  # tokens: a shorter prefix silently goes uncached
-_LOOKBACK = 20  # blocks before a cache breakpoint in which an earlier write is found
+THOUGHT = "Weighing what was asked."  # Every reply is charged for this much thinking.
+MIN_CACHED = 512  # A prefix of fewer tokens silently goes uncached.
+_LOOKBACK = 20  # An earlier write is found up to this many blocks before a cache mark.
 
 
 @dataclass(frozen=True)
 class Link:
     """One block of a request. The prompt cache goes by the prefixes of their chain."""
 
-    role: str  # "tools", "system", "user" or "assistant"
+    role: str  # It is "tools", "system", "user" or "assistant".
     block: Json
-    before: str  # the digest of all earlier links
-    digest: str  # the same with this one
-    tokens: int  # up to and including this one
+    before: str  # This is the digest of all earlier links.
+    digest: str  # This digest includes the link itself.
+    tokens: int  # They are counted from the start of the request.
 
 
 class MessagesApi:
@@ -36,15 +37,15 @@ class MessagesApi:
         self._cached: set[tuple[str, str]] = set()
         self._lock = threading.Lock()
 
-    def accept(self, request: Request) -> Call:
+    def accept(self, request: Request) -> ModelRequest:
         body = json.loads(request.get_data())
         asked = (text_of(blocks) for role, blocks in turns_of(body) if role == "user")
-        return Call(body["model"], body, "\n".join(asked))
+        return ModelRequest(body["model"], body, "\n".join(asked))
 
-    def reply(self, call: Call, answer: Answer) -> Response:
+    def reply(self, call: ModelRequest, answer: ScriptedReply) -> Response:
         return event_stream(self.events(self.message(call.raw, answer)))
 
-    def message(self, body: Json, answer: Answer) -> Json:
+    def message(self, body: Json, answer: ScriptedReply) -> Json:
         content: list[Json] = [{"type": "text", "text": answer.text}] if answer.text else []
         content += [
             {"type": "tool_use", "id": f"toolu_{secrets.token_hex(12)}", "name": name, "input": arguments}
@@ -58,7 +59,7 @@ class MessagesApi:
             "content": content,
             "stop_reason": answer.stop or ("tool_use" if answer.calls else "end_turn"),
             "stop_sequence": None,
-            "usage": self._input_usage(body) | {"output_tokens": output_tokens(answer)},
+            "usage": self.input_usage(body) | {"output_tokens": output_tokens(answer)},
         }
 
     def events(self, message: Json) -> Iterator[Json]:
@@ -79,7 +80,7 @@ class MessagesApi:
         yield {"type": "message_stop"}
 
     def split(self, block: Json, message: Json) -> tuple[Json, list[Json]]:
-        """A block as it starts, and the deltas that fill it."""
+        """Return a block as it starts, and the deltas that fill it."""
         if block["type"] == "text":
             return block | {"text": ""}, [{"type": "text_delta", "text": block["text"]}]
         delta = {"type": "input_json_delta", "partial_json": as_written(block["input"])}
@@ -88,8 +89,8 @@ class MessagesApi:
     def min_cached(self, model: str) -> int:
         return MIN_CACHED
 
-    def _input_usage(self, body: Json) -> Json:
-        """A prefix is written at a breakpoint, and read by later requests that share it."""
+    def input_usage(self, body: Json) -> Json:
+        """Count the input. A prefix is written at a cache mark, and read by later requests that share it."""
         model, chain = body["model"], chain_of(body)
         marks = [index for index, link in enumerate(chain) if link.block.get("cache_control")]
         if body.get("cache_control"):
@@ -116,7 +117,7 @@ def text_of(content: Any) -> str:
 
 
 def turns_of(body: Json) -> list[tuple[str, list[Json]]]:
-    """The API merges neighbouring messages of one role."""
+    """Return each turn's role and blocks. The API merges neighbouring messages of one role."""
     return [
         (role, [block for message in group for block in blocks_of(message["content"])])
         for role, group in itertools.groupby(body["messages"], lambda message: message["role"])
@@ -140,10 +141,11 @@ def chain_of(body: Json) -> list[Link]:
 
 
 def event_stream(events: Iterable[Json], end: str = "") -> Response:
-    lines = (
-        (f"event: {event['type']}\n" if "type" in event else "") + f"data: {json.dumps(event)}\n\n"
-        for event in events
-    )
+    lines = []
+    for event in events:
+        if "type" in event:
+            lines.append(f"event: {event['type']}\n")
+        lines.append(f"data: {json.dumps(event)}\n\n")
     return Response("".join(lines) + end, mimetype="text/event-stream")
 
 
@@ -151,9 +153,9 @@ def as_written(arguments: object) -> str:
     return arguments if isinstance(arguments, str) else json.dumps(arguments)
 
 
-def output_tokens(answer: Answer) -> int:
+def output_tokens(answer: ScriptedReply) -> int:
     return tokens(len(THOUGHT + answer.text + "".join(json.dumps(call) for call in answer.calls)))
 
 
 def tokens(characters: int) -> int:
-    return -(-characters // 4)
+    return math.ceil(characters / 4)

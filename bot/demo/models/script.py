@@ -6,24 +6,24 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-ToolUse: TypeAlias = tuple[str, dict[str, Any] | str]  # text is sent as it is, to script invalid JSON
+ToolUse: TypeAlias = tuple[str, dict[str, Any] | str]  # Text is sent as it is, to script invalid JSON.
 
 
 @dataclass
-class Call:
+class ModelRequest:
     model: str
     raw: dict[str, Any] = field(repr=False)
-    asked: str = field(repr=False)  # the text of the user's turns
+    asked: str = field(repr=False)  # This is the text of the user's turns.
 
     @property
     def nonce(self) -> str:
-        """The last one that a user turn names, or "" if none does."""
+        """Return the last nonce that a user turn names, or "" if none does."""
         found: list[str] = re.findall(r"NONCE=([0-9A-F]{6,})", self.asked)
         return found[-1] if found else ""
 
 
 @dataclass(frozen=True)
-class Answer:
+class ScriptedReply:
     """`stop` is named as in the Messages API. "max_tokens" cuts the last call's arguments off midway."""
 
     text: str = ""
@@ -31,21 +31,21 @@ class Answer:
     stop: str | None = None
 
 
-Step: TypeAlias = Answer | Callable[[Call], "Step"]
+Step: TypeAlias = ScriptedReply | Callable[[ModelRequest], "Step"]
 
 
 def say(text: str, stop: str | None = None) -> Step:
-    return Answer(text, stop=stop)
+    return ScriptedReply(text, stop=stop)
 
 
 def use(tool_name: str, /, **arguments: Any) -> Step:
-    return Answer(calls=[(tool_name, arguments)])
+    return ScriptedReply(calls=[(tool_name, arguments)])
 
 
 def block(kind: str, payload: Mapping[str, Any], before: str = "") -> Step:
-    """A sentinel block that carries the request's own nonce."""
+    """Return a step that replies with a block, under the request's own nonce."""
 
-    def reply(call: Call) -> Step:
+    def reply(call: ModelRequest) -> Step:
         body = json.dumps(dict(payload), ensure_ascii=False)
         sentinel = f"<<<{kind}:V1:NONCE={call.nonce}>>>\n{body}\n<<<END_{kind}:NONCE={call.nonce}>>>"
         return say(f"{before}\n{sentinel}" if before else sentinel)

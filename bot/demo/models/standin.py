@@ -7,7 +7,7 @@ from typing import Self
 from flask import Flask, Response, abort, request
 
 from gitbeat.bot.demo.models.messages import MessagesApi
-from gitbeat.bot.demo.models.script import Answer, Call, Step
+from gitbeat.bot.demo.models.script import ModelRequest, ScriptedReply, Step
 from gitbeat.bot.loopback import Loopback
 
 
@@ -38,11 +38,11 @@ class DemoModels:
     def script(self, model_id: str, *steps: Step) -> None:
         self._queues[model_id].extend(steps)
 
-    def next_step(self, call: Call) -> Step | None:
+    def next_step(self, call: ModelRequest) -> Step | None:
         queue = self._queues[call.model]
         return queue.popleft() if queue else None
 
-    def resolve(self, step: Step, call: Call) -> Answer:
+    def resolve(self, step: Step, call: ModelRequest) -> ScriptedReply:
         while callable(step):
             step = step(call)
         return step

@@ -1,19 +1,17 @@
-"""How much of a reply is read. The SDKs would read for ever, an error's body included."""
+"""The limits on one reply, and the estimate of tokens for a reply that brings no count."""
 
+import json
+import re
 import threading
-from collections.abc import Iterator
 from contextvars import ContextVar
-from typing import TYPE_CHECKING
 
-from gitbeat.core.errors import Cancelled
+MAX_REPLY_BYTES = 32_000_000  # A stream can wrap each of 32,000 tokens in several hundred bytes.
+MAX_OUTPUT_TOKENS = 32_000  # Reasoning counts against it.
+_CHARACTERS_PER_TOKEN = 3  # This is on the low side, so that a budget ends early rather than late.
+_IMAGE = re.compile(r'(?:"data": "|"data:image/\w+;base64,)[A-Za-z0-9+/=]{20000,}')
+_TOKENS_PER_IMAGE = 5000  # Providers scale a large image down.
 
-if TYPE_CHECKING:
-    import httpx2
-
-MAX_REPLY_BYTES = 32_000_000  # a stream can wrap each of 32,000 tokens in several hundred bytes
-MAX_OUTPUT_TOKENS = 32_000  # reasoning counts against it
-
-# Set once nobody waits for this thread's attempt. Clients are shared, so they cannot hold it.
+# The event is set once nobody waits for this thread's attempt. Clients are shared, so they cannot hold it.
 abandoned: ContextVar[threading.Event] = ContextVar("abandoned")
 
 
@@ -21,17 +19,6 @@ class TooLarge(Exception):
     pass
 
 
-def bound(response: "httpx2.Response") -> None:
-    """A response hook. It counts bytes once they are unpacked, and before they are split into lines."""
-    unbounded, left = response.iter_bytes, abandoned.get()
-
-    def iter_bytes(chunk_size: int | None = None) -> Iterator[bytes]:
-        size = 0
-        for chunk in unbounded(chunk_size):
-            size += len(chunk)
-            if left.is_set() or size > MAX_REPLY_BYTES:
-                response.close()
-                raise Cancelled if left.is_set() else TooLarge
-            yield chunk
-
-    response.iter_bytes = iter_bytes  # type: ignore[method-assign]
+def estimate_tokens(data: object) -> int:
+    text, images = _IMAGE.subn("", json.dumps(data))
+    return len(text) // _CHARACTERS_PER_TOKEN + images * _TOKENS_PER_IMAGE

@@ -20,7 +20,7 @@ def merged(pieces: Sequence[Json]) -> Json:
 
 
 def words_of(content: str | list[Json]) -> str:
-    """Of a list of parts, only the text: thinking is no part of the answer."""
+    """Return the text of a message's content, without its thinking."""
     if isinstance(content, str):
         return content
     return "".join(part["text"] for part in content if part.get("type") == "text")
@@ -31,8 +31,10 @@ def _whole(name: str, values: list[Any]) -> object:
         return merged(values)
     if any(isinstance(value, list) for value in values):
         # Mistral changes between lists of parts and plain text within one reply.
-        lists = (v if isinstance(v, list) else [{"type": "text", "text": v}] for v in values if v)
-        return _parts([part for each in lists for part in each])
+        pieces: list[Any] = []
+        for value in filter(None, values):
+            pieces += value if isinstance(value, list) else [{"type": "text", "text": value}]
+        return _parts(pieces)
     if isinstance(values[0], str) and _WORDS.search(name):
         return "".join(values).encode(errors="replace").decode()
     return next((value for value in reversed(values) if value != ""), "")
@@ -49,7 +51,7 @@ def _parts(pieces: list[Any]) -> list[object]:
 
 
 def _continues(group: list[Any], piece: object) -> bool:
-    """A signature is for all the words before it. OpenRouter gives parts of different types one index."""
+    """Whether the piece goes on with this part. A signature ends a part, and so does a change of type."""
     first, last = group[0], group[-1]
     return (
         isinstance(first, dict)

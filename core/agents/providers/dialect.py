@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from gitbeat.core.agents.providers.bounds import MAX_OUTPUT_TOKENS
-from gitbeat.core.agents.providers.retries import CallFailed
-from gitbeat.core.agents.providers.wire import Json
+from gitbeat.core.agents.providers.failures import CallFailed
+from gitbeat.core.agents.providers.wire import Json, with_cache_mark
 
 STANDARD = frozenset(("role", "content", "tool_calls", "tool_call_id", "id", "type", "function"))
 _LIMITS = ("max_tokens", "max_completion_tokens")
@@ -16,19 +16,23 @@ _UNWANTED = re.compile("unsupported|not (supported|permitted|allowed)|unknown|un
 @dataclass(frozen=True)
 class Dialect:
     options: Json
-    unwanted: frozenset[str] = frozenset()  # fields that the server sends, and will not take back
-    answers_tools: bool = False  # Mistral lets only the assistant speak after a tool
+    cached: tuple[int, ...] = ()  # Claude caches only up to a mark, so the messages at these places get one.
+    unwanted: frozenset[str] = frozenset()  # The server sends these fields, and will not take them back.
+    answers_tools: bool = False  # Mistral lets only the assistant speak after a tool.
 
     def request(self, messages: Sequence[Json]) -> Json:
+        marked = list(messages)
+        for place in self.cached:
+            marked[place] = with_cache_mark(messages[place])
         sent: list[Json] = []
-        for message in messages:
+        for message in marked:
             if self.answers_tools and sent and (sent[-1]["role"], message["role"]) == ("tool", "user"):
                 sent.append({"role": "assistant", "content": "(empty)"})
             sent.append(self._wanted(message))
         return self.options | {"messages": sent}
 
     def after(self, failure: CallFailed, messages: Sequence[Json]) -> "Dialect | None":
-        """One that may get past this refusal. No change is ever undone, so asking again comes to an end."""
+        """Return a dialect that may get past this refusal. No change is undone, so the asking comes to an end."""
         if failure.status not in (400, 422):
             return None
         holders = (holder for message in messages for holder in (message, *message.get("tool_calls", [])))
@@ -38,8 +42,10 @@ class Dialect:
             return replace(self, unwanted=self.unwanted | named)
         if "after role 'tool'" in failure.detail and not self.answers_tools:
             return replace(self, answers_tools=True)
-        options = _adapted(self.options, failure)
-        return None if options is None else replace(self, options=options)
+        if (options := _adapted(self.options, failure)) is not None:
+            return replace(self, options=options)
+        # A gateway that knows no cache marks may name them, or only the list of parts that holds them.
+        return replace(self, cached=()) if self.cached and not failure.too_long else None
 
     def _wanted(self, holder: Json) -> Json:
         kept = {name: value for name, value in holder.items() if name not in self.unwanted}

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 from gitbeat.core.agents.conversation import Model, Reply, ToolCall, ToolResult, ToolSpec, Usage, View
 from gitbeat.core.agents.providers.bounds import MAX_OUTPUT_TOKENS
+from gitbeat.core.agents.providers.failures import CallFailed, failure_in_stream
 from gitbeat.core.agents.providers.openai_client import as_text, counted, estimated, function_of, stream
-from gitbeat.core.agents.providers.retries import CallFailed, with_retries
+from gitbeat.core.agents.providers.retries import with_retries
 from gitbeat.core.agents.providers.vendors import own_name
 from gitbeat.core.agents.providers.wire import (
     Json,
-    failure_in_stream,
     not_run,
     read_arguments,
     returnable_arguments,
@@ -30,12 +30,12 @@ class ResponsesConversation:
         self._model = model
         self._cancel = cancel
         self._fixed: Json = {"store": False, "max_output_tokens": MAX_OUTPUT_TOKENS}
-        if not own_name(model).startswith("gpt-4"):  # these do not reason, and refuse the question
+        if not own_name(model).startswith("gpt-4"):  # These do not reason, and refuse the option.
             self._fixed["include"] = ["reasoning.encrypted_content"]
         if model.effort:
             self._fixed["reasoning"] = {"effort": model.effort}
         if tools:
-            # Not strict, or every optional argument would be required.
+            # A strict tool would require every optional argument.
             self._fixed["tools"] = [
                 {"type": "function", "strict": False, **function_of(tool)} for tool in tools
             ]
@@ -45,10 +45,8 @@ class ResponsesConversation:
         # The API's own breakpoint, at the end, serves this run. These serve later ones.
         mark = _takes_breakpoints(model.name)
         self._items = [_message("developer", view.system, mark)] if view.system.strip() else []
-        self._items += [
-            _message(turn.role, turn.text, mark and index < len(view.turns) - 1)
-            for index, turn in enumerate(view.turns)
-        ]
+        self._items += [_message(turn.role, turn.text, mark) for turn in view.turns[:-1]]
+        self.add_text(view.turns[-1].text)
         if view.images:
             parts = [
                 {"type": "input_image", "image_url": each.data_url, "detail": "auto"} for each in view.images
@@ -57,10 +55,10 @@ class ResponsesConversation:
 
     def send(self) -> Reply:
         request = self._fixed | {"input": list(self._items)}
-        output = with_retries(
+        output, lost = with_retries(
             lambda: stream(self._model, "/responses", request, gather), self._model, request, self._cancel
         )
-        usage = output.usage or estimated(request, output.items)
+        usage = lost + (output.usage or estimated(request, output.items))
         if output.refused:
             return Reply(output.text, (), "refused", usage)
         self._items += _returnable(output.items)
@@ -97,7 +95,7 @@ def _message(role: str, text: str, mark: bool = False) -> Json:
 
 
 def _returnable(items: Sequence[Json]) -> list[Json]:
-    """Reasoning goes back as it came, but the API refuses it without the item that it led to."""
+    """Return the items to send back. The API refuses reasoning without the item that it led to."""
     kept = [
         item | {"arguments": returnable_arguments(item["arguments"])}
         if item["type"] == "function_call"
@@ -110,7 +108,7 @@ def _returnable(items: Sequence[Json]) -> list[Json]:
 
 
 @dataclass(frozen=True)
-class Output:
+class ResponseOutput:
     items: list[Json]
     text: str
     refused: bool
@@ -118,12 +116,12 @@ class Output:
     usage: Usage | None
 
 
-def gather(events: Iterable[Json]) -> Output:
+def gather(events: Iterable[Json]) -> ResponseOutput:
     items: list[Json] = []
     output = None
     for event in events:
         match event.get("type"):
-            case "response.output_item.done":  # until then, an item's encrypted reasoning may be partial
+            case "response.output_item.done":  # Until then, its encrypted reasoning may be partial.
                 items.append(event["item"])
             case "response.completed" | "response.incomplete":
                 output = _output(event["response"], items, whole=event["type"] == "response.completed")
@@ -136,11 +134,11 @@ def gather(events: Iterable[Json]) -> Output:
     return output
 
 
-def _output(response: Json, streamed: list[Json], whole: bool) -> Output:
+def _output(response: Json, streamed: list[Json], whole: bool) -> ResponseOutput:
     items = [_finish(item) for item in streamed or response.get("output") or []]
     parts = [part for item in items if item["type"] == "message" for part in item["content"]]
     filtered = (response.get("incomplete_details") or {}).get("reason") == "content_filter"
-    return Output(
+    return ResponseOutput(
         items,
         "\n".join(part.get("text") or part.get("refusal") or "" for part in parts),
         refused=filtered or any(part["type"] == "refusal" for part in parts),

@@ -21,6 +21,8 @@ class LocalServer:
 
 
 class ChatApi:
+    tells_reason = True
+
     def __init__(self, key, local=None):
         self._key = key
         self._local = local
@@ -64,12 +66,16 @@ class ChatApi:
         head |= {"object": "chat.completion.chunk"}
         chunks = [head | {"choices": [{"index": 0, "delta": delta}]} for delta in self.deltas(message)]
         if isinstance(outcome, Broken):
-            error = {"error": {"type": outcome.error, "message": outcome.error}}
+            error = {"error": self.error_in_stream(outcome.error)}
             return event_stream([*chunks, error] if outcome.error else chunks)
-        chunks.append(head | {"choices": [{"index": 0, "delta": {}, "finish_reason": reason}]})
+        if self.tells_reason:
+            chunks.append(head | {"choices": [{"index": 0, "delta": {}, "finish_reason": reason}]})
         if usage and self.tells_usage(body):
             chunks.append(head | {"choices": [], "usage": usage})
         return event_stream(chunks, "data: [DONE]\n\n")
+
+    def error_in_stream(self, kind):
+        return {"type": kind, "message": kind}
 
     def error(self, fault):
         return common.error_response(fault)

@@ -1,4 +1,4 @@
-"""Chat Completions as Gemini, Mistral and Azure serve it. The rules are those that their users report."""
+"""Chat Completions as other vendors and gateways serve it, by their users' reports and by recordings."""
 
 import json
 import re
@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from flask import Response
 
+from gitbeat.bot.demo.models.messages import MessagesApi, blocks_of
 from tests.standins.models.chat import ChatApi
 from tests.standins.models.wire import Refusal, pieces
 
@@ -88,6 +89,11 @@ class MistralApi(ChatApi):
     def tells_usage(self, body):
         return True
 
+    def usage(self, body, answer):
+        usage = super().usage(body, answer)
+        details = usage.pop("prompt_tokens_details")
+        return usage | {"num_cached_tokens": details["cached_tokens"]}
+
     def error(self, fault):
         body = {"object": "error", "message": fault.message, "type": "invalid_request_error", "code": None}
         return Response(json.dumps(body), fault.status, mimetype="application/json")
@@ -100,3 +106,75 @@ class AzureApi(ChatApi):
         if not re.fullmatch(r"\d{4}-\d\d-\d\d(-preview)?", request.args.get("api-version", "")):
             raise Refusal("Resource not found", 404)
         _check_key(request.headers.get("api-key"), self._key)
+
+
+class AnyModelApi(ChatApi):
+    def check(self, request, body):
+        _check_key(request.headers.get("Authorization"), f"Bearer {self._key}")
+
+
+class OpenRouterApi(AnyModelApi):
+    """Claude is cached only up to a mark, and an error's cause is the provider's own body, as text."""
+
+    def __init__(self, key):
+        super().__init__(key)
+        self._claude = MessagesApi()
+
+    def check(self, request, body):
+        super().check(request, body)
+        if json.dumps(body).count('"cache_control"') > 4:
+            raise Refusal("A maximum of 4 blocks with cache_control may be provided.")
+
+    def usage(self, body, answer):
+        messages = [
+            {"role": each["role"], "content": blocks_of(each["content"])} for each in body["messages"]
+        ]
+        counts = self._claude.input_usage(body | {"messages": messages})
+        details = {
+            "cached_tokens": counts["cache_read_input_tokens"],
+            "cache_write_tokens": counts["cache_creation_input_tokens"],
+        }
+        return {
+            "prompt_tokens": sum(counts.values()),
+            "completion_tokens": 9,
+            "prompt_tokens_details": details,
+        }
+
+    def error(self, fault):
+        raw = json.dumps({"type": "error", "error": {"message": fault.message}})
+        error = {"code": fault.status, "message": "Provider returned error", "metadata": {"raw": raw}}
+        return Response(json.dumps({"error": error}), fault.status, mimetype="application/json")
+
+
+class GroqApi(AnyModelApi):
+    """It checks tool calls itself. A script's `broken("tool_use_failed")` stands for one that fails the check."""
+
+    def error_in_stream(self, kind):
+        return {"type": "invalid_request_error", "code": kind, "message": "missing properties: 'path'"}
+
+
+class SnowflakeApi(AnyModelApi):
+    """It gives no finish reason, and fills unused fields with empty values. It stands in, too, for gateways
+    that take content only as text.
+    """
+
+    tells_reason = False
+
+    def check(self, request, body):
+        super().check(request, body)
+        if not all(isinstance(each["content"], str) for each in body["messages"]):
+            raise Refusal("The request body is invalid.")
+
+    def deltas(self, message):
+        empty = {"function_call": {"name": "", "arguments": ""}, "refusal": "", "tool_calls": None}
+        return [empty | delta for delta in super().deltas(message)]
+
+
+class SlippingApi(AnyModelApi):
+    """The last piece of a tool call's arguments comes under the next index, with no id or name."""
+
+    def deltas(self, message):
+        deltas = list(super().deltas(message))
+        for piece in deltas[-1].get("tool_calls", []):
+            piece["index"] += 1
+        return deltas

@@ -10,7 +10,7 @@ from tests.standins.models import messages_rules as rules
 from tests.standins.models.faults import Broken
 from tests.standins.models.messages_models import MODELS
 from tests.standins.models.messages_thinking import Thinking
-from tests.standins.models.wire import Call, Turn, answer_of, pieces, reading, unstreamed
+from tests.standins.models.wire import Call, Refusal, Turn, answer_of, pieces, reading, unstreamed
 
 _ERROR_TYPES = {
     400: "invalid_request_error",
@@ -31,15 +31,21 @@ class MessagesApi(demo.MessagesApi):
         self._thinking = Thinking()
 
     def accept(self, request):
-        rules.check_headers(request, self._key, self._workspace)
         with reading():
-            body = json.loads(request.get_data())
+            body = self.body_of(request)
             rules.check_parameters(body)
             rules.check_messages(body)
             chain = chain_of(body)
             rules.check_chain(body, chain)
             self._thinking.check(chain)
             return call_of(body)
+
+    def body_of(self, request):
+        rules.check_headers(request, self._key, self._workspace)
+        return json.loads(request.get_data())
+
+    def streamed(self, events):
+        return event_stream(events)
 
     def reply(self, call, outcome):
         message = self.message(call.raw, answer_of(outcome))
@@ -49,7 +55,7 @@ class MessagesApi(demo.MessagesApi):
         if isinstance(outcome, Broken):
             # All that follows the last piece of text is lost.
             events[-3:] = [_error(outcome.error, "")] if outcome.error else []
-        return event_stream(events)
+        return self.streamed(events)
 
     def error(self, fault):
         body = _error(_ERROR_TYPES.get(fault.status, "api_error"), fault.message)
@@ -73,6 +79,15 @@ class MessagesApi(demo.MessagesApi):
 
     def min_cached(self, model):
         return MODELS[model].min_cached
+
+
+class OlderGatewayApi(MessagesApi):
+    """It knows cache marks only on blocks."""
+
+    def body_of(self, request):
+        if "cache_control" in (body := super().body_of(request)):
+            raise Refusal("cache_control: Extra inputs are not permitted")
+        return body
 
 
 def call_of(body):

@@ -6,13 +6,13 @@ from functools import partial
 
 from flask import request
 
-from gitbeat.bot.demo.models.script import Answer, block
+from gitbeat.bot.demo.models.script import ScriptedReply, block
 from gitbeat.bot.demo.models.standin import DemoModels
+from tests.standins.models import chat_vendors, clouds
 from tests.standins.models.chat import ChatApi, LocalServer
-from tests.standins.models.chat_vendors import AzureApi, GeminiApi, MistralApi
 from tests.standins.models.faults import Broken, Endless, Fault
 from tests.standins.models.for_clis import ClaudeCodeApi, CodexApi
-from tests.standins.models.messages import MessagesApi
+from tests.standins.models.messages import MessagesApi, OlderGatewayApi
 from tests.standins.models.responses import ResponsesApi
 from tests.standins.models.wire import Refusal
 
@@ -37,14 +37,32 @@ class ModelStandIn(DemoModels):
         self.local_url = f"{self.url}/local/v1"  # any model, no key, and the habits in `self.local`
 
     def add_routes(self, app):
+        bedrock, vertex = clouds.BedrockApi(self.key), clouds.VertexApi(self.key)
+        foundry = clouds.FoundryApi(self.key)
+        in_vertex = f"/vertex/projects/{clouds.PROJECT}/locations/{clouds.REGION}/publishers/anthropic/models"
+        counters = {
+            "/bedrock/model/<path:model>/count-tokens": bedrock,
+            f"{in_vertex}/count-tokens:rawPredict": vertex,
+            "/foundry/v1/messages/count_tokens": foundry,
+        }
+        for path, wire in counters.items():
+            app.add_url_rule(path, path, partial(self._count_tokens, wire), methods=["POST"])
         wires = {
+            "/bedrock/model/<path:model>/invoke-with-response-stream": bedrock,
+            f"{in_vertex}/<model>:streamRawPredict": vertex,
+            "/foundry/v1/messages": foundry,
+            "/older/v1/messages": OlderGatewayApi(self.key),
+            "/openrouter/chat/completions": chat_vendors.OpenRouterApi(self.key),
+            "/groq/chat/completions": chat_vendors.GroqApi(self.key),
+            "/snowflake/chat/completions": chat_vendors.SnowflakeApi(self.key),
+            "/slipping/chat/completions": chat_vendors.SlippingApi(self.key),
             "/v1/messages": MessagesApi(self.key),
             "/v1/responses": ResponsesApi(self.key),
             "/v1/chat/completions": ChatApi(self.key),
             "/local/v1/chat/completions": ChatApi(None, self.local),
-            "/gemini/chat/completions": GeminiApi(self.key),
-            "/mistral/chat/completions": MistralApi(self.key),
-            "/azure/deployments/mine/chat/completions": AzureApi(self.key),
+            "/gemini/chat/completions": chat_vendors.GeminiApi(self.key),
+            "/mistral/chat/completions": chat_vendors.MistralApi(self.key),
+            "/azure/deployments/mine/chat/completions": chat_vendors.AzureApi(self.key),
             "/cli/v1/messages": ClaudeCodeApi(self.key),
             "/cli/v1/responses": CodexApi(self.key),
             "/workspaces/v1/messages": MessagesApi(self.key, WORKSPACE),
@@ -79,7 +97,13 @@ class ModelStandIn(DemoModels):
         with self._lock:
             return sum(len(queue) for queue in self._queues.values())
 
-    def _serve(self, wire):
+    def _count_tokens(self, wire, **_):
+        try:
+            return wire.count_tokens(request)
+        except Refusal as refusal:
+            return wire.error(Fault(refusal.status, str(refusal)))
+
+    def _serve(self, wire, **_):
         try:
             call = wire.accept(request)
         except Refusal as refusal:
@@ -109,7 +133,7 @@ class ModelStandIn(DemoModels):
         """No lock is held, so a step may block or overlap with others."""
         try:
             step = super().resolve(step, call)
-            if not isinstance(step, Answer | Fault | Broken | Endless):
+            if not isinstance(step, ScriptedReply | Fault | Broken | Endless):
                 raise TypeError(f"a step returned {step!r}, which is no reply")
         except Exception as error:
             self._errors.append(error)

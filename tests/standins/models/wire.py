@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from flask import Response
 
 from gitbeat.bot.demo.models import script as demo
-from gitbeat.bot.demo.models.script import Answer
+from gitbeat.bot.demo.models.script import ScriptedReply
 from tests.standins.models.faults import Broken
 
 _PIECE = 64  # characters in a delta
@@ -30,7 +30,7 @@ class Turn:
     results: list
 
 
-class Call(demo.Call):
+class Call(demo.ModelRequest):
     """An accepted request, in words that fit every API. Neighbouring messages of one role make one turn."""
 
     def __init__(self, model, system, tools, turns, raw, api="anthropic"):
@@ -54,7 +54,9 @@ def reading():
 
 
 def answer_of(outcome):
-    return outcome if isinstance(outcome, Answer) else Answer("This reply never reaches its end.")
+    return (
+        outcome if isinstance(outcome, ScriptedReply) else ScriptedReply("This reply never reaches its end.")
+    )
 
 
 def unstreamed(body, outcome):

@@ -14,7 +14,7 @@ from gitbeat.bot.github.attachments import GitHubAttachments
 from gitbeat.bot.github.credential import Credential
 from gitbeat.bot.loopback import Loopback
 from gitbeat.core.agents.images import image_links
-from gitbeat.core.agents.providers.retries import estimate_tokens
+from gitbeat.core.agents.providers.bounds import estimate_tokens
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.heartbeat.observe.links import issue_links
 from gitbeat.core.text import tokens

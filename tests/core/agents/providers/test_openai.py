@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 from flask import Request, Response
 
-from gitbeat.bot.demo.models.script import Answer, say, use
+from gitbeat.bot.demo.models.script import ScriptedReply, say, use
 from gitbeat.bot.loopback import Loopback
 from gitbeat.core.agents.conversation import Model, ModelError, ToolResult, ToolSpec, Turn, Usage, View
 from gitbeat.core.agents.providers.connect import connect
@@ -79,7 +79,7 @@ def piece(name=None, arguments=None, **fields):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_tool_loop_only_appends(models, kind):
-    both = Answer("Looking.", [("read", {"path": "é" * 200}), ("read", {})])
+    both = ScriptedReply("Looking.", [("read", {"path": "é" * 200}), ("read", {})])
     chat = start(models, kind, both, say("Done."))
     reply = chat.send()
     assert (reply.stop, reply.text) == ("tools", "Looking.")
@@ -95,7 +95,7 @@ def test_a_tool_loop_only_appends(models, kind):
 
 
 def test_responses_stores_nothing_and_returns_reasoning_and_phase(models):
-    chat = start(models, "responses", Answer("Looking.", [("read", {})]), say("Done."))
+    chat = start(models, "responses", ScriptedReply("Looking.", [("read", {})]), say("Done."))
     chat.add_results([ToolResult(chat.send().calls[0], "text")])
     chat.send()
     request = models.calls[1].raw
@@ -107,12 +107,12 @@ def test_responses_stores_nothing_and_returns_reasoning_and_phase(models):
 @pytest.mark.parametrize(
     ("answer", "stop", "text"),
     [
-        (Answer(""), "done", ""),
-        (Answer("Hal", stop="max_tokens"), "cut", "Hal"),
-        (Answer("", stop="max_tokens"), "cut", ""),
-        (Answer("", [("read", {"path": "a"}), ("read", {"path": "b"})], "max_tokens"), "cut", ""),
-        (Answer("No.", [("read", {})], "refusal"), "refused", "No."),
-        (Answer("So", [("read", {})], "content_filter"), "refused", "So"),
+        (ScriptedReply(""), "done", ""),
+        (ScriptedReply("Hal", stop="max_tokens"), "cut", "Hal"),
+        (ScriptedReply("", stop="max_tokens"), "cut", ""),
+        (ScriptedReply("", [("read", {"path": "a"}), ("read", {"path": "b"})], "max_tokens"), "cut", ""),
+        (ScriptedReply("No.", [("read", {})], "refusal"), "refused", "No."),
+        (ScriptedReply("So", [("read", {})], "content_filter"), "refused", "So"),
     ],
 )
 def test_the_request_after_any_reply_is_valid(models, kind, answer, stop, text):
@@ -174,7 +174,7 @@ def test_a_prompt_that_the_server_silently_shortened_stops_the_run(models):
 def test_a_sloppy_server_still_makes_a_valid_history_and_is_counted(models):
     models.local.sloppy = True
     calls = [("read", {"path": "a"}), ("read", {"path": "b"}), ("read", "{not json")]
-    chat = start(models, "local", Answer(calls=calls), say("Done."))
+    chat = start(models, "local", ScriptedReply(calls=calls), say("Done."))
     reply = chat.send()
     assert (reply.stop, [(call.name, call.arguments) for call in reply.calls]) == ("tools", calls)
     assert reply.usage.input > 0 < reply.usage.output
@@ -198,6 +198,31 @@ def test_calls_are_told_apart_however_they_are_streamed(raw, chunks):
     assert len({call.id for call in reply.calls}) == 2
 
 
+def test_a_stream_with_no_finish_reason_is_whole_only_if_something_marks_its_end(raw):
+    counted = {"usage": {"prompt_tokens": 70, "completion_tokens": 3}}
+    assert raw(delta(content="Hi."), counted)[0].text == "Hi."
+    with pytest.raises(ModelError, match="ended early"):
+        raw(delta(content="H") | counted, delta(content="i") | counted)
+
+
+@pytest.mark.parametrize("prompt_tokens", [1070, 70])
+def test_a_gateways_count_may_hold_claudes_cached_tokens_or_not(raw, prompt_tokens):
+    cached = {"cache_creation_input_tokens": 400, "prompt_tokens_details": {"cached_tokens": 600}}
+    usage = {"prompt_tokens": prompt_tokens, "completion_tokens": 3, "total_tokens": 1073} | cached
+    assert raw(delta("stop") | {"usage": usage})[0].usage == Usage(70, 600, 400, 3)
+
+
+def test_tokens_that_count_as_both_read_and_written_are_charged_once(raw):
+    details = {"cached_tokens": 60, "cache_write_tokens": 60}
+    usage = {"prompt_tokens": 60, "completion_tokens": 3, "prompt_tokens_details": details}
+    assert raw(delta("stop") | {"usage": usage})[0].usage == Usage(cache_read=60, output=3)
+
+
+def test_groqs_count_is_read_from_its_own_field(raw):
+    usage = {"prompt_tokens": 60, "completion_tokens": 3}
+    assert raw(delta("stop") | {"x_groq": {"usage": usage}})[0].usage == Usage(input=60, output=3)
+
+
 def test_reasoning_is_no_part_of_the_text_and_null_counts_are_none(raw):
     usage = {"prompt_tokens": 70, "completion_tokens": 3, "prompt_tokens_details": {"cached_tokens": None}}
     reply, _ = raw(delta(reasoning="Hm."), delta("stop", content="Hi."), {"choices": None, "usage": usage})
@@ -210,6 +235,7 @@ def test_reasoning_is_no_part_of_the_text_and_null_counts_are_none(raw):
         ("openai-chat", {"choices": [{"delta": {"content": 1}}]}, "malformed"),
         ("openai-chat", delta("abort"), "ended early"),
         ("openai-chat", {"error": {"code": 500, "message": "exceeds the context size"}}, "too long"),
+        ("openai-chat", {"choices": [{"error": {"code": 402, "message": "No."}}]}, "out of credit"),
         ("openai", {"type": "response.completed", "response": None}, "malformed"),
         ("openai", {"type": "error", "code": "insufficient_quota", "message": "No."}, "out of credit"),
         ("openai", delta("stop"), "no Responses API stream"),

@@ -8,11 +8,11 @@ from dataclasses import replace
 import pytest
 from flask import Response
 
-from gitbeat.bot.demo.models.script import Answer, say, use
+from gitbeat.bot.demo.models.script import ScriptedReply, say, use
 from gitbeat.bot.loopback import Loopback
 from gitbeat.core.agents.conversation import Model, ModelError, ToolResult, ToolSpec, Turn, Usage, View
 from gitbeat.core.agents.providers import retries
-from gitbeat.core.agents.providers.anthropic import client_for
+from gitbeat.core.agents.providers.anthropic_client import client_for
 from gitbeat.core.agents.providers.connect import check_model, connect
 from gitbeat.core.errors import Cancelled
 from tests.standins.models.faults import broken, fail
@@ -46,7 +46,7 @@ def send_to_raw(*events):
 
 
 def test_a_tool_loop_only_appends_and_returns_its_thinking(models):
-    both = Answer("Looking.", [("read", {"path": "é" * 200}), ("read", {})])
+    both = ScriptedReply("Looking.", [("read", {"path": "é" * 200}), ("read", {})])
     chat = start(models, both, say("Done."))
     reply = chat.send()
     assert (reply.stop, reply.text) == ("tools", "Looking.")
@@ -80,20 +80,20 @@ def test_each_call_reads_what_the_last_one_cached(models):
 @pytest.mark.parametrize(
     ("answer", "stop", "text"),
     [
-        (Answer("Hi."), "done", "Hi."),
-        (Answer("Hi.", stop="stop_sequence"), "done", "Hi."),
-        (Answer("Hi.", stop="tool_use"), "done", "Hi."),
-        (Answer("Hi.", stop="not_yet_invented"), "done", "Hi."),
-        (Answer(""), "done", ""),
-        (Answer(" \n"), "done", " \n"),
-        (Answer("Hal", stop="max_tokens"), "cut", "Hal"),
-        (Answer("", stop="max_tokens"), "cut", ""),
-        (Answer("", [("read", {"path": "a"}), ("read", {"path": "b"})], "max_tokens"), "cut", ""),
-        (Answer("Wait.", stop="pause_turn"), "again", "Wait."),
-        (Answer("", stop="pause_turn"), "again", ""),
-        (Answer("Bad.", [("read", {})], "schema_enforcement_failed"), "again", ""),
-        (Answer("No.", [("read", {})], "refusal"), "refused", "No."),
-        (Answer("So", [("read", {})], "model_context_window_exceeded"), "overflow", "So"),
+        (ScriptedReply("Hi."), "done", "Hi."),
+        (ScriptedReply("Hi.", stop="stop_sequence"), "done", "Hi."),
+        (ScriptedReply("Hi.", stop="tool_use"), "done", "Hi."),
+        (ScriptedReply("Hi.", stop="not_yet_invented"), "done", "Hi."),
+        (ScriptedReply(""), "done", ""),
+        (ScriptedReply(" \n"), "done", " \n"),
+        (ScriptedReply("Hal", stop="max_tokens"), "cut", "Hal"),
+        (ScriptedReply("", stop="max_tokens"), "cut", ""),
+        (ScriptedReply("", [("read", {"path": "a"}), ("read", {"path": "b"})], "max_tokens"), "cut", ""),
+        (ScriptedReply("Wait.", stop="pause_turn"), "again", "Wait."),
+        (ScriptedReply("", stop="pause_turn"), "again", ""),
+        (ScriptedReply("Bad.", [("read", {})], "schema_enforcement_failed"), "again", ""),
+        (ScriptedReply("No.", [("read", {})], "refusal"), "refused", "No."),
+        (ScriptedReply("So", [("read", {})], "model_context_window_exceeded"), "overflow", "So"),
     ],
 )
 def test_the_request_after_any_reply_is_valid(models, answer, stop, text, follow_up):
@@ -279,14 +279,14 @@ def test_a_command_needs_no_key_and_has_no_conversation():
         connect(command, VIEW, [], threading.Event())
 
 
-def test_checking_and_pricing_a_default_model_load_no_slow_library():
+def test_checking_a_model_loads_no_slow_library():
     program = (
         "import sys\n"
-        "from gitbeat.core.agents.conversation import Model, Usage\n"
-        "from gitbeat.core.agents.meter import cost\n"
+        "from gitbeat.core.agents.conversation import Model\n"
+        "import gitbeat.core.agents.meter\n"
         "from gitbeat.core.agents.providers.connect import check_model\n"
         "model = Model('anthropic', 'claude-opus-5-6', 'X', api_key='k')\n"
-        "check_model(model), cost(model, Usage())\n"
+        "check_model(model)\n"
         "print(sys.modules.keys() & {'anthropic', 'openai', 'genai_prices'})"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

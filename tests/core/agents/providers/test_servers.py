@@ -5,18 +5,30 @@ import threading
 import httpx2
 import pytest
 
-from gitbeat.bot.demo.models.script import Answer, say
-from gitbeat.core.agents.conversation import Model, ModelError, ToolResult, ToolSpec, Turn, View, Wasted
+from gitbeat.bot.demo.models.script import ScriptedReply, say, use
+from gitbeat.core.agents.conversation import (
+    Model,
+    ModelError,
+    Rejected,
+    ToolResult,
+    ToolSpec,
+    Turn,
+    View,
+    Wasted,
+)
 from gitbeat.core.agents.providers import bounds
 from gitbeat.core.agents.providers.connect import connect
 from gitbeat.core.agents.providers.deltas import merged
 from tests.standins.models.chat_vendors import THINKING_TOKENS, THOUGHT
-from tests.standins.models.faults import Endless, fail
+from tests.standins.models.faults import Endless, broken, fail
 from tests.standins.models.standin import WORKSPACE, ModelStandIn
+
+pytestmark = pytest.mark.usefixtures("no_pauses")
 
 VIEW = View("You plan.", [Turn("user", "Fix it.")])
 READ = ToolSpec("read", "Read a file.", {"type": "object", "properties": {"path": {"type": "string"}}})
-LOOKS = Answer("Looking. " * 20, [("read", {"path": "a"}), ("read", {"path": "b"})])
+LOOKS = ScriptedReply("Looking. " * 20, [("read", {"path": "a"}), ("read", {"path": "b"})])
+LONG_VIEW = View("rule " * 1000, [Turn("user", "Fix it."), Turn("assistant", "What?"), Turn("user", "That.")])
 AZURE = "/azure/deployments/mine"
 APIS = [
     ("anthropic", "claude-opus-5-6", ""),
@@ -33,10 +45,10 @@ def server():
 
 @pytest.fixture
 def start(server):
-    def start(provider, name, path, *steps, **more):
+    def start(provider, name, path, *steps, view=VIEW, **more):
         server.script(name, *steps)
         model = Model(provider, name, "GITBEAT_PLANNER", server.url + path, server.key, **more)
-        return connect(model, VIEW, [READ], threading.Event())
+        return connect(model, view, [READ], threading.Event())
 
     server.calls.clear()
     server.refused.clear()
@@ -88,6 +100,78 @@ def test_a_field_that_a_server_will_not_take_back_is_left_out(start, server, mon
     chat = start("openai-chat", "m", "/mistral", say("One."), say("Two."), say("Three."))
     assert [chat.send().text for _ in range(3)] == ["One.", "Two.", "Three."]
     assert sum("reasoning_content" in each for each in server.refused) == 1
+
+
+@pytest.mark.parametrize(
+    "api",
+    [
+        ("openai-chat", "anthropic/claude-sonnet-5.6", "/openrouter"),
+        ("anthropic", "claude-opus-5-6", "/older"),
+    ],
+)
+def test_claude_behind_a_gateway_reads_all_that_the_last_call_cached(start, server, api):
+    chat, cached = start(*api, LOOKS, LOOKS, LOOKS, view=LONG_VIEW), 0
+    for _ in range(3):
+        reply = chat.send()
+        assert (reply.usage.input, reply.usage.cache_read) == (0, cached)
+        cached += reply.usage.cache_write
+        chat.add_results([ToolResult(call, "text") for call in reply.calls])
+    later = start(*api, say("Hi."), view=View(LONG_VIEW.system, [Turn("user", "Other.")]))
+    assert later.send().usage.cache_read >= 1250
+    assert server.refused == []
+
+
+def test_a_gateway_that_refuses_cache_marks_is_asked_without_them(start, server):
+    chat = start("openai-chat", "claude-sonnet-5-6", "/snowflake", say("One."), say("Two."))
+    assert [chat.send().text for _ in range(2)] == ["One.", "Two."]
+    assert len(server.refused) == 1
+
+
+def test_mistrals_cached_tokens_are_counted(start):
+    chat = start("openai-chat", "m", "/mistral", say("One."), say("Two."), view=LONG_VIEW)
+    assert [chat.send().usage.cache_read > 1250 for _ in range(2)] == [False, True]
+
+
+@pytest.mark.parametrize("path", ["/snowflake", "/slipping"])
+def test_calls_are_read_with_no_finish_reason_and_with_a_piece_under_the_next_index(start, path):
+    tool_loop(start, path)
+
+
+def test_a_tool_call_that_the_server_refuses_is_asked_for_again_with_the_reason(start, server):
+    bad = broken("tool_use_failed")
+    chat = start("openai-chat", "m", "/groq", bad, use("read", path="a"), *[bad] * 4)
+    first, second = chat.send(), chat.send()
+    assert (first.stop, second.stop) == ("again", "tools") and first.usage.input > 0
+    assert "missing properties: 'path'" in server.calls[1].turns[-1].text
+    chat.add_results([ToolResult(second.calls[0], "text")])
+    assert [chat.send().stop for _ in range(3)] == ["again"] * 3
+    with pytest.raises(ModelError, match=r"tool_use_failed.*another model"):
+        chat.send()
+
+
+def test_the_cause_that_a_router_passes_on_is_shown(start):
+    with pytest.raises(ModelError, match="Provider returned error: Your region is blocked"):
+        start("openai-chat", "m", "/openrouter", fail(403, "Your region is blocked")).send()
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_an_image_error_in_a_stream_is_a_rejection_so_that_the_run_goes_on_without_it(start, api):
+    with pytest.raises(Rejected, match="image_parse_error"):
+        start(*api, broken("image_parse_error")).send()
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_a_stream_that_breaks_is_charged_and_a_refused_request_is_not(start, api):
+    def read(usage):
+        return usage.input + usage.cache_read + usage.cache_write
+
+    whole = start(*api, fail(529), say("Hi.")).send().usage
+    assert read(start(*api, say("Hi.")).send().usage) == read(whole)
+    mended = start(*api, broken(), say("Hi.")).send().usage
+    assert read(mended) >= 2 * read(whole) and mended.output > whole.output
+    with pytest.raises(Wasted, match="unavailable") as caught:
+        start(*api, *[broken()] * 6).send()
+    assert read(caught.value.usage) >= 6 * read(whole)
 
 
 def test_words_are_joined_and_signatures_are_not():

@@ -10,12 +10,27 @@ USAGE = Usage(input=1_000, cache_read=20_000, cache_write=4_000, output=500)
     ("name", "usd"),
     [
         ("claude-opus-5-6", 0.004 + 0.004 + 0.02 + 0.01),
-        ("claude-sonnet-5-6", 0.002 + 0.004 + 0.01 + 0.005),
+        ("claude-sonnet-5-6", 0.002 + 0.002 + 0.01 + 0.005),
         ("claude-haiku-4-5", 0.001 + 0.002 + 0.005 + 0.0025),
     ],
 )
 def test_each_kind_of_token_is_charged_once_at_its_own_rate(name, usd):
     assert cost(Model("anthropic", name, "GITBEAT_PLANNER"), USAGE) == Price(pytest.approx(usd), known=True)
+
+
+@pytest.mark.parametrize(
+    ("provider", "name", "premium"),
+    [
+        ("bedrock", "global.anthropic.claude-sonnet-5-6", 1),
+        ("bedrock", "us.anthropic.claude-sonnet-5-6", 1.1),
+        ("bedrock", "arn:aws:bedrock:us-east-1:1:inference-profile/us.anthropic.claude-sonnet-5-6", 1.1),
+        ("vertex", "claude-sonnet-5-6", 1),
+        ("foundry", "claude-sonnet-5-6", 1),
+    ],
+)
+def test_a_cloud_charges_its_own_list_price_at_any_address(provider, name, premium):
+    model = Model(provider, name, "GITBEAT_PLANNER", "https://private-link.invalid")
+    assert cost(model, USAGE) == Price(pytest.approx(0.019 * premium), known=True)
 
 
 def test_a_model_with_no_known_price_is_charged_the_high_rate():

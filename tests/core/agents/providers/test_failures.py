@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from gitbeat.bot.demo.models.script import Answer, say
+from gitbeat.bot.demo.models.script import ScriptedReply, say
 from gitbeat.core.agents.providers.retries import ATTEMPTS
 from tests.standins.models.faults import Endless, broken, fail
 from tests.support.apis import NAMES, choose
@@ -47,7 +47,9 @@ def test_an_outage_stops_with_its_fix_and_spends_no_attempt(job, clone, models, 
     assert clone.events(type="implemented") == []
 
     write, report = writes()
-    invalid = Answer(calls=[("write", '{"path": "greeting.txt", '), ("write", {"file": 1}), ("rm", {})])
+    invalid = ScriptedReply(
+        calls=[("write", '{"path": "greeting.txt", '), ("write", {"file": 1}), ("rm", {})]
+    )
     models.script(executor, fail(429), fail(529), broken(), broken("server_error"), invalid, write, report)
     clone.gitbeat("retry", "job")
     not_json, wrong, unknown = models.calls[-2].turns[-1].results
@@ -65,7 +67,9 @@ def test_a_refusal_stops_and_a_cut_reply_is_asked_for_again(github, models, api,
     github.wake(issue)
     assert "refused the request. Reword it" in from_bot(issue, "escalated")[0]
 
-    models.script(planner, Answer("Let me", [("read", {"path": "greeting.txt"})], "max_tokens"), plans())
+    models.script(
+        planner, ScriptedReply("Let me", [("read", {"path": "greeting.txt"})], "max_tokens"), plans()
+    )
     assert github.say(issue, "/beat plan").phase == "awaiting_approval"
     assert "Not run" in models.calls[-1].turns[-1].results[0]
 
