@@ -8,7 +8,7 @@ from gitbeat.core.text import listed, one_line
 
 
 def difference(old: Sequence[WorkPackage], new: Sequence[WorkPackage]) -> list[str]:
-    """One line for each change. A first plan has none."""
+    """Return one line for each change. A first plan has none."""
     before, after = ({package.id: package for package in packages} for packages in (old, new))
     lines = [f"{name} is dropped: {one_line(before[name].title)}" for name in before if name not in after]
     for name, package in after.items() if old else ():
@@ -41,4 +41,6 @@ def _changes(old: WorkPackage, new: WorkPackage) -> Iterator[str]:
 
 def _criterion(criterion: Criterion) -> str:
     check = code(criterion.verify) if criterion.verify else "judged"
-    return f"{criterion.id}, “{one_line(criterion.statement)}” ({check}{'; holds already' * criterion.holds_already})"
+    if criterion.holds_already:
+        check += "; holds already"
+    return f"{criterion.id}, “{one_line(criterion.statement)}” ({check})"

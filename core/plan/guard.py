@@ -12,7 +12,7 @@ from gitbeat.core.problems import Invalid, Problem
 from gitbeat.core.text import listed
 from gitbeat.core.workspace.version import Version
 
-# Runs a rule on a copy of the version under guard, and returns that copy. Raises GitbeatError if it fails.
+# This runs a rule on a copy of the version under guard, and returns that copy. It raises GitbeatError if it fails.
 Rerun = Callable[[DerivedRule], Version]
 
 _FAULTS = {
@@ -26,7 +26,7 @@ _FAULTS = {
 def guard(
     version: Version, changed: Collection[str] | None, rules: Sequence[DerivedRule], rerun: Rerun
 ) -> list[Problem]:
-    """Only what `changed` touches is checked. None checks everything."""
+    """Check what `changed` touches, or everything if it is None."""
     folders = plan_folders(version.files(PLANS) if changed is None else changed)
     problems = [problem for folder in folders for problem in guard_plan(version, folder, changed)]
     return sorted(problems + guard_rules(version, changed, rules, rerun))
@@ -63,8 +63,8 @@ def guard_plan(version: Version, folder: str, changed: Collection[str] | None = 
     for package in packages:
         path = f"{folder}/{task_file(package)}"
         faults[path] = fault(package, files.get(path))
-    command = (
-        f"gitbeat render {shlex.quote(folder)}" if packages else f"git rm -r {shlex.quote(folder + '/tasks')}"
+    command = shlex.join(
+        ["gitbeat", "render", folder] if packages else ["git", "rm", "-r", f"{folder}/tasks"]
     )
     return [
         Problem(path, 1, _FAULTS[kind].format(source=source, command=command))
@@ -85,7 +85,8 @@ def _guard_rule(
     differs = "stale" if changed is None or any(path in sources for path in changed) else "edited"
     for path in given.keys() | fresh.keys():
         if given.get(path) != fresh.get(path):
-            kind = "missing" if path not in given else "orphan" if path not in fresh else differs
+            absence = "missing" if path in fresh else "orphan"
+            kind = differs if path in given and path in fresh else absence
             yield Problem(path, 1, _FAULTS[kind].format(source=listed(rule.sources), command=rule.run))
 
 

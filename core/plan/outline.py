@@ -1,13 +1,13 @@
 """A large request's outline, what each of its assignments comes to, and their merge into one plan."""
 
 from collections.abc import Collection, Iterator, Mapping
-from graphlib import CycleError, TopologicalSorter
 from itertools import count
 from typing import Self
 
 from pydantic import Field, model_validator
 
 from gitbeat.core.authored import Authored
+from gitbeat.core.plan.cycles import closes_a_cycle
 from gitbeat.core.plan.model import MAX_PACKAGES, Id, Plan, WorkPackage
 
 MAX_PACKAGES_EACH = 5
@@ -61,7 +61,7 @@ class Elaboration(Authored):
 def merge(
     outline: Outline, results: Mapping[str, Elaboration], taken: Collection[str]
 ) -> tuple[Plan, list[str]]:
-    """The renumbered plan, and the dependencies between assignments that were dropped to break a cycle."""
+    """Return the renumbered plan, and the dependencies between assignments that were dropped to break a cycle."""
     parts = [
         (phase, each.id, package)
         for phase in outline.phases
@@ -89,15 +89,13 @@ def _outside(package: WorkPackage, result: Elaboration) -> list[str]:
 
 
 def _cycle_breakers(outline: Outline, results: Mapping[str, Elaboration]) -> Iterator[tuple[str, str]]:
-    """Leaves do not see each other, so two can each name the other. The outline's order then decides."""
+    """Yield the links to drop. Leaves do not see each other, so two can each name the other."""
     graph: dict[str, set[str]] = {}
+    # Later assignments go first, so a cycle loses the link that points ahead.
     for name in reversed([each.id for each in outline.assignments]):
-        graph[name] = set()
-        for need in dict.fromkeys(
-            need for each in results[name].work_packages for need in _outside(each, results[name])
-        ):
-            try:
-                TopologicalSorter(graph | {name: graph[name] | {need}}).prepare()
-                graph[name].add(need)
-            except CycleError:
+        result = results[name]
+        for need in dict.fromkeys(need for each in result.work_packages for need in _outside(each, result)):
+            if closes_a_cycle(graph, name, need):
                 yield name, need
+            else:
+                graph.setdefault(name, set()).add(need)

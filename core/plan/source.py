@@ -22,7 +22,7 @@ class PlanSource:
 
     @property
     def name(self) -> str:
-        """Its folder's."""
+        """Return the name of its folder."""
         return Path(self.document.file).resolve().parent.name
 
     def locate(self, findings: Iterable[Objection]) -> list[Problem]:
@@ -38,7 +38,7 @@ def plan_path(item: str) -> str:
 
 
 def load_plan(content: bytes, file: str) -> PlanSource:
-    """Raises Invalid, with each problem's line."""
+    """Return the plan, or raise Invalid with each problem's line."""
     document = yamlfile.read(content, file)
     if ("work_packages", MAX_PACKAGES) in document.lines:
         message = f"the plan has over {MAX_PACKAGES} packages. Split it into several plans."
@@ -53,21 +53,18 @@ def load_plan(content: bytes, file: str) -> PlanSource:
 
 
 def _typed_links(data: object) -> list[tuple[str, list[str]]]:
-    match data:
-        case {"work_packages": [*packages]}:
-            fields = [package if isinstance(package, dict) else {} for package in packages]
-            needs: list[list[object]] = [
-                each["dependencies"] if isinstance(each.get("dependencies"), list) else [] for each in fields
-            ]
-            return [
-                (str(each.get("id") or ""), list(map(str, names)))
-                for each, names in zip(fields, needs, strict=True)
-            ]
-    return []
+    """Return each package's id and dependencies, as far as a plan that is invalid shows them."""
+    packages = data.get("work_packages") if isinstance(data, dict) else None
+    found = []
+    for package in packages if isinstance(packages, list) else ():
+        fields = package if isinstance(package, dict) else {}
+        needs = fields.get("dependencies")
+        found.append((str(fields.get("id") or ""), list(map(str, needs)) if isinstance(needs, list) else []))
+    return found
 
 
 def plan_file(path: Path) -> Path:
-    """People name a plan by its folder or by its file."""
+    """Return the plan's file. People name a plan by its folder or by its file."""
     return path if path.is_file() else path / PLAN_FILE
 
 

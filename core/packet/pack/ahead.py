@@ -5,12 +5,12 @@ from concurrent.futures import Future
 
 from gitbeat.core.background import in_background
 from gitbeat.core.config import Config
-from gitbeat.core.packet.pack.build import Pack, build_pack
+from gitbeat.core.packet.pack.build import ContextPack, build_pack
 from gitbeat.core.plan.model import WorkPackage
 from gitbeat.core.recent import Recent
 from gitbeat.core.workspace.repository import Repository
 
-_begun: Recent[Future[Pack]] = Recent(16)
+_begun: Recent[Future[ContextPack]] = Recent(16)
 
 
 def begin_pack(repository: Repository, commit: str, package: WorkPackage, config: Config) -> None:
@@ -18,7 +18,7 @@ def begin_pack(repository: Repository, commit: str, package: WorkPackage, config
     _begun.put(key, in_background(lambda: build_pack(repository, commit, package, config.protected_among)))
 
 
-def pack_for(repository: Repository, commit: str, package: WorkPackage, config: Config) -> Pack:
+def pack_for(repository: Repository, commit: str, package: WorkPackage, config: Config) -> ContextPack:
     begun = _begun.get(_inputs(repository, commit, package, config))
     if begun and not begun.exception():
         return begun.result()
@@ -26,5 +26,5 @@ def pack_for(repository: Repository, commit: str, package: WorkPackage, config: 
 
 
 def _inputs(repository: Repository, commit: str, package: WorkPackage, config: Config) -> Hashable:
-    """All that a pack depends on."""
+    """Return all that a pack depends on."""
     return repository.tree_of(commit), package.model_dump_json(), tuple(config.protected)

@@ -11,7 +11,7 @@ _NAMED_SHARE = 0.7
 
 
 def shares(wants: Sequence[tuple[Role, int, int]], total: int) -> list[int]:
-    """Bytes for each (role, size, size of its named definitions). Those come first, and the rest goes by weight."""
+    """Return the bytes for each (role, size, size of its named definitions). Those definitions come first."""
     first, reserve = [], int(total * _NAMED_SHARE)
     for _, size, named in wants:
         first.append(min(size, named, reserve))
@@ -21,7 +21,7 @@ def shares(wants: Sequence[tuple[Role, int, int]], total: int) -> list[int]:
 
 
 def _by_weight(wants: Sequence[tuple[Role, int]], total: int) -> list[int]:
-    """What a small file leaves goes to the rest."""
+    """Share by weight. What a small file leaves goes to the rest."""
     needs = [min(size, _CEILING.get(role, size)) for role, size in wants]
     weights = [_WEIGHT.get(role, 1) for role, _ in wants]
     given, weight_left = [0] * len(wants), sum(weights)

@@ -18,7 +18,7 @@ _SETTINGS = {"script", "test", "dependencies", "require", "module", "edition", "
 
 
 def excerpt(source: Source, pick: Pick, words: set[str], limit: int) -> str:
-    """Numbered lines with the gaps marked. Empty if not even one fits."""
+    """Return numbered lines with the gaps marked, or nothing if not even one fits."""
     lines = source.content.decode().removesuffix("\n").split("\n")
     kept: dict[int, str] = {}
     room = limit - _size(GAP)
@@ -27,7 +27,9 @@ def excerpt(source: Source, pick: Pick, words: set[str], limit: int) -> str:
             if index in kept or index >= len(lines):
                 continue
             line = lines[index].rstrip()
-            shown = f"{index + 1}| {line[:MAX_LINE]}{GAP * (len(line) > MAX_LINE)}".rstrip()
+            if len(line) > MAX_LINE:
+                line = line[:MAX_LINE] + GAP
+            shown = f"{index + 1}| {line}".rstrip()
             # A line by itself opens a gap, and one between two others closes one.
             neighbours = (index - 1 in kept) + (index + 1 in kept)
             cost = _size(shown) + _size(GAP) * (1 - neighbours)
@@ -43,16 +45,16 @@ def excerpt(source: Source, pick: Pick, words: set[str], limit: int) -> str:
 
 
 def named_size(source: Source, pick: Pick) -> int:
-    """The bytes in which an excerpt has room for the named definitions."""
+    """Return the bytes in which an excerpt has room for the named definitions."""
     lines = source.content.split(b"\n")
     return sum(MAX_LINE + sum(len(line) + 8 for line in lines[each.start : each.stop]) for each in pick.named)
 
 
 def _runs(source: Source, lines: list[str], pick: Pick, words: set[str]) -> Iterator[Iterable[int]]:
-    """Runs of lines, the most wanted first."""
+    """Yield runs of lines, the most wanted first."""
     code = source.code.decode().split("\n")
     nodes = [*(each.node for each in source.definitions), *(case.node for case in tests_in(source))]
-    # The last line of each definition, by its first.
+    # This gives the last line of each definition, by its first.
     ends = dict(sorted((node.start_point[0], node.end_point[0]) for node in nodes))
     imports = {
         index for node in source.imports for index in range(node.start_point[0], node.end_point[0] + 1)
@@ -60,8 +62,12 @@ def _runs(source: Source, lines: list[str], pick: Pick, words: set[str]) -> Iter
     named = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, sorted(pick.names))) or '(?!)'})(?!\w)")
     holding = {index for index, line in enumerate(code) if named.search(line)}
     scores = _scores(lines, words | _SETTINGS if pick.role is Role.CONFIGURATION else words, holding)
-    for index in scores:  # a definition says more than a comment
-        scores[index] *= 2 if index in ends else 1 if code[index].strip() else 0.5
+    # A definition says more than other code, and a comment less.
+    for index in scores:
+        if index in ends:
+            scores[index] *= 2
+        elif not code[index].strip():
+            scores[index] /= 2
     uses = sorted(scores.keys() - imports, key=lambda index: (-scores[index], index))
 
     def with_heads(index: int) -> list[int]:
@@ -87,7 +93,7 @@ def _runs(source: Source, lines: list[str], pick: Pick, words: set[str]) -> Iter
 
 
 def _scores(lines: list[str], words: set[str], holding: set[int]) -> dict[int, float]:
-    """A word on few lines says more."""
+    """Score each line by its words. A word on few lines says more."""
     lowered = [line.lower() for line in lines]
     whole = "\n".join(lowered)
     scores: dict[int, float] = defaultdict(float, dict.fromkeys(holding, 0.3))

@@ -7,7 +7,7 @@ from gitbeat.core.languages import TEST_AFFIX, TEST_FOLDERS, is_a, language_of, 
 
 _TEST_FOLDER = re.compile(f"(^|/)({'|'.join(TEST_FOLDERS.split())})")
 _NEUTRAL = {"src", "lib", "unit", *TEST_FOLDERS.replace("/", "").split()}
-_ASIDE = re.compile(r"(^|/)_?(examples?|samples?|demos?|docs?|shell(es|marks?)?|scripts)/")
+_ASIDE = re.compile(r"(^|/)_?(examples?|samples?|demos?|docs?|bench(es|marks?)?|scripts)/")
 
 
 def module(path: str) -> str:
@@ -16,7 +16,7 @@ def module(path: str) -> str:
 
 
 def is_wiring(path: str) -> bool:
-    """An entry point, or the index of its folder."""
+    """Return whether it is an entry point, or the index of its folder."""
     return is_a(path, "entry_points") or module(path) == dirname(path)
 
 
@@ -25,7 +25,7 @@ def is_aside(path: str) -> bool:
 
 
 def topic(path: str) -> str:
-    """What a file and its test have in common: `slug` for `_slug.py`, `slug.test.ts` and `slug/tests.rs`."""
+    """Return what a file and its test share: `slug` for `_slug.py`, `slug.test.ts` and `slug/tests.rs`."""
     name = TEST_AFFIX.sub("", splitext(basename(path))[0])
     if name in ("", *patterns("index").split()):
         name = basename(_TEST_FOLDER.sub(r"\1", dirname(path) + "/").rstrip("/")) or name
@@ -33,17 +33,17 @@ def topic(path: str) -> str:
 
 
 def folders_above(path: str) -> list[str]:
-    """As prefixes, the nearest first and the root, which is empty, last."""
+    """Return them as prefixes, the nearest first and the root, which is empty, last."""
     parts = path.split("/")[:-1]
     return ["".join(f"{part}/" for part in parts[:depth]) for depth in range(len(parts), -1, -1)]
 
 
 def common_folder(paths: list[str]) -> str:
-    """As a prefix."""
+    """Return it as a prefix."""
     return folders_above(commonprefix(paths))[0]
 
 
 def nearness(one: str, other: str) -> float:
-    """From 0 to 1. Folders count in any position, since a tree of tests mirrors that of the sources."""
+    """Return 0 to 1. Folders count in any position, since a tree of tests mirrors that of the sources."""
     ours, theirs = (set(path.split("/")[:-1]) - _NEUTRAL for path in (one, other))
     return (len(ours & theirs) + 1) / (len(ours | theirs) + 1)

@@ -10,9 +10,8 @@ from gitbeat.core.plan.model import WorkPackage
 
 MAX_NAMED = 4
 MAX_PREAMBLE = 12
-MAX_LOOSE = (
-    60  # lines of a class, or of what a plain word may name: more would crowd out the lines that matter
-)
+# More lines than this of a class, or of what a plain word may name, would crowd out those that matter.
+MAX_LOOSE = 60
 
 _NAME = r"(?:[^\W\d]|\$)[\w$]*"
 _CHAIN = re.compile(rf"(`?)({_NAME}(?:(?:\.#?|::|#|->){_NAME})*)([`(]?)")
@@ -43,7 +42,7 @@ def mentions(package: WorkPackage) -> Mentions:
 
 
 def named_lines(sources: Sequence[Source], said: Mentions) -> dict[str, list[range]]:
-    """The lines of the few that are named most surely, by path."""
+    """Return the lines of the few definitions that are named most surely, by path."""
     every = [(source, each) for source in sources for each in source.definitions]
     ranked = [(_sureness(source, each, said), source, each) for source, each in every]
     ranked = sorted((each for each in ranked if each[0]), key=lambda each: -each[0])
@@ -53,7 +52,8 @@ def named_lines(sources: Sequence[Source], said: Mentions) -> dict[str, list[ran
     found: dict[str, list[range]] = {}
     for sureness, source, each in ranked:
         name = _own(each)
-        if sureness < best.setdefault(name, sureness) or sureness == 1 < ranked[0][0]:
+        is_outdone = sureness == 1 and ranked[0][0] > 1
+        if sureness < best.setdefault(name, sureness) or is_outdone:
             continue
         lines = _lines(source, each)
         if (each.body and sureness > 1) or (name not in owners and len(lines) <= MAX_LOOSE):
@@ -64,11 +64,12 @@ def named_lines(sources: Sequence[Source], said: Mentions) -> dict[str, list[ran
 
 
 def _own(definition: Definition) -> str:
-    """JavaScript's `res.send = ...` has its owner in its name."""
+    """Return its own name. JavaScript's `res.send = ...` has its owner in its name too."""
     return "".join(re.findall(_NAME, definition.names[-1])[-1:])
 
 
 def _sureness(source: Source, definition: Definition, said: Mentions) -> int:
+    """Return 0 if it is not named, 1 for a plain word, 2 for code, 3 with its owner near, 4 for `Owner.name`."""
     name = _own(definition)
     if name not in said.words:
         return 0
@@ -77,11 +78,13 @@ def _sureness(source: Source, definition: Definition, said: Mentions) -> int:
     if any((owner, name) in said.members for owner in owners):
         return 4
     is_placed = any(owner in said.code or not owner.islower() for owner in owners & said.words)
-    return 3 if is_placed else 2 if name in said.code else 1
+    if is_placed:
+        return 3
+    return 2 if name in said.code else 1
 
 
 def _lines(source: Source, definition: Definition) -> range:
-    """With its decorators, and the comment above them."""
+    """Return its lines, with its decorators and the comment above them."""
     first = start = source.line(source.span(definition.node).start) - 1
     lines, code = source.content.split(b"\n"), source.code.split(b"\n")
     while first > max(start - MAX_PREAMBLE, 0) and lines[first - 1].strip() and not code[first - 1].strip():

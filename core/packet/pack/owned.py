@@ -6,7 +6,7 @@ from gitbeat.core.languages import is_foreign, is_support, is_test, language_of
 from gitbeat.core.packet.pack import kinds
 from gitbeat.core.packet.pack.named import Mentions, mentions, named_lines
 from gitbeat.core.packet.pack.relevance import words_of
-from gitbeat.core.packet.pack.snapshot import Snapshot
+from gitbeat.core.packet.pack.snapshot import CommitFiles
 from gitbeat.core.paths import is_glob
 from gitbeat.core.plan.model import WorkPackage
 
@@ -17,8 +17,8 @@ MAX_WORDS = 40
 MAX_PARSED = 12
 
 
-def owned_files(snapshot: Snapshot, package: WorkPackage, words: set[str]) -> list[str]:
-    """Those named one by one, then the most relevant of those in folders and globs."""
+def owned_files(snapshot: CommitFiles, package: WorkPackage, words: set[str]) -> list[str]:
+    """Return those named one by one, and then the most relevant of those in folders and globs."""
     named = snapshot.visible(path for path in package.owned_files if path in snapshot.blobs)
     if len(named) > MAX_OWNED:
         return _defining_first(snapshot, _by_relevance(snapshot, named, words), mentions(package))[:MAX_OWNED]
@@ -33,8 +33,8 @@ def owned_files(snapshot: Snapshot, package: WorkPackage, words: set[str]) -> li
     return named + snapshot.visible(others[:200])[:room]
 
 
-def siblings(snapshot: Snapshot, package: WorkPackage) -> dict[str, str]:
-    """The file most like each new one, with that new one's path."""
+def siblings(snapshot: CommitFiles, package: WorkPackage) -> dict[str, str]:
+    """Return the file most like each new one, with that new one's path."""
     literal = [path for path in package.create_intent + package.owned_files if not is_glob(path)]
     found: dict[str, str] = {}
     for new in snapshot.visible(path for path in literal if path not in snapshot.paths):
@@ -43,7 +43,7 @@ def siblings(snapshot: Snapshot, package: WorkPackage) -> dict[str, str]:
     return found
 
 
-def _sibling(snapshot: Snapshot, new: str) -> str | None:
+def _sibling(snapshot: CommitFiles, new: str) -> str | None:
     ending = splitext(new)[1]
     if not ending or any(path.startswith(f"{new}/") for path in snapshot.blobs):
         return None
@@ -63,8 +63,8 @@ def _sibling(snapshot: Snapshot, new: str) -> str | None:
     return None
 
 
-def _defining_first(snapshot: Snapshot, paths: list[str], said: Mentions) -> list[str]:
-    """Many files use a name, and the one that defines it need not be the busiest."""
+def _defining_first(snapshot: CommitFiles, paths: list[str], said: Mentions) -> list[str]:
+    """Put first the files that define a name. Many use it, and the one that defines it need not be the busiest."""
     held = snapshot.mentions(sorted(said.code)[:MAX_WORDS], [""], kinds.common_folder(paths))
     holders = [path for path in paths if path in held and language_of(path)]
     likely = sorted(holders, key=lambda path: -len(held[path]))[:MAX_PARSED]
@@ -73,7 +73,7 @@ def _defining_first(snapshot: Snapshot, paths: list[str], said: Mentions) -> lis
     return list(dict.fromkeys([*defining, *paths]))
 
 
-def _by_relevance(snapshot: Snapshot, paths: list[str], words: set[str]) -> list[str]:
+def _by_relevance(snapshot: CommitFiles, paths: list[str], words: set[str]) -> list[str]:
     sought = sorted(words, key=lambda word: (-len(word), word))[:MAX_WORDS]
     held = snapshot.holding(sought, kinds.common_folder(paths))
     holders = {word: sum(word in held.get(path, ()) for path in paths) for word in sought}

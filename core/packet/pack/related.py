@@ -10,9 +10,9 @@ from gitbeat.core.languages.base import Language
 from gitbeat.core.languages.source import Source
 from gitbeat.core.packet.pack import kinds
 from gitbeat.core.packet.pack.relevance import words_of
-from gitbeat.core.packet.pack.snapshot import Snapshot
+from gitbeat.core.packet.pack.snapshot import CommitFiles
 
-# Of tests, and of other files, for each source.
+# Each source gets this many tests, and as many other files.
 MAX_CANDIDATES = 15
 MAX_NAMES = 60
 QUICK_TO_SEARCH = 2000  # files
@@ -39,7 +39,7 @@ class Subject:
         return tuple((self.language.family or self.language.extensions).split())
 
     def search_terms(self, words: set[str]) -> set[str]:
-        """Its name and those that it defines: of too many, the ones that the package speaks of."""
+        """Return its name and those that it defines: of too many, the ones that the package speaks of."""
         ranked = sorted(
             self.source.exports, key=lambda name: (-len(words & words_of(name)), name.startswith("_"), name)
         )
@@ -55,15 +55,15 @@ class User:
 
 @dataclass(frozen=True)
 class Related:
-    """The best first."""
+    """The tests and callers of one file, each with the best first."""
 
     subject: Subject
     tests: list[User]
     callers: list[User]
 
 
-def find_related(snapshot: Snapshot, subjects: list[Subject], words: set[str]) -> list[Related]:
-    """Searching costs by the byte, so a large repository is searched whole only if the neighbours lack something."""
+def find_related(snapshot: CommitFiles, subjects: list[Subject], words: set[str]) -> list[Related]:
+    """Find the users of each subject. A large repository is searched whole only if the neighbours lack some."""
     folder = _neighbourhood(snapshot, subjects)
     namesakes = {subject: _namesakes(snapshot, subject) for subject in subjects}
     found = _search(snapshot, namesakes, words, folder)
@@ -72,8 +72,8 @@ def find_related(snapshot: Snapshot, subjects: list[Subject], words: set[str]) -
     return found
 
 
-def _neighbourhood(snapshot: Snapshot, subjects: list[Subject]) -> str:
-    """The widest folder around the subjects that is quick to search."""
+def _neighbourhood(snapshot: CommitFiles, subjects: list[Subject]) -> str:
+    """Return the widest folder around the subjects that is quick to search."""
     folders = kinds.folders_above(kinds.common_folder([subject.path for subject in subjects]))
     for folder in reversed(folders):
         inside = (path for path in snapshot.blobs if path.startswith(folder))
@@ -83,7 +83,7 @@ def _neighbourhood(snapshot: Snapshot, subjects: list[Subject]) -> str:
 
 
 def _search(
-    snapshot: Snapshot, namesakes: dict[Subject, set[str]], words: set[str], folder: str
+    snapshot: CommitFiles, namesakes: dict[Subject, set[str]], words: set[str], folder: str
 ) -> list[Related]:
     subjects = list(namesakes)
     terms = {term for subject in subjects for term in subject.search_terms(words)}
@@ -107,7 +107,7 @@ def _search(
 
 
 def _candidates(
-    snapshot: Snapshot,
+    snapshot: CommitFiles,
     subject: Subject,
     namesakes: set[str],
     mentions: dict[str, set[str]],
@@ -143,10 +143,10 @@ def _judge(subject: Subject, user: Source, is_namesake: bool, holders: Counter[s
     return User(path, names, score)
 
 
-def _namesakes(snapshot: Snapshot, subject: Subject) -> set[str]:
-    """Tests named after it, unless a nearer file of that name has the better claim."""
+def _namesakes(snapshot: CommitFiles, subject: Subject) -> set[str]:
+    """Return the tests named after it, unless a nearer file of that name has the better claim."""
     topic = kinds.topic(subject.path)
-    # The cheap look first: this runs for every file in the repository.
+    # The cheap look comes first, since this runs for every file in the repository.
     loosely = re.compile("[._-]*".join(map(re.escape, topic)), re.I)
     alike = [path for path in filter(loosely.search, snapshot.blobs) if path.endswith(subject.family)]
     alike = [path for path in alike if kinds.topic(path) == topic and not is_foreign(path)]
@@ -161,6 +161,6 @@ def _namesakes(snapshot: Snapshot, subject: Subject) -> set[str]:
 
 
 def _rarity(words: set[str], holders: Counter[str]) -> float:
-    """From 0 towards 2: more words, and rarer ones, are better evidence."""
+    """Return a score from 0 towards 2. More words, and rarer ones, are better evidence."""
     total = sum(float((holders[word] or MAX_CANDIDATES) ** -0.5) for word in sorted(words))
     return 2 * total / (total + 1)

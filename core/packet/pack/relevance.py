@@ -11,7 +11,7 @@ _FILLER = re.compile(
 
 
 def words_of(text: str) -> set[str]:
-    """Identifiers whole and in parts, so that `foldAccents` meets "accent"."""
+    """Return identifiers whole and in parts, so that `foldAccents` meets "accent"."""
     found = re.findall(r"\w+", text) + re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", text)
     singular = {word.lower().removesuffix("s") if len(word) > 4 else word.lower() for word in found}
     return {word for word in singular if len(word) > 2 and not _FILLER.fullmatch(word)}
@@ -23,6 +23,6 @@ def package_words(package: WorkPackage) -> set[str]:
 
 
 def named_paths(package: WorkPackage) -> list[str]:
-    """Whatever in the criteria's checks could be a path."""
+    """Return whatever in the criteria's checks could be a path."""
     checks = " ".join(criterion.verify or "" for criterion in package.criteria)
     return [word.removeprefix("./") for word in re.findall(r"""[^\s:'"]+""", checks)]

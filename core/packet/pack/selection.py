@@ -12,7 +12,7 @@ from gitbeat.core.packet.pack.named import mentions, named_lines
 from gitbeat.core.packet.pack.owned import owned_files, siblings
 from gitbeat.core.packet.pack.related import Related, Subject, User, find_related
 from gitbeat.core.packet.pack.relevance import named_paths
-from gitbeat.core.packet.pack.snapshot import Snapshot
+from gitbeat.core.packet.pack.snapshot import CommitFiles
 from gitbeat.core.plan.model import WorkPackage
 
 MAX_FILES = 12
@@ -34,12 +34,12 @@ class Pick:
     path: str
     role: Role
     reason: str
-    names: set[str] = field(default_factory=set)  # lines that hold these come first
+    names: set[str] = field(default_factory=set)  # Lines that hold these come first.
     inline_tests: int | None = None
     named: Sequence[range] = ()  # the lines of the definitions that the package names
 
 
-def select(snapshot: Snapshot, package: WorkPackage, words: set[str]) -> list[Pick]:
+def select(snapshot: CommitFiles, package: WorkPackage, words: set[str]) -> list[Pick]:
     owned, models = owned_files(snapshot, package, words), siblings(snapshot, package)
     checks = [path for path in dict.fromkeys(named_paths(package)) if path in snapshot.blobs]
     surroundings = _surroundings(snapshot, [*owned, *models, *package.create_intent])
@@ -54,7 +54,7 @@ def select(snapshot: Snapshot, package: WorkPackage, words: set[str]) -> list[Pi
     named = named_lines(
         [snapshot.sources[path] for path in owned if path in snapshot.texts], mentions(package)
     )
-    # In order of need, so that the limit drops a second caller before anything's first test.
+    # They stand in order of need, so that the limit drops a second caller before anything's first test.
     picks = [Pick(path, Role.OWNED, "owned", named=named.get(path, ())) for path in owned]
     picks += [Pick(path, Role.SIBLING, f"a model for the new {new}") for path, new in models.items()]
     picks += [Pick(path, Role.TEST, "named by a criterion") for path in checks[:MAX_NAMED_TESTS]]
@@ -77,7 +77,7 @@ def select(snapshot: Snapshot, package: WorkPackage, words: set[str]) -> list[Pi
     return sorted(list(chosen.values())[:MAX_FILES], key=lambda pick: pick.role)
 
 
-def _manifest(snapshot: Snapshot, path: str, language: Language) -> str:
+def _manifest(snapshot: CommitFiles, path: str, language: Language) -> str:
     places = (folder + language.manifests.split()[0] for folder in kinds.folders_above(path))
     return next((snapshot.texts[place] for place in places if place in snapshot.texts), "")
 
@@ -96,8 +96,8 @@ def _users(found: Related, rank: int, new: str | None) -> list[Pick]:
     return picked(wiring, Role.CALLER, f"wires in {source.path}, a sibling of the new {new}")
 
 
-def _surroundings(snapshot: Snapshot, paths: list[str]) -> list[Pick]:
-    """The nearest entry point and configuration, once for each language."""
+def _surroundings(snapshot: CommitFiles, paths: list[str]) -> list[Pick]:
+    """Return the nearest entry point and configuration, once for each language."""
     picks, seen = [], set()
     for path in paths:
         if not (language := language_of(path)) or language.manifests in seen:
@@ -108,14 +108,13 @@ def _surroundings(snapshot: Snapshot, paths: list[str]) -> list[Pick]:
         entries = _present(snapshot, entries)
         picks += [Pick(entry, Role.ENTRY_POINT, "entry point", name) for entry in entries[:1]]
         names = f"{language.manifests} {language.settings}".split()
-        settings = _present(
-            snapshot, [folder + name for folder in folders for name in names if "*" not in name]
-        )
+        places = [folder + name for folder in folders for name in names if "*" not in name]
+        settings = _present(snapshot, places)
         picks += [Pick(setting, Role.CONFIGURATION, "configuration") for setting in settings[:2]]
     return picks
 
 
-def _present(snapshot: Snapshot, patterns: list[str]) -> list[str]:
+def _present(snapshot: CommitFiles, patterns: list[str]) -> list[str]:
     found = (
         each if "*" not in each else next((p for p in snapshot.blobs if matches(p, each)), "")
         for each in patterns

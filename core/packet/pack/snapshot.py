@@ -14,20 +14,20 @@ from gitbeat.core.workspace.repository import Repository
 MAX_LINES_MATCHED = 100
 MINIFIED_LINE = 400
 
-# The empty blob, in both of git's object formats.
+# This is the empty blob, in both of git's object formats.
 _EMPTY = {hashlib.new(name, b"blob 0\0", usedforsecurity=False).hexdigest() for name in ("sha1", "sha256")}
 
 Hide = Callable[[list[str]], list[str]]
 
 
-class Snapshot:
+class CommitFiles:
     def __init__(self, repository: Repository, commit: str, hide: Hide) -> None:
         self._git, self._repository, self._commit, self._hide = repository.git, repository, commit, hide
         self.texts: dict[str, str] = {}
         self.sources: dict[str, Source] = {}  # the same files, parsed when first asked about
         self.unreadable: dict[str, str] = {}  # why, by path
         self.paths = repository.listing(commit).entries
-        # No link or submodule, and no name that the executor could not type back.
+        # These hold no link or submodule, and no name that the executor could not type back.
         self.blobs = {
             path: about[12:]
             for path, about in self.paths.items()
@@ -60,16 +60,16 @@ class Snapshot:
                 self.sources[path] = read(path, self.texts[path].encode())
 
     def mentions(self, names: Iterable[str], extensions: Iterable[str], folder: str) -> dict[str, set[str]]:
-        """Which of the names each file in the folder with such an extension holds, as whole words."""
+        """Return which of the names each file in the folder with such an extension holds, as whole words."""
         return self._grep(names, "-w", [f"{_escaped(folder)}*{extension}" for extension in extensions])
 
     def holding(self, words: Iterable[str], folder: str) -> dict[str, set[str]]:
-        """Which of the lower-case words each file in the folder holds, in any case and inside other words."""
+        """Return which of the lower-case words each file in the folder holds, in any case and inside other words."""
         found = self._grep(words, "-i", [f"{_escaped(folder)}*"])
         return {path: set(map(str.lower, held)) for path, held in found.items()}
 
     def _grep(self, words: Iterable[str], manner: str, globs: list[str]) -> dict[str, set[str]]:
-        # The longest first, or `user` would hide `user-list`.
+        # The longest goes first, or `user` would hide `user-list`.
         ordered = sorted(words, key=len, reverse=True)
         pattern = "|".join(re.sub(r"[][\\.^$*+?(){}|]", r"\\\g<0>", word) for word in ordered)
         if not pattern:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import count
 
 from gitbeat.core.plan.importer.draft import LEADING_ID, Imported, as_entries, as_text, usable_id
-from gitbeat.core.plan.importer.sections import Block, Section, is_plain, joined, read_sections, role
+from gitbeat.core.plan.importer.sections import MarkdownBlock, Section, is_plain, joined, read_sections, role
 from gitbeat.core.plan.model import Step
 
 TEXTS = ("scope_note", "test_strategy", "review_guidance")
@@ -61,7 +61,7 @@ class Body:
         elif kind == "acceptance":
             self._criteria(section, "" if own else f"{section.heading.rstrip(':')}: ")
         elif kind == "steps":
-            self._keep(section, [block for block in section.blocks if not self._step(block)])
+            self._keep(section, [block for block in section.blocks if not self._took_as_step(block)])
         elif kind == "context" and not self.parts["context"]:
             self.parts["context"].append(joined(section.blocks))
         else:
@@ -98,13 +98,13 @@ class Body:
         if prefix and not any(found):
             self.parts["context"].append(section.headed(""))
 
-    def _step(self, block: Block) -> bool:
+    def _took_as_step(self, block: MarkdownBlock) -> bool:
         step = step_from(block.content, "", self.steps) if block.kind == "list_item" else None
         if step:
             self.steps.append(step)
         return bool(step)
 
-    def _keep(self, section: Section, blocks: list[Block]) -> None:
+    def _keep(self, section: Section, blocks: list[MarkdownBlock]) -> None:
         if blocks:
             self.parts["context"].append(section.headed(joined(blocks)))
 
@@ -115,18 +115,18 @@ def _is_title(section: Section) -> bool:
     return bool(names_the_package or (section.level == 1 and not role(section.heading) and not is_subtask))
 
 
-def _is_criterion(block: Block) -> bool:
-    """A row of requirement ids states nothing that a judge could check."""
+def _is_criterion(block: MarkdownBlock) -> bool:
+    """Return whether it is a list item that a judge could check, unlike a row of requirement ids."""
     only_ids = re.fullmatch(r"(?:[A-Z]+-\d+(?: \(\w+\))?[.,; ]*)+", block.content)
     return block.kind == "list_item" and not only_ids
 
 
-def _leads_in(block: Block) -> bool:
+def _leads_in(block: MarkdownBlock) -> bool:
     return block.text.rstrip("*_").endswith(":")
 
 
-def _entries(blocks: list[Block]) -> list[str]:
-    """One for each item or paragraph. Code and tables stay with the text that introduces them."""
+def _entries(blocks: list[MarkdownBlock]) -> list[str]:
+    """Return an entry for each item or paragraph. Code and tables stay with the text that introduces them."""
     entries: list[str] = []
     for block in blocks:
         if entries and block.kind not in ("list_item", "paragraph"):
@@ -137,13 +137,12 @@ def _entries(blocks: list[Block]) -> list[str]:
 
 
 def step_from(text: str, guidance: str, before: Sequence[Step]) -> Step | None:
-    """The step that a heading or a list item states, if it starts with a subtask's id."""
+    """Return the step that a heading or a list item states, if it starts with a subtask's id."""
     found = _SUBTASK.fullmatch(text)
     if not found:
         return None
-    description = (
-        found["rest"].replace("**", "", 1) if found["bold"] and not found["closed"] else found["rest"]
-    )
+    is_still_bold = found["bold"] and not found["closed"]
+    description = found["rest"].replace("**", "", 1) if is_still_bold else found["rest"]
     return Step(
         id=usable_id(found["id"], [step.id for step in before]),
         description=text if found["range"] or not description.strip() else description,
@@ -152,7 +151,7 @@ def step_from(text: str, guidance: str, before: Sequence[Step]) -> Step | None:
 
 
 def add_listed(draft: Imported, steps: list[Step]) -> None:
-    """The `subtasks` field holds bare ids, sentences or mappings."""
+    """Add the steps of the `subtasks` field, which holds bare ids, sentences or mappings."""
     bare = []
     for entry in as_entries(draft.take("subtasks")):
         if isinstance(entry, dict) and "id" in entry:
@@ -161,7 +160,8 @@ def add_listed(draft: Imported, steps: list[Step]) -> None:
             entry = f"{as_text(entry['id'])} {as_text([title, details])}"
         text, taken = as_text(entry), [step.id for step in steps]
         if re.fullmatch(r"T\d+\w?", text):
-            bare += [] if text in taken else [text]
+            if text not in taken:
+                bare.append(text)
         elif step := step_from(text, "", steps):
             if not any(step.description == other.description for other in steps):
                 steps.append(step)

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from gitbeat.core.errors import GitbeatError, UsageError
+from gitbeat.core.plan.cycles import closes_a_cycle
 from gitbeat.core.plan.importer.draft import LEADING_ID, Imported, ImportReport, as_list, id_key, usable_id
 from gitbeat.core.plan.importer.mission import read_mission
 from gitbeat.core.plan.importer.package import build_package
@@ -25,9 +26,9 @@ def import_mission(source: Path, target: Path) -> tuple[Plan, ImportReport]:
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise UsageError(f"{target} already exists. Remove it, or give --to a new folder.")
     report = ImportReport()
-    text = plan_text(convert(source, report))
+    text = plan_text(_convert(source, report))
     try:
-        # Rendered from what a reader of the file gets, so that the guard agrees.
+        # The files are rendered from what a reader of the plan gets, so that the guard agrees.
         plan = load_plan(text, PLAN_FILE).plan
     except Invalid as invalid:
         reason = invalid.problems[0].message
@@ -37,7 +38,7 @@ def import_mission(source: Path, target: Path) -> tuple[Plan, ImportReport]:
 
 
 def _write(target: Path, files: dict[str, bytes]) -> None:
-    # Staged on the same file system, so that one rename publishes it.
+    # The plan is staged on the same file system, so that one rename publishes it.
     nearest = next(folder for folder in target.parents if folder.exists())
     try:
         with TemporaryDirectory(prefix=".gitbeat-import-", dir=nearest) as scratch:
@@ -51,14 +52,29 @@ def _write(target: Path, files: dict[str, bytes]) -> None:
         raise GitbeatError(f"Cannot write {target}: {error.strerror}. Give --to a writable folder.") from None
 
 
-def convert(folder: Path, report: ImportReport) -> Plan:
+def _convert(folder: Path, report: ImportReport) -> Plan:
     mission = read_mission(folder, report)
     if len(mission.drafts) > MAX_PACKAGES:
         raise GitbeatError(f"{folder} has over {MAX_PACKAGES} packages. Split it into several missions.")
     drafts = _by_id(mission.drafts, report)
-    dependencies = resolve(drafts, report)
-    packages = [build_package(name, draft, dependencies[name], report) for name, draft in drafts.items()]
+    dependencies = _dependencies(drafts, report)
+    done = _finished(drafts, report)
+    packages = []
+    for name, draft in drafts.items():
+        if name not in done:
+            waits_for = [each for each in dependencies[name] if each not in done]
+            packages.append(build_package(name, draft, waits_for, report))
     return Plan(title=mission.title or None, work_packages=packages)
+
+
+def _finished(drafts: Mapping[str, Imported], report: ImportReport) -> list[str]:
+    """Return the packages that would be done twice. Whoever imports a finished mission wants all of it."""
+    done = [name for name, draft in drafts.items() if draft.is_done]
+    if len(done) == len(drafts):
+        return []
+    for name in done:
+        report.warn(name, f"{drafts[name].file} is done, so the plan leaves it out.")
+    return done
 
 
 def _by_id(drafts: list[Imported], report: ImportReport) -> dict[str, Imported]:
@@ -67,6 +83,7 @@ def _by_id(drafts: list[Imported], report: ImportReport) -> dict[str, Imported]:
         twins = (other for other in named.values() if other.name == draft.name)
         if twin := next((other for other in twins if _meaning(other) == _meaning(draft)), None):
             report.warn(draft.file, f"it says the same as {twin.file}, so the plan has that package once.")
+            twin.is_done = twin.is_done and draft.is_done
             continue
         name = usable_id(draft.name, named)
         if name != draft.name:
@@ -76,11 +93,11 @@ def _by_id(drafts: list[Imported], report: ImportReport) -> dict[str, Imported]:
 
 
 def _meaning(draft: Imported) -> WorkPackage:
-    """Moving a package between lanes often left a copy that differs only in runtime state."""
+    """Return what a draft says, without runtime state. Moving a package between lanes often left a copy."""
     return build_package("WP", deepcopy(draft), [], ImportReport())
 
 
-def resolve(drafts: Mapping[str, Imported], report: ImportReport) -> dict[str, list[str]]:
+def _dependencies(drafts: Mapping[str, Imported], report: ImportReport) -> dict[str, list[str]]:
     known = {id_key(draft.name): name for name, draft in reversed(list(drafts.items()))}
     places = {name: place for place, name in enumerate(drafts)}
     wanted = []
@@ -98,17 +115,9 @@ def resolve(drafts: Mapping[str, Imported], report: ImportReport) -> dict[str, l
     graph: dict[str, list[str]] = {name: [] for name in drafts}
     # Links to earlier packages go first, so a cycle loses the link that points ahead.
     for name, target in sorted(dict.fromkeys(wanted), key=lambda link: places[link[1]] > places[link[0]]):
-        if _reaches(graph, target, name):
+        if closes_a_cycle(graph, name, target):
             drafts[name].keep("depends on", target)
             report.warn(name, f"depending on {target} makes a cycle, so it no longer does. Check the order.")
         else:
             graph[name].append(target)
     return graph
-
-
-def _reaches(graph: Mapping[str, list[str]], start: str, goal: str) -> bool:
-    seen, edge = set(), {start}
-    while edge and goal not in edge:
-        seen |= edge
-        edge = {target for name in edge for target in graph[name]} - seen
-    return bool(edge)

@@ -21,7 +21,7 @@ _RUNTIME = re.compile(
     r"|review_(status|feedback\w*|ref)|(reviewed|approved)_by|base_(branch|commit)"
     r"|(created|updated|started|completed|reviewed|approved)_at"
 )
-# A package's number where a file name, a heading or a dependency starts with it.
+# This matches a package's number where a file name, a heading or a dependency starts with it.
 LEADING_ID = re.compile(r"(?i)WP[-_ ]?\d+(?:\.\d+)?[a-z]?(?![a-z0-9])")
 
 
@@ -30,18 +30,21 @@ class Imported:
     file: str
     name: str = ""  # its id in the mission
     body: str = ""
+    is_done: bool = False
     fields: dict[str, object] = field(default_factory=dict)
     runtime: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)  # lines that no field takes
 
     def add(self, name: str, value: object) -> None:
-        """A field that is given twice joins its lists, and otherwise keeps its first value."""
+        """Add a field. One that is given twice joins its lists, and otherwise keeps its first value."""
         name = name.lower().replace("-", "_")
         name = _SYNONYMS.get(name, name)
         if not as_text(value):
             return
         if _RUNTIME.fullmatch(name):
             self.runtime.append(name)
+            if name in ("lane", "status"):
+                self.is_done = as_text(value).lower() == "done"
         elif name in _LISTS:
             known = as_entries(self.fields.get(name))
             self.fields[name] = known + [entry for entry in as_entries(value) if entry not in known]
@@ -58,6 +61,7 @@ class Imported:
         for name, value in other.fields.items():
             self.add(name, value)
         self.file, self.body = other.file, other.body
+        self.is_done = self.is_done or other.is_done
         self.runtime += other.runtime
         self.kept += other.kept
 
@@ -85,7 +89,7 @@ def as_text(value: object) -> str:
 
 
 def as_entries(value: object) -> list[object]:
-    """Missions also hold lists as text: `"[]"`, `"['WP01']"` and `WP01, WP02`."""
+    """Return a list, which missions also hold as text: `"[]"`, `"['WP01']"` and `WP01, WP02`."""
     if isinstance(value, list):
         return [item for item in value if as_text(item)]
     if isinstance(value, dict):
@@ -103,7 +107,7 @@ def as_list(value: object) -> list[str]:
 
 
 def id_key(name: str) -> str:
-    """The same for `WP01`, `wp-1` and `1`."""
+    """Return one key for all spellings of an id, such as `WP01`, `wp-1` and `1`."""
     number = re.fullmatch(r"(?i)(?:WP[-_ ]?)?0*(\d[\d.]*[a-z]?)", name)
     return (number[1] if number else name).lower()
 

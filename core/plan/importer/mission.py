@@ -35,9 +35,8 @@ def read_mission(folder: Path, report: ImportReport) -> Mission:
         if found := next((f for f in written if id_key(written[f].name) == id_key(draft.name)), None):
             draft.absorb(written.pop(found))
         elif prompt:
-            report.warn(
-                draft.name, f"its prompt file {prompt} is not in the mission. Add it and import again."
-            )
+            message = f"its prompt file {prompt} is not in the mission. Add it and import again."
+            report.warn(draft.name, message)
     drafts = [*listed, *sorted(written.values(), key=_natural)]
     if not drafts:
         raise UsageError(
@@ -51,7 +50,7 @@ def read_mission(folder: Path, report: ImportReport) -> Mission:
 
 def _written(folder: Path, prompts: list[str], report: ImportReport) -> dict[str, Imported]:
     found = {}
-    # Shallow first: a file in tasks/ is newer than its copy in a lane's folder.
+    # Shallow files go first, since one in tasks/ is newer than its copy in a lane's folder.
     for path in sorted(folder.rglob("*.[mM][dD]"), key=lambda path: (len(path.parts), path)):
         file = path.relative_to(folder).as_posix()
         named = any(f"/{prompt}".endswith(f"/{file}") for prompt in prompts)
@@ -67,7 +66,7 @@ def _written(folder: Path, prompts: list[str], report: ImportReport) -> dict[str
             if named or number or "id" in draft.fields or "title" in draft.fields:
                 draft.name = as_text(draft.take("id")) or (number[0] if number else path.stem)
                 if path.parent.parent == folder / "tasks":
-                    draft.runtime.append("lane")
+                    draft.add("lane", path.parent.name)
                 found[file] = draft
             else:
                 report.unread.append(file)

@@ -1,4 +1,4 @@
-"""One draft as a plan's package."""
+"""Turns one draft into a plan's package."""
 
 import re
 from pathlib import PurePosixPath
@@ -28,7 +28,7 @@ def build_package(name: str, draft: Imported, dependencies: list[str], report: I
         "id": name,
         "title": title,
         "dependencies": dependencies,
-        **scope_fields(draft, name, report),
+        **_scope_fields(draft, name, report),
         **{key: as_text(draft.take(key)) or None for key in _TEXT_FIELDS},
         **{key: as_list(draft.take(key)) for key in _LIST_FIELDS},
     }
@@ -49,7 +49,8 @@ def _prompt(draft: Imported, body: Body, objective: str) -> dict[str, object]:
     for key, value in draft.fields.items():
         draft.keep(key, value)
     kept = "\n".join("- " + line.replace("\n", "\n  ") for line in dict.fromkeys(draft.kept))
-    body.parts["context"].append(kept and f"### Other fields\n\n{kept}")
+    if kept:
+        body.parts["context"].append(f"### Other fields\n\n{kept}")
     return {
         "objective": objective,
         "steps": body.steps,
@@ -65,7 +66,7 @@ def _from_file(draft: Imported) -> str:
     return words(slug).capitalize()
 
 
-def scope_fields(draft: Imported, name: str, report: ImportReport) -> dict[str, object]:
+def _scope_fields(draft: Imported, name: str, report: ImportReport) -> dict[str, object]:
     owned, new = (_paths(draft, key, name, report) for key in ("owned_files", "create_intent"))
     wide = as_text(draft.fields.get("scope")).lower().replace("_", "-") == "codebase-wide"
     if wide:

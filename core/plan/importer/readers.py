@@ -26,7 +26,7 @@ def read_package(text: str, file: str, report: ImportReport) -> Imported:
 
 
 def _salvage(draft: Imported, entry: str) -> None:
-    """The value is the rest of the key's line or, if that is empty, the lines below it."""
+    """Take as the value the rest of the key's line or, if that is empty, the lines below it."""
     pair = re.match(r"([\w-]+): *(.+|(?s:.*))", entry)
     if pair:
         draft.add(pair[1], pair[2].strip())
@@ -56,20 +56,20 @@ def _read_into(draft: Imported, matter: str) -> bool:
         return not matter
     for name, value in document.data.items():
         draft.add(name, value)
-    for _, comment in comments(matter):
+    for _, comment in _comments(matter):
         draft.keep("comment", comment)
     return True
 
 
 def read_manifest(text: str, file: str) -> tuple[list[Imported], dict[str, object]]:
-    """Its packages, and its other keys."""
+    """Return the manifest's packages, and its other keys."""
     document = yamlfile.read(text.encode(), file)
     if document.problems:
         raise Invalid(document.problems)
     rest = dict(document.data) if isinstance(document.data, dict) else {}
     key = next((name for name in ("work_packages", "wps") if name in rest), None)
-    entries = rest.pop(key) if key else document.data if not rest else "missing"
-    if not isinstance(entries, list | dict | None):
+    entries = rest.pop(key) if key else document.data
+    if (rest and not key) or not isinstance(entries, list | dict | None):
         raise Invalid([document.problem((), "it lists no packages. Put them under `work_packages:`.")])
     drafts, starts = [], []
     for place, entry in entries.items() if isinstance(entries, dict) else enumerate(entries or []):
@@ -81,15 +81,15 @@ def read_manifest(text: str, file: str) -> tuple[list[Imported], dict[str, objec
         draft.name = as_text(draft.take("id"))
         drafts.append(draft)
         starts.append(document.problem((key, place) if key else (place,), "").line)
-    for line, comment in comments(text) if drafts else ():
+    for line, comment in _comments(text) if drafts else ():
         drafts[max(bisect_right(starts, line) - 1, 0)].keep("comment", comment)
     return drafts, rest
 
 
-def comments(text: str) -> Iterator[tuple[int, str]]:
-    """Those that a YAML parser drops, each with its line. Whatever lies between two tokens is space or a comment."""
+def _comments(text: str) -> Iterator[tuple[int, str]]:
+    """Yield each comment with its line. Whatever lies between two of YAML's tokens is space or a comment."""
     end, line = 0, 1
-    for token in yaml.scan(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+    for token in yaml.scan(text, yaml.CSafeLoader):
         gap = text[end : token.start_mark.index]
         for offset, row in enumerate(gap.split("\n")):
             if found := re.search(r"#+\s*(.*\w.*)", row):

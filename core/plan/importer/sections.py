@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 # Each is matched against the start of the heading's words, and the first match wins.
 _ROLES = {
-    # Whole headings only, since what these match is left out.
+    # These two match only whole headings, since what these match is left out.
     "activity": r"(activity|status|progress) (log|history)$|activity$|updating (lane status|metadata when .*)$",
     "feedback": r"(important )?review(er)? (feedback|report)( status| (cycle |round )?\d+)?$",
     "goals": r"(objectives?|goals?) (and )?(success|acceptance)",
@@ -30,13 +30,13 @@ _ROLES = {
 
 
 @dataclass(frozen=True)
-class Block:
+class MarkdownBlock:
     kind: str  # markdown-it's name for it, such as paragraph, fence or list_item
     text: str
 
     @property
     def content(self) -> str:
-        """A list item without its bullet and its checkbox."""
+        """Return the text, without a list item's bullet and checkbox."""
         if self.kind != "list_item":
             return self.text
         first, _, rest = self.text.partition("\n")
@@ -48,7 +48,7 @@ class Block:
 class Section:
     level: int = 0
     heading: str = ""
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[MarkdownBlock] = field(default_factory=list)
     children: list["Section"] = field(default_factory=list)
 
     @property
@@ -57,11 +57,11 @@ class Section:
         return "\n\n".join(filter(None, parts))
 
     def headed(self, text: str) -> str:
-        # Level 3 at least, since the rendered package puts this under a level 2 heading.
+        # The level is 3 at least, since the rendered package puts this under a level 2 heading.
         return f"{'#' * max(self.level, 3)} {self.heading}\n\n{text}".strip() if self.heading else text
 
 
-def joined(blocks: Iterable[Block]) -> str:
+def joined(blocks: Iterable[MarkdownBlock]) -> str:
     text, last = "", ""
     for block in blocks:
         text += ("\n" if block.kind == last == "list_item" else "\n\n") + block.text
@@ -78,7 +78,8 @@ def read_sections(text: str) -> Section:
         if not token or not token.map:
             continue
         kind = token.type.removesuffix("_open")
-        if token.level != (kind == "list_item") or kind in ("hr", "bullet_list", "ordered_list"):
+        outermost = 1 if kind == "list_item" else 0
+        if token.level != outermost or kind in ("hr", "bullet_list", "ordered_list"):
             continue
         if kind == "heading" and following:
             section = Section(int(token.tag[1]), " ".join(following.content.split()))
@@ -87,7 +88,7 @@ def read_sections(text: str) -> Section:
             open_sections[-1].children.append(section)
             open_sections.append(section)
         else:
-            open_sections[-1].blocks.append(Block(kind, "\n".join(lines[slice(*token.map)]).rstrip()))
+            open_sections[-1].blocks.append(MarkdownBlock(kind, "\n".join(lines[slice(*token.map)]).rstrip()))
     return open_sections[0]
 
 
@@ -97,10 +98,10 @@ def role(heading: str) -> str | None:
 
 
 def is_plain(heading: str) -> bool:
-    """Whether it says no more than the name of the field that takes its text."""
+    """Return whether the heading says no more than the name of the field that takes its text."""
     return not re.search(r"[(`]|\S\s*[:\u2013\u2014]\s*\w| -+ ", heading)
 
 
 def words(text: str) -> str:
-    """Without emoji, emphasis and punctuation."""
+    """Return the text without emoji, emphasis and punctuation."""
     return " ".join(re.findall(r"[^\W_]+", text.lower()))

@@ -196,7 +196,7 @@ def test_lanes_copies_and_files_that_are_no_packages(tmp_path):
             "tasks/doing/WP01-a.md": package(more="lane: doing"),
             "tasks/done/WP01-a.md": package(more="lane: done"),
             "tasks/planned/WP01-b.md": package(body="Something else."),
-            "tasks/done/WP10-last-of-all.md": "No front matter.",
+            "tasks/for_review/WP10-last-of-all.md": "No front matter.",
             "tasks/planned/WP2.md": "# WP2: Second\n",
         },
     )
@@ -221,6 +221,15 @@ def test_lanes_copies_and_files_that_are_no_packages(tmp_path):
 def test_broken_front_matter_is_read_as_far_as_it_goes(tmp_path, matter, title):
     first = Imported(tmp_path, {"tasks/WP01.md": f"---\n{matter}\n\n## Goal\n\nIt works.\n\n---\n"}).first
     assert (first.title, first.owned_files, first.prompt.objective) == (title, ["a.py"], "It works.")
+
+
+def test_what_is_done_is_not_planned_again(tmp_path_factory):
+    done = {"tasks/WP01.md": package(more="lane: done"), "tasks/done/WP02.md": package("WP02")}
+    left = {"tasks/WP03.md": package("WP03", "dependencies: [WP01, WP02]")}
+    partly = Imported(tmp_path_factory.mktemp("partly"), done | left)
+    assert [(one.id, one.dependencies) for one in partly.plan.work_packages] == [("WP03", [])]
+    assert "WP02: tasks/done/WP02.md is done, so the plan leaves it out." in partly.output
+    assert list(Imported(tmp_path_factory.mktemp("wholly"), done).packages) == ["WP01", "WP02"]
 
 
 def test_stray_lines_after_runtime_state_are_kept(tmp_path):
