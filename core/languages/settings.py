@@ -107,7 +107,9 @@ def _literals(path: str, content: bytes) -> Iterator[tuple[Keys, str]]:
 def _recipes(makefile: Makefile) -> Iterator[tuple[Keys, str]]:
     yield from (((), line) for line in makefile.assignments)
     for target, rule in makefile.rules.items():
-        yield from (((target,), makefile.filled(line)) for line in rule.recipe)
+        # A variable may hold an option, and its value may also hide the tool that the line names.
+        lines = dict.fromkeys([*rule.recipe, *map(makefile.filled, rule.recipe)])
+        yield from (((target,), line) for line in lines)
 
 
 def _under_headings(text: str) -> Iterator[tuple[Keys, str]]:
