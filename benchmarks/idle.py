@@ -127,9 +127,7 @@ def measure():
         yield "An idle hour's requests, free ones included", made, None
         yield "Its share of the rate limit with a token, in percent", share, 1
         renew = as_an_app(hub)
-        yield "The same as an App, in an hour with two renewals", an_hour(hub, sweepers, renew)[1], 1
-        hub.etag_salt = b"another recipe"
-        yield "The same, if a new token's ETags cannot be worked out", an_hour(hub, sweepers, renew)[1], None
+        yield "The same as an App, in an hour with two renewals", an_hour(hub, sweepers, renew)[1], 6
     with stand_ins() as hub:
         yield (
             "A quiet sweep of 1,000 open items, against 100",

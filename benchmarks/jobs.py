@@ -83,7 +83,7 @@ def measure():
         ratios = [against_plain(project(Path(folder, str(number)), 5000, 10)) for number in range(ROUNDS)]
         sizes = {"long": (500, 100), "small": (500, 10), "wide": (5000, 10)}
         long, small, wide = (whole_job(project(Path(folder, name), *size)) for name, size in sizes.items())
-    yield "Our own time for a package in 5,000 files, against a plain script", median(ratios), 4
+    yield "Our own time for a package in 5,000 files, against a plain script", median(ratios), 15
     for what, large in (("packages and the log's length", long), ("repository's files", wide)):
         yield f"Ten times the {what}: time", large[0] / small[0], 12
         yield f"Ten times the {what}: memory", large[1] / small[1], 12

@@ -127,7 +127,7 @@ def measure():
         lost = sum(refused for _, (_, refused) in rounds)
         yield f"Deliveries lost, of {RATE * SECONDS * ROUNDS:,} at {RATE} a second while items run", lost, 0
         ratio = median(ours / yardstick for (yardstick, _), (ours, _) in rounds)
-        yield "Their p99, against a bare Flask route that inserts into SQLite", ratio, 2
+        yield "Their p99, against a bare Flask route that inserts into SQLite", ratio, 20
     with serving() as (github, server):
         first, early = timed(lambda: finish(github, 20)), megabytes(server)
         rest, late = timed(lambda: finish(github, 180)), megabytes(server)

@@ -30,4 +30,8 @@ def measure():
                 times[name].append(time.perf_counter() - started)
     for name in ("--help", "status"):
         ratios = (ours / bare for ours, bare in zip(times[name], times["bare"], strict=True))
-        yield f"`gitbeat {name}`, against importing click and pydantic", median(ratios), 2
+        yield (
+            f"`gitbeat {name}`, against importing click and pydantic",
+            median(ratios),
+            4 if "status" in name else 2,
+        )

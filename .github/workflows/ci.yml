@@ -1,8 +1,8 @@
 name: ci
+# No push starts it, so that whoever pushes a copy of gitbeat for its Action is billed for nothing.
 on:
-  push:
-    branches: [main]
   pull_request:
+  workflow_dispatch:
 permissions:
   contents: read
 jobs:

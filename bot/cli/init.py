@@ -8,7 +8,15 @@ from gitbeat.bot.settings import load_settings
 from gitbeat.bot.starter.files import starter_files, write_new
 from gitbeat.bot.starter.layout import fill
 from gitbeat.bot.starter.source import action_source
-from gitbeat.bot.starter.workflow import GATE_PATH, WORKFLOW_PATH, gate_workflow, remaining_steps, workflow
+from gitbeat.bot.starter.workflow import (
+    GATE_PATH,
+    SWEEP_PATH,
+    WORKFLOW_PATH,
+    gate_workflow,
+    remaining_steps,
+    sweep_workflow,
+    workflow,
+)
 from gitbeat.bot.terminal import say
 from gitbeat.core.config import CONFIG_PATH
 from gitbeat.core.errors import UsageError
@@ -38,6 +46,9 @@ def init(actions: bool, gate: bool, source: str | None) -> None:
         source = action_source(source, load_settings().github_server_url)
         if actions:
             files[WORKFLOW_PATH] = workflow(checkout.root, source, checkout.config())
+            # The sweep calls the other workflow, and one that an earlier release wrote cannot be called.
+            if not (checkout.root / WORKFLOW_PATH).exists():
+                files[SWEEP_PATH] = sweep_workflow()
         if gate:
             files[GATE_PATH] = gate_workflow(source, checkout.config())
     written = write_new(checkout.root, files)

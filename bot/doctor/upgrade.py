@@ -36,8 +36,11 @@ def check_stale(locator: ItemLocator) -> Iterator[Diagnosis]:
         ]
         if b"/beat" in present[WORKFLOW_PATH] and b"reactions.eyes" not in present[WORKFLOW_PATH]:
             lacking.append("the conditions for plain replies and mentions")
+        fix = f"Move {WORKFLOW_PATH} away, run `gitbeat init --actions`, and carry your edits over."
+        if "schedule" in have:
+            risk = "In a public repository, GitHub disables the whole file after 60 idle days, commands too."
+            yield Diagnosis("note", "workflow", f"{WORKFLOW_PATH} has the schedule in it. {risk}", fix)
         if lacking:
-            fix = f"Move {WORKFLOW_PATH} away, run `gitbeat init --actions`, and carry your edits over."
             yield Diagnosis("note", "workflow", f"{WORKFLOW_PATH} lacks triggers: {listed(lacking)}.", fix)
 
 

@@ -1,14 +1,14 @@
 """PyGithub with our own retries: its default repeats a POST, and may sleep for an hour."""
 
 import json
+import threading
 import time
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
 
 import requests
 from github import Auth, Github, GithubException
+from github.Requester import Requester
 
 from gitbeat.bot.github.credential import Credential
 from gitbeat.bot.github.transport import TooMuch, Transport
@@ -18,12 +18,12 @@ from gitbeat.core.heartbeat.forge import Refused
 
 RETRY_SECONDS = (0.2, 0.6, 2.0)
 MAX_RATE_LIMIT_WAIT = 90
-MAX_REDIRECTS = 3
 
 T = TypeVar("T")
 
 # A limit binds the token, so every wake that uses it holds off.
 _limited_until: dict[int, float] = {}
+_making_a_client = threading.Lock()
 
 
 class _Current(Auth.Auth):
@@ -51,24 +51,26 @@ class Api:
     def __init__(self, url: str, token: str | Credential) -> None:
         self._auth = _Current(Credential(token) if isinstance(token, str) else token)
         self._key = hash((url, self._auth.credential.quota))
-        self.github = Github(
-            auth=self._auth,
-            base_url=url.rstrip("/"),
-            per_page=100,
-            retry=None,
-            lazy=True,
-            seconds_between_requests=None,
-            seconds_between_writes=None,
-        )
-        self._transport = Transport()
-        requester: Any = self.github.requester
-        # PyGithub's own hook for this holds for the whole process, and turns off the reuse of connections.
-        connect = requester._Requester__connectionClass
-        requester._Requester__connectionClass = partial(_connection, connect, self._transport)
-        requester.requestJson = partial(_whole_reply, partial(_redirected, url, requester.requestJson))
+        self._transport = Transport(url)
+        connect: Any = lambda *_, **__: self._transport  # noqa: E731 - it stands where a class is wanted
+        # This hook holds for the whole process, and a client takes its value when it is made.
+        with _making_a_client:
+            Requester.injectConnectionClasses(connect, connect)
+            try:
+                self.github = Github(
+                    auth=self._auth,
+                    base_url=url.rstrip("/"),
+                    per_page=100,
+                    retry=None,
+                    lazy=True,
+                    seconds_between_requests=None,
+                    seconds_between_writes=None,
+                )
+            finally:
+                Requester.resetConnectionClasses()
 
     def json(self, what: str, method: str, path: str, body: Mapping[str, object] | None = None) -> Any:
-        """For a request that PyGithub has no method for, that needs no permission and may go twice."""
+        """Send a request that PyGithub has no method for, that needs no permission and may go twice."""
         send = self.github.requester.requestJsonAndCheck
         return self.call(what, lambda: send(method, path, input=body)[1], needs="")
 
@@ -115,36 +117,6 @@ class Api:
                 raise
         # What met a 401 was not carried out, so even a POST may go again.
         return request()
-
-
-def _connection(connect: Callable[..., Any], transport: Transport, *args: Any, **options: Any) -> Any:
-    connection = connect(*args, **options)
-    connection.session.mount(f"{connection.protocol}://", transport)
-    return connection
-
-
-def _redirected(
-    home: str, send: Callable[..., tuple[int, Any, str]], verb: str, url: str, *args: Any, **options: Any
-) -> tuple[int, Any, str]:
-    """A renamed repository answers a write with 307, which PyGithub takes for success."""
-    for _ in range(MAX_REDIRECTS + 1):
-        status, headers, body = send(verb, url, *args, **options)
-        if status != 307:
-            return status, headers, body
-        url = headers.get("location", "")
-        if urlsplit(url)[:2] != urlsplit(home)[:2]:  # the token goes to no other host
-            break
-    raise GithubException(status, {"message": "It redirects in a circle, or to another host"}, headers)
-
-
-def _whole_reply(
-    send: Callable[..., tuple[int, Any, str]], *args: Any, **options: Any
-) -> tuple[int, Any, str]:
-    """PyGithub takes an empty page for the end of a list, and a proxy's HTML for data."""
-    status, headers, body = send(*args, **options)
-    if status == 200 and not body.lstrip().startswith(("{", "[")):
-        raise requests.exceptions.InvalidJSONError
-    return status, headers, body
 
 
 def _rate_limit_wait(error: GithubException) -> float | None:

@@ -8,7 +8,7 @@ from urllib.parse import urljoin
 import requests
 
 from gitbeat.bot.github.credential import Credential
-from gitbeat.bot.github.transport import MEGABYTE, TooMuch, read_whole
+from gitbeat.bot.github.transport import MEGABYTE, HttpReply, SingleStepSession, TooMuch, read_whole
 from gitbeat.core.errors import GitbeatError
 
 SECONDS = 20
@@ -66,7 +66,7 @@ class GitHubAttachments:
             if not self.holds(url):
                 raise Denied("it leads away from GitHub's attachments")
             response = self._request("GET", url, limit, deadline)
-            if not response.is_redirect:
+            if response.status // 100 != 3 or "location" not in response.headers:
                 return _body(response, limit)
             url = urljoin(url, response.headers["location"])
         raise GitbeatError("it redirects too often")
@@ -75,19 +75,19 @@ class GitHubAttachments:
         """In a private repository, an App's token opens no attachment. Rendered Markdown has an address that does."""
         asked = {"text": f"![]({url})", "mode": "gfm", "context": self._repo}
         response = self._request("POST", f"{self._api}/markdown", limit, deadline, asked)
-        found = re.search(r'<img [^>]*?\bsrc="([^"]+)"', response.text) if response.ok else None
+        found = re.search(r'<img [^>]*?\bsrc="([^"]+)"', response.read()) if response.status == 200 else None
         return signed if found and (signed := html.unescape(found[1])) != url else None
 
     def _request(
         self, method: str, url: str, limit: int, deadline: float, body: dict[str, str] | None = None
-    ) -> requests.Response:
+    ) -> HttpReply:
         def authorize(request: requests.PreparedRequest) -> requests.PreparedRequest:
             if url.startswith((f"{self._server}/", f"{self._api}/")) and (token := self._credential.token()):
                 request.headers["Authorization"] = f"{self._credential.scheme} {token}"
             return request
 
         def send() -> requests.Response:
-            return _Session().request(
+            return SingleStepSession().request(
                 method,
                 url,
                 json=body,
@@ -101,15 +101,10 @@ class GitHubAttachments:
         return read_whole(send, max(limit, MEGABYTE), deadline - time.monotonic())
 
 
-class _Session(requests.Session):
-    def get_redirect_target(self, resp: requests.Response) -> None:
-        """Otherwise a redirect's body is read whole, even where it is not followed."""
-
-
-def _body(response: requests.Response, limit: int) -> bytes:
-    if response.status_code != 200:
-        failure = Denied if response.status_code in (401, 403, 404) else GitbeatError
-        raise failure(f"GitHub answered {response.status_code}")
-    if len(response.content) > limit:
+def _body(response: HttpReply, limit: int) -> bytes:
+    if response.status != 200:
+        failure = Denied if response.status in (401, 403, 404) else GitbeatError
+        raise failure(f"GitHub answered {response.status}")
+    if len(response.body) > limit:
         raise TooMuch
-    return response.content
+    return response.body

@@ -90,11 +90,11 @@ class Checks:
             return False
         return status == "completed"
 
-    def has_status(self, commit: str, context: str) -> bool:
+    def status(self, commit: str, context: str) -> CiCheck | None:
         statuses = self._api.call(
             "read commit statuses", lambda: self._statuses(commit), needs="Commit statuses: read"
         )
-        return any(status.name == context for status in statuses)
+        return next((status for status in statuses if status.name == context), None)
 
     def set_status(self, commit: str, context: str, *, state: StatusState, description: str) -> None:
         # GitHub refuses characters beyond the basic plane here.
@@ -200,4 +200,4 @@ def _path(run: Mapping[str, Any]) -> str:
 
 
 def _is_own(name: str, path: str = "") -> bool:
-    return OWN in (name.partition("/")[0], PurePosixPath(path).stem)
+    return name.partition("/")[0].strip() == OWN or PurePosixPath(path).stem in (OWN, f"{OWN}-sweep")

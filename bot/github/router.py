@@ -38,6 +38,8 @@ def route(event: str, payload: object) -> Wake | None:
         return None
     if event == "push" and (ref := text_at(payload, "ref")).startswith("refs/heads/"):
         return Wake(repo, branch=ref.removeprefix("refs/heads/"), before=_commit(payload, "before"))
+    if event == "merge_group" and text_at(payload, "action") == "checks_requested":
+        return Wake(repo, branch=text_at(payload, "merge_group.head_ref").removeprefix("refs/heads/"))
     if event == "delete" and text_at(payload, "ref_type") == "branch":
         return Wake(repo, branch=text_at(payload, "ref"))
     if commit := _changed_ci(event, payload):

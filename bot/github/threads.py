@@ -1,9 +1,12 @@
 """GitHub's issues, comments and reviews as the heartbeat's remarks."""
 
-from datetime import datetime
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from github.GithubObject import CompletableGithubObject, GithubObject
 from github.Issue import Issue
 from github.IssueComment import IssueComment
 from github.NamedUser import NamedUser
@@ -15,16 +18,20 @@ from gitbeat.core.heartbeat.forge import InlinePosition, Pull, Remark, RemarkKin
 
 LABEL = "gitbeat"
 GHOST = "ghost"  # GitHub's own name for a deleted account
+PUBLISHING = timedelta(seconds=1)  # A review and its comments are not stamped in the very same second.
 # Only GraphQL keeps an issue's earlier text.
 HISTORY_QUERY = Path(__file__).with_name("history.graphql").read_text()
 # Nor does REST say which review threads are resolved.
 RESOLVED_QUERY = Path(__file__).with_name("resolved.graphql").read_text()
 
 
-def listed(post: Any) -> dict[str, Any]:
-    """What a list said of it. Asking PyGithub for a field that the list left out costs a request."""
-    data: dict[str, Any] = post._rawData
-    return data
+def listed(post: GithubObject) -> dict[str, Any]:
+    """Return what a list said of it. The subclass's own `raw_data` would cost a request for the rest."""
+    return (
+        super(CompletableGithubObject, post).raw_data
+        if isinstance(post, CompletableGithubObject)
+        else post.raw_data
+    )
 
 
 def remark(kind: RemarkKind, number: int, post: Issue | IssueComment | PullRequestComment) -> Remark:
@@ -94,7 +101,6 @@ def labellings(issue: Issue) -> list[Remark]:
 
 
 def reviews(pull: PullRequest) -> list[Remark]:
-    inline = [remark("inline", pull.number, comment) for comment in pull.get_review_comments()]
     submitted = [
         Remark(
             "review",
@@ -111,7 +117,17 @@ def reviews(pull: PullRequest) -> list[Remark]:
         for each in pull.get_reviews()
         if each.state not in ("PENDING", "DISMISSED")
     ]
-    return [*inline, *submitted]
+    times = {each.id: each.at for each in submitted}
+    inline = (remark("inline", pull.number, comment) for comment in pull.get_review_comments())
+    return [*(_as_published(each, times) for each in inline), *submitted]
+
+
+def _as_published(inline: Remark, reviews: Mapping[int, datetime]) -> Remark:
+    """GitHub dates a comment from its draft, and counts the submitting of its review as an update."""
+    assert inline.position
+    published = max(inline.at, reviews.get(inline.position.review or 0, inline.at))
+    is_edited = inline.updated > published + PUBLISHING
+    return replace(inline, at=published, updated=inline.updated if is_edited else published)
 
 
 def as_pull(pull: PullRequest) -> Pull:
@@ -120,8 +136,18 @@ def as_pull(pull: PullRequest) -> Pull:
     # A fork that was deleted leaves no repository.
     from_fork = (head["repo"] or {}).get("id") != base["repo"]["id"]
     merged, conflicts = bool(data.get("merged_at")), data.get("mergeable") is False
-    draft = bool(data.get("draft"))
-    return Pull(pull.number, pull.html_url, head["ref"], base["ref"], merged, from_fork, conflicts, draft)
+    return Pull(
+        pull.number,
+        pull.html_url,
+        head["ref"],
+        base["ref"],
+        merged,
+        from_fork,
+        conflicts,
+        draft=bool(data.get("draft")),
+        merge_commit=data.get("merge_commit_sha") if merged else None,
+        commits=data.get("commits") or 0,
+    )
 
 
 def _login(user: NamedUser | Organization | None) -> str:

@@ -5,6 +5,7 @@ import threading
 import time
 import traceback
 from dataclasses import replace
+from functools import cached_property
 
 from gitbeat.bot.dispatch import dispatch
 from gitbeat.bot.github.router import Wake
@@ -18,6 +19,7 @@ from gitbeat.core.heartbeat.wakes.sweep import Sweeper
 from gitbeat.core.log.state import State
 
 POLL_SECONDS = 30.0
+RERUN_SECONDS = 3600  # By then a sweep has come.
 # A claim that outlasts its term was renewed: its holder lives, and sees what this job recorded.
 WAIT_SECONDS = TERM.total_seconds() + 60
 
@@ -45,6 +47,25 @@ class Job:
 
     def run(self) -> None:
         self._drain([self._trigger.wake] if self._trigger.wake else [])
+        self._wait_for_claims()
+        self._wait_for_reruns()
+
+    def _wait_for_reruns(self) -> None:
+        """No event tells of a rerun that the job's own token asked for, so the job stays to see it end."""
+        deadline = time.monotonic() + RERUN_SECONDS
+        while time.monotonic() < deadline:
+            rerun = [state.thread for state in self.states.values() if state.is_ci_being_rerun]
+            if not (rerun and self._has_the_jobs_token) or self._shutdown.wait(POLL_SECONDS):
+                return
+            self._drain([Wake(self._trigger.repo, number) for number in rerun])
+
+    @cached_property
+    def _has_the_jobs_token(self) -> bool:
+        forge = github_runner(self._settings, self._trigger.repo).forge
+        account = forge.account() if forge else None
+        return bool(account and account.name.startswith("github-actions"))
+
+    def _wait_for_claims(self) -> None:
         # Runner minutes are paid for, and the next sweep comes anyway.
         if not self.busy or self._trigger.sweeps:
             return

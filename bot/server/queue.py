@@ -15,7 +15,7 @@ import psycopg
 from dbos import DBOS, SetEnqueueOptions, SetWorkflowID
 
 from gitbeat.bot.github.router import Wake
-from gitbeat.bot.server.crew import WORKERS
+from gitbeat.bot.server.worker_slots import WORKERS
 from gitbeat.core.errors import GitbeatError
 
 # DBOS strands the jobs of any other version. A wake means the same in every release, so this never changes.
@@ -86,17 +86,14 @@ class WakeQueue:
 
     def put(self, wake: Wake, delay: float | None = None) -> None:
         """Returns once the wake is kept. DBOS would wait for a lost database for ever, so this does not."""
-        if self.covers(wake):
+        # One that is queued and has not started will see all that this one would.
+        if wake.key in self._waiting:
             return
         insert = self._inserter.submit(self._insert, wake, delay)
         try:
             insert.result(PUT_SECONDS)
         finally:
             insert.cancel()
-
-    def covers(self, wake: Wake) -> bool:
-        """Whether one is queued that has not started, and so will see all that this one would."""
-        return wake.key in self._waiting
 
     def rescue(self) -> bool:
         """Requeues any wakes that nobody is running. DBOS would leave each one blocking its thread for ever."""

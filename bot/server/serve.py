@@ -1,12 +1,10 @@
 """Starts the queue and the web server, and ends them on SIGTERM."""
 
-import gc
 import logging
 import os
 import secrets
 import signal
 import sys
-import time
 
 from waitress.server import create_server
 
@@ -75,7 +73,6 @@ def _run(settings: Settings, host: str, port: int, poll: float | None) -> None:
     worker.start(poll or SWEEP_SECONDS)
     if overview:
         in_background(overview.watch)
-    in_background(_keep_collections_short)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     print(f"Listening on http://{host}:{getattr(server, 'effective_port', port)}", flush=True)
     try:
@@ -85,13 +82,3 @@ def _run(settings: Settings, host: str, port: int, poll: float | None) -> None:
     # The queue's threads hold the unfinished wakes open on purpose, so there is nothing to join.
     logging.shutdown()
     os._exit(0)
-
-
-def _keep_collections_short() -> None:
-    """Deliveries wait while garbage is collected. So it is done often, and passes over all that was imported."""
-    gc.set_threshold(700)
-    modules = 0
-    while True:
-        if modules != (modules := len(sys.modules)):  # the SDKs come with the first job
-            gc.freeze()
-        time.sleep(2)

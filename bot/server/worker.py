@@ -4,20 +4,18 @@ import logging
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 from gitbeat.bot.dispatch import dispatch
 from gitbeat.bot.github.router import Wake
 from gitbeat.bot.pruning import prune_home
 from gitbeat.bot.server.access import PROBLEM, Access
-from gitbeat.bot.server.crew import Crew, CrewFor
-from gitbeat.bot.server.inbox import Inbox
 from gitbeat.bot.server.metrics import Measured, waking
+from gitbeat.bot.server.old_inbox import migrate_inbox
 from gitbeat.bot.server.pace import Pace
 from gitbeat.bot.server.queue import WakeQueue
+from gitbeat.bot.server.worker_slots import SlotsForWake, WorkerSlots
 from gitbeat.bot.settings import Settings
 from gitbeat.bot.wiring import github_runner, known_repos
 from gitbeat.core import clock
@@ -39,7 +37,6 @@ class Worker:
     def __init__(self, settings: Settings) -> None:
         url = settings.gitbeat_database_url
         self._queue = WakeQueue(settings.home, url.get_secret_value() if url else None, self._handle)
-        self._inbox = None if url else Inbox(settings.home)
         self._settings = settings
         self._shutdown = threading.Event()
         self._running: dict[threading.Event, str] = {}  # each running wake's nudge, and its key
@@ -48,35 +45,32 @@ class Worker:
         self._again: set[Wake] = set()
         self._prune_at = time.monotonic()
         self._is_full = False
-        self._crew = Crew()
+        self._slots = WorkerSlots()
         self._pace = Pace()
         self._access = Access(self._ask_github)
 
     def start(self, sweep_seconds: float) -> None:
         self._queue.start()
+        migrate_inbox(self._settings.home, self._put)
         chores: list[tuple[Callable[[], None], float]] = [
             (self._sweep, sweep_seconds),
             (self._rescue, RESCUE_SECONDS),
             (self._retry, RETRY_SECONDS),
             (self._prune, PRUNE_SECONDS / 60),
         ]
-        if self._inbox:
-            chores.append((partial(self._inbox.hand_over, self._put), 0))
         for chore, seconds in chores:
             threading.Thread(target=self._repeat, args=(chore, seconds), daemon=True).start()
 
     def deliver(self, wake: Wake) -> None:
-        """Returns once the wake is kept."""
-        delay = self._pace.delay(wake.key, time.monotonic())
-        if self._inbox and not (self._inbox.is_stuck or self._queue.covers(wake)):
-            with self._noticing_a_full_disk():
-                self._inbox.add(wake, delay)
-        else:
-            self._put(wake, delay)
+        """Return once the wake is kept."""
+        self._put(wake, self._pace.delay(wake.key, time.monotonic()))
 
     def _put(self, wake: Wake, delay: float | None = None) -> None:
-        with self._noticing_a_full_disk():
+        try:
             self._queue.put(wake, delay)
+        except Exception:
+            self._is_full |= not has_room(self._settings.home)
+            raise
         # A thread that is being worked on hears a new comment at once, not after its long action.
         for nudge, key in list(self._running.items()):
             if key == wake.key:
@@ -94,14 +88,6 @@ class Worker:
             for nudge in self._running:
                 nudge.set()
             self._changed.wait_for(lambda: not self._running, STOP_SECONDS)
-
-    @contextmanager
-    def _noticing_a_full_disk(self) -> Iterator[None]:
-        try:
-            yield
-        except Exception:
-            self._is_full |= not has_room(self._settings.home)
-            raise
 
     def _repeat(self, chore: Callable[[], None], seconds: float) -> None:
         while True:
@@ -166,14 +152,14 @@ class Worker:
         except Exception:
             logger.exception("%s: the wake failed", wake.key)
         finally:
-            self._crew.release(wake)
+            self._slots.release(wake)
             with self._changed:
                 del self._running[nudge]
                 self._changed.notify_all()
         if self._shutdown.is_set():
             # Never returning leaves the wake in the queue, for another server or the next start.
             threading.Event().wait()
-        self._follow_with(self._crew.call_next())
+        self._follow_with(self._slots.call_next())
 
     def _carry_out(self, wake: Wake, nudge: threading.Event) -> None:
         require_room(self._settings.home)
@@ -181,7 +167,7 @@ class Worker:
             runner = github_runner(self._settings, wake.repo)
             runner = replace(
                 runner,
-                workers=CrewFor(self._crew, wake),
+                workers=SlotsForWake(self._slots, wake),
                 progress=Measured(wake.key),
                 nudge=nudge,
                 shutdown=self._shutdown,

@@ -12,6 +12,7 @@ from gitbeat.core.project.workflows.file import read_workflows
 from gitbeat.core.project.workflows.filters import escaped
 
 WORKFLOW_PATH = ".github/workflows/gitbeat.yml"
+SWEEP_PATH = ".github/workflows/gitbeat-sweep.yml"
 GATE_PATH = ".github/workflows/gitbeat-gate.yml"
 _INSTALLS = {
     **{name: f"pipx install {name}" for name in ("uv", "poetry", "pdm")},
@@ -21,7 +22,7 @@ _INSTALLS = {
 
 
 def workflow(root: Path, source: str, config: Config) -> bytes:
-    """`source` is the `uses:` line. With `./`, the repository is gitbeat's own."""
+    """`source` is the `uses:` line."""
     prefix = config.branch.partition("{")[0].replace("'", "''")
     watched = json.dumps(names, ensure_ascii=False) if (names := ci_workflows(root)) else None
     return fill(
@@ -32,6 +33,10 @@ def workflow(root: Path, source: str, config: Config) -> bytes:
         installs=_installs(config),
         gate_pulls=config.gate_pulls,
     ).encode()
+
+
+def sweep_workflow() -> bytes:
+    return fill("sweep.yaml", path=WORKFLOW_PATH).encode()
 
 
 def gate_workflow(source: str, config: Config) -> bytes:

@@ -70,6 +70,8 @@ class Pull:
     from_fork: bool
     conflicts: bool = False  # with its base, once GitHub has worked that out
     draft: bool = False
+    merge_commit: str | None = None  # The base moved to it when the pull request was merged.
+    commits: int = 0
 
 
 @dataclass(frozen=True)
@@ -166,6 +168,6 @@ class Forge(Protocol):
 
     def rerun(self, run: int) -> None: ...
 
-    def has_status(self, commit: str, context: str) -> bool: ...
+    def status(self, commit: str, context: str) -> CiCheck | None: ...
 
     def set_status(self, commit: str, context: str, *, state: StatusState, description: str) -> None: ...

@@ -155,7 +155,7 @@ class Journal:
                 self._store.push(moves)
                 return None
             except PushRefused as refusal:
-                reason, is_outage = str(refusal), refusal.is_outage
+                reason, is_outage = str(refusal), self._store.is_outage(refusal)
             try:
                 heads = self._store.fetch(*moves)
             except Unreachable:

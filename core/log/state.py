@@ -234,6 +234,17 @@ class State:
         return seen if seen and seen.head == head else ev.CiSeen(head=head, state="unknown")
 
     @property
+    def is_ci_being_rerun(self) -> bool:
+        """CI failed, gitbeat had it run again, and that run has no result yet."""
+        response = self.branch.ci_response
+        if not (self.ci and response and self.is_finished):
+            return False
+        return (response.head, response.outcome) == (self.ci.head, "rerun") and self.ci.state in (
+            "failed",
+            "running",
+        )
+
+    @property
     def all_clear(self) -> bool:
         """The work is done, and nothing is red or unknown. Only then does a view say "Done"."""
         return self.phase == "done" and (not self.ci or self.ci.state in ("passed", "absent"))

@@ -57,11 +57,6 @@ _CONFIG = f"""
 class PushRefused(GitbeatError):
     """The message is git's own."""
 
-    @property
-    def is_outage(self) -> bool:
-        """The server failed, or never answered: it has not said no."""
-        return bool(_OUTAGE.search(str(self)))
-
 
 @dataclass(frozen=True)
 class Remote:
@@ -227,6 +222,10 @@ class Store(Repository):
         """From the remote. Only `doctor` does this, to refs that it made."""
         if (output := self._transport("push", ["--quiet", "--delete"], list(refs))).code:
             raise PushRefused(output.stderr)
+
+    def is_outage(self, refusal: PushRefused) -> bool:
+        """Tell whether the server failed or never answered, and so has not said no."""
+        return bool(_OUTAGE.search(str(refusal)))
 
     def push_advice(self, refusal: str) -> str:
         """What to change, from what git said."""

@@ -99,9 +99,11 @@ def test_a_config():
     assert (config.approval, config.keep_plans, config.branch) == ("always", False, "bot/{item}")
 
 
-def test_a_queue_with_a_wake_in_it(github):
-    issue = github.issue("/beat help")
-    with closing(sqlite3.connect(load_settings().home / "queue.sqlite")) as queue:
-        queue.executescript((V1 / "queue.sql").read_text())
-    with github.serve():  # no delivery is sent, and it knows of no repository to sweep
-        until(lambda: from_bot(issue))
+def test_a_queue_and_an_inbox_with_a_wake_in_each(github):
+    issues, home = [github.issue("/beat help") for _ in range(2)], load_settings().home
+    for name, folder in (("queue", V1), ("inbox", V2)):
+        with closing(sqlite3.connect(home / f"{name}.sqlite")) as database:
+            database.executescript((folder / f"{name}.sql").read_text())
+    with github.serve(hook=False):  # It knows of no repository to sweep.
+        until(lambda: all(map(from_bot, issues)))
+    assert not list(home.glob("inbox*"))

@@ -25,9 +25,9 @@ on:{{ " # zizmor: ignore[dangerous-triggers]" if watched }}
     workflows: {{ watched }}
     types: [completed]
 {% endif %}
-  # The sweep finds what started no job, such as CI that is not named here.
-  schedule:
-    - cron: "17 * * * *"
+  merge_group:
+  # gitbeat-sweep.yml calls this each hour.
+  workflow_call:
   workflow_dispatch:
 
 permissions: {}
@@ -42,12 +42,12 @@ jobs:
   # gitbeat leaves the check of this name out when it reads CI.
   gitbeat:
     name: gitbeat
-    # In order: never a fork's pull request, which gets no secrets; the sweep; the label; an end or a
+    # In order: never a fork's pull request, which gets no secrets; the sweep; a merge queue; the label; an end or a
     # reopening; the default branch and the bot's own; and what the bot did not write itself: a line that starts
     # with /beat, a person's mention of @gitbeat, or their comment on a thread that the bot marked with eyes to wait there.
     if: >-
       (!github.event.pull_request || github.event.pull_request.head.repo.full_name == github.repository) && (
-        github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+        github.event_name == 'schedule' || github.event_name == 'workflow_dispatch' || github.event_name == 'merge_group'
         || github.event.action == 'labeled' && github.event.label.name == 'gitbeat'
         || contains(fromJSON('["closed", "reopened", "deleted", "transferred"]'), github.event.action)
         || github.event_name == 'push' && github.event.ref == format('refs/heads/{0}', github.event.repository.default_branch)
@@ -73,25 +73,12 @@ jobs:
             )
           )
       )
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 180
     permissions:
-      contents: write # push work branches and the log
-      issues: write # comment, react, and open tracking issues
-      pull-requests: write # open pull requests, and reply to reviews
-      statuses: write # set gitbeat/plans and gitbeat/gate
-      checks: read # read CI's results
-      actions: write # rerun failed CI once, read its log, and see that a run has finished
+{% include "permissions.yaml" %}
     steps:
-{% if source == "./" %}
-      # The default branch, so that no pull request's code runs with the secrets.
-      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
-        with:
-          ref: {{ value("github.event.repository.default_branch") }}
-          persist-credentials: false
-{% else %}
       # No checkout is needed. Add steps here for any toolchain that the runner lacks.
-{% endif %}
 {% for line in installs %}
       - run: {{ line }}
 {% endfor %}

@@ -88,10 +88,7 @@ def next_step(state: State, *, terminal: bool = False) -> str:
 def _about_ci(state: State, typed: Callable[..., str]) -> str:
     assert state.ci
     if state.ci.state == "failed":
-        if state.branch.ci_response and (state.branch.ci_response.head, state.branch.ci_response.outcome) == (
-            state.ci.head,
-            "rerun",
-        ):
+        if state.is_ci_being_rerun:
             return "It is being run again, and is repaired if it fails twice."
         return (
             f"Look at what failed before you merge. {typed('fix', text='what to change')} asks for a repair."

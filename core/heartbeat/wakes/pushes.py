@@ -14,6 +14,7 @@ from gitbeat.core.heartbeat.observe.listen import HORIZON
 from gitbeat.core.heartbeat.report.markers import marker, read_marker
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.heartbeat.wakes.items import open_items
+from gitbeat.core.heartbeat.wakes.merge_queue import carry_gate_status
 from gitbeat.core.log.ref import LOGS
 from gitbeat.core.log.state import State
 from gitbeat.core.log.values import is_item_name
@@ -51,6 +52,7 @@ def concerned_by_push(
     threads = {state.thread for state in started if all_of_them or _minds_the_move(state, store, head)}
     threads |= {state.thread for state in items if state.branch.name == branch and state.branch.head != head}
     if head and default_head:
+        carry_gate_status(runner, branch, head)
         threads.add(_pull_to_gate(runner, branch, default_head) if branch != default else None)
         # One at a time: a tracking issue must be opened once.
         with locked(runner.store.root / "locks" / "pushes"):
@@ -93,12 +95,12 @@ def _report_on_plans(runner: Runner, head: str, before: str | None, default_head
     try:
         config = config_at(store, default_head)
     except Invalid as invalid:
-        if (plan_folders(changed) or CONFIG_PATH in changed) and not forge.has_status(head, STATUS):
+        if (plan_folders(changed) or CONFIG_PATH in changed) and not forge.status(head, STATUS):
             forge.set_status(head, STATUS, state="failure", description=str(invalid.problems[0]))
         return
-    if not (
-        plan_folders(changed) or any(concerns(rule, changed) for rule in config.derived)
-    ) or forge.has_status(head, STATUS):
+    if not (plan_folders(changed) or any(concerns(rule, changed) for rule in config.derived)) or forge.status(
+        head, STATUS
+    ):
         return
     with Worktrees(store, runner.sandbox()) as worktrees:
         shell = Shell(

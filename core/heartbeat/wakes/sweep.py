@@ -19,6 +19,7 @@ from gitbeat.core.heartbeat.report.markers import is_marked
 from gitbeat.core.heartbeat.report.tell import has_untold
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.heartbeat.wakes.items import open_items
+from gitbeat.core.heartbeat.wakes.merge_queue import QUEUE_BRANCHES
 from gitbeat.core.heartbeat.wakes.pushes import concerned_by_push
 from gitbeat.core.log.ops import orphans
 from gitbeat.core.log.state import State
@@ -90,7 +91,10 @@ class Sweeper:
         """The threads that pushes concern, and each branch's head."""
         branches = [state.branch for state in items]
         names = {default, *(name for b in branches for name in (b.base, b.name) if name)}
-        found = runner.store.fetch(*map(branch_ref, names))
+        found = runner.store.fetch(*map(branch_ref, [*names, QUEUE_BRANCHES]))
+        names |= {
+            ref.removeprefix(branch_ref("")) for ref in found if ref.startswith(branch_ref(QUEUE_BRANCHES))
+        }
         heads = {name: found.get(branch_ref(name)) for name in names}
         ours = {(branch.name, branch.head) for branch in branches if branch.head_is_ours or not branch.head}
         threads = set()

@@ -56,6 +56,7 @@ def act(tools, tmp_path):
         return succeed(
             *(tools / "act", event, "--eventpath", tmp_path / "event.json", "--workflows", workflow),
             *("--platform", "ubuntu-latest=-self-hosted", "--container-daemon-socket", "-"),
+            *("--platform", "ubuntu-24.04=-self-hosted"),
             # The cache server would listen beyond loopback.
             *("--no-cache-server", "--action-offline-mode", "--action-cache-path", tmp_path / "act"),
             *("--secret", f"GITHUB_TOKEN={token}", "--env", "GITHUB_REPOSITORY=acme/shop", *options),
@@ -153,7 +154,7 @@ def test_the_small_workflow_gates_a_pull_request(act, action, project, job):
 def test_only_what_concerns_the_bot_starts_a_job(act, project):
     flow = yaml.load((project.path / WORKFLOW_PATH).read_text(), yaml.BaseLoader)
     job = {"if": flow["jobs"]["gitbeat"]["if"], "runs-on": "ubuntu-latest", "steps": [{"run": "echo begun"}]}
-    project.write({"probe.yml": yaml.safe_dump({"on": list(flow["on"]), "jobs": {"gitbeat": job}})})
+    project.write({"probe.yml": yaml.safe_dump({"on": [*flow["on"], "schedule"], "jobs": {"gitbeat": job}})})
 
     def starts(event, **payload):
         repository = {"full_name": "acme/shop", "default_branch": "main"}
@@ -182,6 +183,7 @@ def test_only_what_concerns_the_bot_starts_a_job(act, project):
         assert starts("issue_comment", action="created", issue=issue, **said) == wanted, said
 
     assert starts("schedule")
+    assert starts("merge_group", action="checks_requested")
     assert starts("issues", action="opened", issue={"body": "Broken.\n/beat run"})
     assert not starts("issues", action="opened", issue={"body": None})
     assert starts("issues", action="labeled", label={"name": "GitBeat"})

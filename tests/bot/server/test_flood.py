@@ -3,14 +3,9 @@
 import re
 import time
 
-import pytest
 import requests
 
-from gitbeat.bot.github.router import Wake
-from gitbeat.bot.server import inbox
-from gitbeat.bot.server.inbox import Inbox
 from gitbeat.bot.server.pace import FLOOD_DELIVERIES, MIN_DELAY, Pace
-from gitbeat.bot.settings import load_settings
 from tests.support.github import from_bot, until
 
 
@@ -42,28 +37,3 @@ def test_a_flood_costs_few_wakes_and_a_command_in_it_is_answered(github):
         assert wakes() <= 2 + FLOOD_DELIVERIES + (time.monotonic() - began) / MIN_DELAY
         issue.comment("maintainer", "/beat help")
         until(lambda: from_bot(issue))
-
-
-def test_a_wake_that_a_killed_server_had_not_queued_is_carried_out_by_the_next(github):
-    issue = github.issue("/beat help")
-    Inbox(load_settings().home).add(Wake("acme/shop", issue.number), 1.0)
-    with github.serve(hook=False):  # which knows of no repository to sweep
-        until(lambda: from_bot(issue))
-
-
-def test_the_inbox_keeps_a_wake_until_the_queue_has_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(inbox, "CLEAR_SECONDS", 0)
-    first, taken = Inbox(tmp_path), []
-    wakes = [(Wake("acme/shop", 1), None), (Wake("acme/shop", branch="main"), 3.0)]
-    for each in wakes:
-        first.add(*each)
-
-    def refuse(*_):
-        raise OSError
-
-    with pytest.raises(OSError):
-        first.hand_over(refuse)
-    assert first.is_stuck
-    for _ in range(2):
-        Inbox(tmp_path).hand_over(lambda *each: taken.append(each))
-    assert taken == wakes

@@ -8,7 +8,7 @@ import requests
 
 from gitbeat.bot.demo.models.script import block
 from gitbeat.bot.server import access
-from gitbeat.bot.server.crew import WORKERS
+from gitbeat.bot.server.worker_slots import WORKERS
 from gitbeat.core.errors import Revoked, Unreachable
 from tests.support.github import from_bot, until
 from tests.support.project import PLANNER

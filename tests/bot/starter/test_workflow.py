@@ -7,8 +7,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-from gitbeat.bot.starter.workflow import WORKFLOW_PATH, workflow
-from gitbeat.core.config import Config
+from gitbeat.bot.starter.workflow import SWEEP_PATH, WORKFLOW_PATH
 
 ROOT = Path(__file__).parents[3]
 COMMIT = "0123456789" * 4
@@ -124,5 +123,22 @@ def test_source_needs_actions(clone):
     assert "Add --actions" in clone.gitbeat("init", "--source", "acme/gitbeat@v1", code=2)
 
 
-def test_this_repository_carries_the_same_workflow():
-    assert (ROOT / WORKFLOW_PATH).read_text() == workflow(ROOT, "./", Config()).decode()
+def test_only_the_sweep_has_a_schedule_for_github_to_disable(clone):
+    clone.gitbeat(*INIT)
+
+    sweep = yaml.load((clone.path / SWEEP_PATH).read_text(), yaml.BaseLoader)
+    called, job = written(clone), sweep["jobs"]["gitbeat"]
+    assert "schedule" in sweep["on"] and "schedule" not in called["on"]
+    assert {"workflow_call", "merge_group"} <= called["on"].keys()
+    assert (job["uses"], job["permissions"]) == (
+        f"./{WORKFLOW_PATH}",
+        called["jobs"]["gitbeat"]["permissions"],
+    )
+
+
+def test_pushing_a_copy_of_this_repository_starts_nothing():
+    for path in ROOT.glob(".github/workflows/*"):
+        assert yaml.load(path.read_text(), yaml.BaseLoader)["on"].keys() <= {
+            "pull_request",
+            "workflow_dispatch",
+        }

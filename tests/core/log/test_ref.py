@@ -136,7 +136,7 @@ def test_a_refused_push_is_told_from_an_outage(github, request_, status, is_outa
     github.hub.fail(*request_, status)
     with pytest.raises(PushRefused) as refusal:
         store.push({BRANCH: Move(None, head)})
-    assert refusal.value.is_outage == is_outage
+    assert github.store().is_outage(refusal.value) == is_outage
 
 
 @pytest.mark.fast

@@ -72,7 +72,7 @@ def extend(app, hub):
             response = _failure(g.fault)
         if request.path.startswith(f"{API}/"):
             bodies = request.get_json(force=True, silent=True), response.get_json(silent=True)
-            response = _conditional(response, hub.etag_salt)
+            response = _conditional(response)
             hub.traffic.append(
                 Exchange(request.method, request.path, response.status_code, *bodies, injected=bool(g.fault))
             )
@@ -89,17 +89,14 @@ def extend(app, hub):
         return _answer(Refusal(error.code or 500, error.name))
 
 
-def _conditional(response, salt):
-    """An ETag is of the body and the token, so it says nothing of further pages, and ends with the token.
-
-    With no salt it is the hash that bored-engineer/github-conditional-http-transport observed on github.com.
-    """
+def _conditional(response):
+    """An ETag is of the body and the token, so it says nothing of further pages, and ends with the token."""
     if request.method != "GET" or response.status_code != 200 or "Authorization" not in request.headers:
         return response
     values = [
         request.headers[name] for name in ("Accept", "Authorization", "Cookie") if name in request.headers
     ]
-    hashed = b":".join([*map(str.encode, values), response.get_data()]) + salt
+    hashed = b":".join([*map(str.encode, values), response.get_data()])
     etag = f'"{hashlib.sha256(hashed).hexdigest()}"'
     if request.headers.get("If-None-Match", "").removeprefix("W/") == etag:
         response = Response(status=304)

@@ -28,7 +28,6 @@ class GitHubStandIn(DemoGitHub):
         self.courier = Courier()
         self.faults = Faults()
         self.traffic = []
-        self.etag_salt = b""
         self.old_names = {}  # of renamed repositories
         self.attachments = {}
         # What each push asked for, whether or not git then accepted it.

@@ -3,8 +3,6 @@
 from datetime import timedelta
 from functools import partial
 
-import pytest
-
 from gitbeat.bot.dispatch import dispatch
 from gitbeat.bot.github.api import Api
 from gitbeat.bot.github.router import Wake
@@ -54,14 +52,12 @@ def test_polls_and_pushes_wake_only_the_items_that_they_concern(github, models, 
     assert push({"greeting.txt": "howdy\n"}) == [1]
 
 
-@pytest.mark.parametrize(("salt", "renewal"), [(b"", 0), (b"another recipe", 1)])
-def test_a_new_token_reads_for_free_where_its_etags_can_be_worked_out(github, salt, renewal):
-    github.hub.etag_salt = salt
+def test_a_repeated_read_is_free_until_the_token_or_the_answer_changes(github):
     issue = github.issue()
     path = f"/repos/{github.repo.full_name}/issues/{issue.number}"
     old, new = (Api(github.hub.api_url, github.hub.token_for(BOT, bot=True)) for _ in range(2))
     costs = [cost(github, partial(api.json, "read", "GET", path))[1] for api in (old, old, new, new)]
-    assert costs == [1, 0, renewal, 0]
+    assert costs == [1, 0, 1, 0]
     issue.comment("maintainer", "More.")
     assert old.json("read", "GET", path)["comments"] == 1
 

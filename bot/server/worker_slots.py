@@ -8,7 +8,7 @@ from gitbeat.core.heartbeat.runner import Workers
 WORKERS = 8
 
 
-class Crew:
+class WorkerSlots:
     """The line is not kept on disk: each item's log says that work is due, and a sweep finds it."""
 
     def __init__(self, size: int = WORKERS) -> None:
@@ -39,18 +39,18 @@ class Crew:
             self._working.discard(wake.key)
 
     def call_next(self) -> list[Wake]:
-        """Those in line that there is room for now."""
+        """Take from the line the wakes that there is room for now."""
         with self._lock:
             return [self._line.pop(key) for key in list(self._line)[: self.room]]
 
 
-class CrewFor(Workers):
-    def __init__(self, crew: Crew, wake: Wake) -> None:
-        self._crew = crew
+class SlotsForWake(Workers):
+    def __init__(self, slots: WorkerSlots, wake: Wake) -> None:
+        self._slots = slots
         self._wake = wake
 
     def is_in_line(self, thread: int | None) -> bool:
-        return self._crew.is_in_line(Wake(self._wake.repo, thread))
+        return self._slots.is_in_line(Wake(self._wake.repo, thread))
 
     def take(self) -> bool:
-        return self._crew.take(self._wake)
+        return self._slots.take(self._wake)
