@@ -25,7 +25,7 @@ from gitbeat.bot.pruning import prune_home
 from gitbeat.bot.settings import load_settings
 from gitbeat.bot.wiring import github_store
 from gitbeat.core.heartbeat.prune import DAY
-from gitbeat.core.log.held import fetch_logs
+from gitbeat.core.log.local_logs import fetch_logs
 from gitbeat.core.log.ref import log_ref
 from gitbeat.core.workspace.git import Git
 from tests.standins.github.hub import GitHubStandIn

@@ -10,9 +10,11 @@ from gitbeat.core.paths import NOT_IN_A_BRANCH, Glob, Globs, RepoPath, Scope
 
 CONFIG_PATH = ".gitbeat/config.yaml"
 
+_TEMPLATES = ("example", "sample", "template", "tmpl", "dist")  # Such a `.env` file is meant to be committed.
 ALWAYS_PROTECTED = (
     *("/.gitbeat", "/.github/workflows"),
-    *(".env", ".env.*", "!.env.example", "!.env.sample", "!.env.template"),
+    *(".env", ".env.*"),
+    *(f"!.env{form.format(word)}" for word in _TEMPLATES for form in (".{}", ".*.{}", ".{}.*")),
     *("*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"),
 )
 

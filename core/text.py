@@ -1,6 +1,7 @@
 """Measuring and shortening text."""
 
 import difflib
+import re
 from collections.abc import Iterable
 
 
@@ -28,7 +29,9 @@ def ending(text: str, limit: int) -> str:
 
 
 def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:] + ("" if text.endswith(".") else ".")
+    """Give it a capital and a full stop. A commit's id keeps its case."""
+    first = text[:1] if re.match(r"[0-9a-f]{7}\b", text) else text[:1].upper()
+    return first + text[1:] + ("" if text.endswith(".") else ".")
 
 
 def listed(items: Iterable[str], limit: int = 5) -> str:

@@ -19,6 +19,7 @@ class Kind(NamedTuple):
 KINDS = {
     "regression": Kind("Something that worked now fails", True),
     "unmet": Kind("Something that was asked for does not hold", True),
+    "merge_lost": Kind("A merge undid a change of one side", True),
     "test_removed": Kind("A test no longer runs", True),
     "expectation_changed": Kind("A test now expects something else", True),
     "test_weakened": Kind("A test checks less than it did", True),

@@ -12,7 +12,7 @@ from typing import NoReturn, Self
 from rich.console import Console
 from rich.text import Text
 
-from gitbeat.bot.cli.standing import standing
+from gitbeat.bot.cli.status_text import status_text
 from gitbeat.bot.clone_gate.consent import require_consent
 from gitbeat.bot.interrupts import interrupt_on
 from gitbeat.bot.locator import ItemLocator
@@ -60,7 +60,7 @@ def drive(runner: Runner, work: Callable[[Runner], WakeResult], command: Command
     if command and command.verb in ("ask", "review") and progress.answer:
         say(progress.answer.text)
         sys.exit(DONE if progress.answer.actor.role == "planner" else FAILED)
-    say(standing(result.state))
+    say(status_text(result.state))
     if result.busy:
         say(
             "Another runner is working on it, and will act on this. A dead runner's claim ends within ten minutes."
@@ -69,8 +69,8 @@ def drive(runner: Runner, work: Callable[[Runner], WakeResult], command: Command
 
 
 def _exit_code(state: State) -> int:
-    if (state.ended and state.ended.how != "merged") or (
-        state.escalation and state.escalation.cause == "error"
+    if (state.ended and state.ended.how not in ("merged", "no_change")) or (
+        state.escalation and state.escalation.cause in ("error", "base")
     ):
         return FAILED
     return WAITING if state.waiting or state.phase == "contested" else DONE

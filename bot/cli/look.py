@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import click
 
-from gitbeat.bot.cli.standing import standing
+from gitbeat.bot.cli.status_text import status_text
 from gitbeat.bot.locator import ItemLocator
 from gitbeat.bot.terminal import say
 from gitbeat.core.heartbeat.decide import Row, decide
@@ -32,7 +32,7 @@ def status(item: str | None, as_json: bool) -> None:
         state = fold(locator.events(item))
         if as_json:
             return click.echo(json.dumps(_described(state), indent=2))
-        return say(f"{standing(state)}\n{_reason(decide(state))}")
+        return say(f"{status_text(state)}\n{_reason(decide(state))}")
     states = list(_all_states(locator))
     if as_json:
         return click.echo(json.dumps([_described(state) for state in states], indent=2))

@@ -13,6 +13,7 @@ from gitbeat.bot.github.forge import GitHubForge
 from gitbeat.bot.settings import Settings
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.heartbeat.forge import CiCheck, Pull
+from gitbeat.core.heartbeat.observe.job_log import failed_steps
 from gitbeat.core.paths import WORKFLOWS
 from gitbeat.core.templates import environment
 from gitbeat.core.workspace.store import Move, PushRefused
@@ -48,6 +49,7 @@ class Probe:
         start = self._store.head(f"refs/heads/{self._base}")
         require(start, f"{repo} has no commit. Add one, such as a README, and try again.")
         self._start = str(start)
+        self._failed: tuple[str, CiCheck] | None = None  # A commit, and its job that failed.
         self._first = self._commit(self._start, {"gitbeat-probe.txt": self._id})
 
     def trials(self) -> Iterator[Diagnosis]:
@@ -60,6 +62,7 @@ class Probe:
             "reviews": self._review_threads,
             "statuses": self._statuses,
             "workflows": self._workflows,
+            "rerun": self._rerun,
         }
         for name, trial in trials.items():
             try:
@@ -183,9 +186,33 @@ class Probe:
             raise Untried(f"The workflows had not ended in {self._ci_seconds:g} seconds. Raise --wait.")
         for name, ending in names.items():
             require(states[name] == ending, f"A workflow that should be {ending} is read as {states[name]}.")
+        self._failed = (head, seen["probe-failed"])
         log = self._forge.log_of(seen["probe-failed"])
         require(self._id in log, f"The failed job's log cannot be read. {log[-300:].strip()}")
-        return "Workflows are read as passed, failed and skipped, and a failed job's log can be read."
+        scripts = [step.script for step in failed_steps(log)]
+        require(
+            any(self._id in script for script in scripts),
+            "The failed step's command is not found in its log.",
+        )
+        return "Workflows are read as passed, failed and skipped, and a failed job's log shows its command."
+
+    def _rerun(self) -> str:
+        if not (self._failed and self._failed[1].run):
+            raise Untried("It needs a workflow that has failed.")
+        head, first = self._failed
+        self._forge.rerun(first.run or 0)
+
+        def failed_again() -> bool:
+            checks = self._forge.checks(head)
+            return any(
+                each.name == first.name and each.id != first.id and each.state == "failed" for each in checks
+            )
+
+        require(
+            _soon(failed_again, self._ci_seconds),
+            "The rerun was accepted, and its result is not found by asking.",
+        )
+        return "A failed job can be run again with this token, and its result is found with no event."
 
     def _close(self) -> None:
         if pull := self._forge.find_pull(self._branch):

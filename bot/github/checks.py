@@ -45,8 +45,12 @@ class Checks:
         self._api = api
         self._repo = repo
 
-    def checks(self, commit: str, workflows: Mapping[str, bytes] = {}, base: str = "") -> list[CiCheck]:
-        expected = [each for each in started_by_a_pull(workflows, base) if not _is_own(each.name, each.path)]
+    def checks(
+        self, commit: str, workflows: Mapping[str, bytes] = {}, base: str = "", branch: str = ""
+    ) -> list[CiCheck]:
+        expected = [
+            each for each in started_by_a_pull(workflows, base, branch) if not _is_own(each.name, each.path)
+        ]
         # Check runs do not show a workflow run that is queued or waits for approval.
         runs = self._read(
             "Actions runs", "Actions", lambda: list(self._repo.get_workflow_runs(head_sha=commit))
@@ -131,9 +135,8 @@ class Checks:
         """A workflow can be switched off, and its file stays."""
         known = self._read("workflows", "Actions", lambda: list(map(listed, self._repo.get_workflows())))
         off = {each["path"] for each in known or [] if each["state"] != "active"}
-        filtered = "Its filters may leave this change out."
         return [
-            CiCheck(each.path, each.name, "not_started", note="" if each.certain else filtered)
+            CiCheck(each.path, each.name, "not_started", note=_why_not_started(each))
             for each in missing
             if each.path not in off
         ]
@@ -149,6 +152,12 @@ class Checks:
         except Refused as refusal:
             logger.info("%s", refusal)
             return None
+
+
+def _why_not_started(workflow: Workflow) -> str:
+    if workflow.only_on_push:
+        return "Only a push starts it, which one with a job's own token does not. The secret GITBEAT_TOKEN mends that."
+    return "" if workflow.certain else "Its filters may leave this change out."
 
 
 def _unread(what: str, permission: str) -> list[CiCheck]:

@@ -99,6 +99,14 @@ class GitHubForge(Checks):
 
         return self._api.call(f"read #{number}", read, needs="Issues: read")
 
+    def diff(self, number: int) -> str:
+        files = self._api.call(
+            f"read the files of #{number}",
+            lambda: self._repo.get_pull(number).get_files().get_page(0),
+            needs="Pull requests: read",
+        )
+        return "\n".join(f"{each.status} {each.filename}\n{each.patch or ''}" for each in files)
+
     def resolved_threads(self, number: int) -> set[int]:
         owner, name = self._name.split("/")
         variables = {"owner": owner, "name": name, "number": number, "after": None}

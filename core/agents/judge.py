@@ -26,7 +26,7 @@ class VerdictBlock(BaseModel):
 
 
 def judge(
-    agent: Agent, package: WorkPackage, criteria: Sequence[Criterion], diff: str
+    agent: Agent, package: WorkPackage, criteria: Sequence[Criterion], diff: str, request: str
 ) -> Iterator[CheckResult]:
     ids = [criterion.id for criterion in criteria]
 
@@ -38,6 +38,8 @@ def judge(
         "agents/prompts/judge_task.md",
         package=package,
         criteria=criteria,
+        request=request,
+        context=Entry("the task's context", package.prompt.context or ""),
         diff=Entry("diff", clip(diff, MAX_DIFF_CHARS)),
     )
     try:

@@ -2,24 +2,25 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from posixpath import basename
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
 from gitbeat.core.agents.blocks import BadBlock
 from gitbeat.core.agents.entries import Entry, as_turns, note_entries
 from gitbeat.core.agents.judge import MAX_DIFF_CHARS
-from gitbeat.core.agents.loop import Agent, user_view
+from gitbeat.core.agents.loop import user_view
 from gitbeat.core.agents.rebind import LESSON, START_CLEAN
 from gitbeat.core.agents.tools import Run
 from gitbeat.core.agents.view import planner_entries
+from gitbeat.core.agents.workbench import PlannersToolbox
 from gitbeat.core.authored import Authored, dotted
-from gitbeat.core.config import Config
 from gitbeat.core.languages import language_of
-from gitbeat.core.log.events import Asked, Event
+from gitbeat.core.log.events import Asked, Planned
+from gitbeat.core.log.shapes import Background
 from gitbeat.core.log.task import BLOCKED, Task
+from gitbeat.core.log.values import Number, RefName
 from gitbeat.core.plan.model import Plan
 from gitbeat.core.plan.outline import Outline
 from gitbeat.core.plan.validate import Objection, structure
@@ -27,6 +28,7 @@ from gitbeat.core.templates import render
 from gitbeat.core.text import clip
 
 MANY_NAMESAKES = 10
+MAX_TOLD_RUNS = 10
 MAX_LISTED_FILES = 150
 
 M = TypeVar("M", bound=BaseModel)
@@ -41,6 +43,18 @@ class Question(Authored):
 
 class Answer(Authored):
     answer: str = Field(min_length=1, description="Markdown, for a maintainer.")
+
+
+class NoChange(Authored):
+    kind: Literal["answer", "duplicate", "already_fixed", "cannot_reproduce"]
+    reply: str = Field(
+        min_length=1, description="Markdown for the thread: the answer, or what you found and where."
+    )
+
+
+class Backport(Authored):
+    pull: Number = Field(description="The merged pull request's number.")
+    branch: RefName = Field(description="The branch that is to get its change.")
 
 
 class Approach(Authored):
@@ -63,6 +77,9 @@ class Amendment(Plan):
         return Plan(title=self.title, work_packages=self.work_packages)
 
 
+PlanReply = Plan | Outline | Question | Answer | NoChange | Backport
+
+
 @dataclass(frozen=True)
 class Planner:
     agent: Agent
@@ -71,14 +88,52 @@ class Planner:
     files: Sequence[str]
     notes: Mapping[str, str]  # by path
 
-    def plan(self, objections: Objections, *, may_keep: bool = False) -> Plan | Outline | Question | Answer:
-        kinds: dict[str, type[Plan | Outline | Question | Answer]] = {
-            "PLAN": Plan,
-            "OUTLINE": Outline,
+    @property
+    def ran(self) -> list[str]:
+        toolbox = self.agent.toolbox
+        return toolbox.ran[-MAX_TOLD_RUNS:] if isinstance(toolbox, PlannersToolbox) else []
+
+    def plan(self, objections: Objections, *, may_keep: bool = False, may_end: bool = False) -> PlanReply:
+        kinds: dict[str, type[PlanReply]] = {"PLAN": Plan, "OUTLINE": Outline, "QUESTION": Question}
+        if may_keep:
+            kinds["ANSWER"] = Answer
+        if may_end:
+            kinds["NOCHANGE"] = NoChange
+        if may_backport := may_end and self._has_read_a_pull:
+            kinds["BACKPORT"] = Backport
+        return self._run(
+            "plan", kinds, objections, may_keep=may_keep, may_end=may_end, may_backport=may_backport
+        )
+
+    def mention(
+        self, asked: Asked, diff: str, objections: Objections
+    ) -> Plan | Outline | Question | Answer | Backport:
+        kinds: dict[str, type[Plan | Outline | Question | Answer | Backport]] = {
+            "ANSWER": Answer,
             "QUESTION": Question,
-            **({"ANSWER": Answer} if may_keep else {}),
         }
-        return self._run("plan", kinds, objections, may_keep=may_keep)
+        if asked.may in ("plan", "repair"):
+            kinds["PLAN"] = Plan
+        if asked.may == "plan":
+            kinds["OUTLINE"] = Outline
+        is_new_work = asked.may == "plan" and not any(isinstance(each, Planned) for each in self.events)
+        if may_backport := asked.may == "backport" or (is_new_work and self._has_read_a_pull):
+            kinds["BACKPORT"] = Backport
+        question, shown = Entry(str(asked.actor), asked.text), Entry("diff", clip(diff, MAX_DIFF_CHARS))
+        return self._run(
+            "mention",
+            kinds,
+            objections,
+            asked=asked,
+            question=question,
+            diff=shown,
+            may_backport=may_backport,
+        )
+
+    @property
+    def _has_read_a_pull(self) -> bool:
+        backgrounds = (each for each in self.events if isinstance(each, Background))
+        return any(quote.key.startswith("diff:") for each in backgrounds for quote in each.quotes)
 
     def replan(self, task: str, last_diff: str, objections: Objections | None) -> Amendment | TakeOver:
         """Without `objections`, the package is not the plan's, so the plan is not on offer."""
@@ -160,7 +215,7 @@ def _listing(files: Sequence[str]) -> str:
     files = [path for path in files if (path.count("/"), basename(path)) not in many]
     for depth in (99, 3, 2, 1):
         groups = Counter(
-            "/".join(path.split("/")[:depth]) + "/" * (path.count("/") >= depth) for path in files
+            "/".join(path.split("/")[:depth]) + ("/" if path.count("/") >= depth else "") for path in files
         )
         if len(groups) <= MAX_LISTED_FILES:
             break

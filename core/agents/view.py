@@ -13,12 +13,16 @@ from gitbeat.core.text import clip, one_line, tokens
 
 BUDGET_TOKENS = 40_000
 LATEST = 12
+CI_LOG = "CI's log"  # A repair's packet has these entries in its own task.
 REQUEST_CHARS = 24_000  # after its first entry
 
 
 def planner_entries(events: Sequence[ev.Event], budget: int = BUDGET_TOKENS) -> list[Entry]:
     """Over budget, old entries give way, an operator's last of all. Never the request, the plan or the latest facts."""
-    pairs = [(event, entry) for event in events for entry in _entries(event)]
+    # A mention that asked for work stands as the request that it became.
+    taken_up = {event.mention for event in events if isinstance(event, Background)}
+    told = (each for each in events if not (isinstance(each, ev.Asked) and each.op in taken_up))
+    pairs = [(event, entry) for event in told for entry in _entries(event)]
     excess = sum(tokens(str(entry)) for _, entry in pairs) - budget
     request = next((event for event in events if isinstance(event, ev.Requested)), None)
     plans = [
@@ -41,8 +45,8 @@ def planner_entries(events: Sequence[ev.Event], budget: int = BUDGET_TOKENS) -> 
             break
         excess -= tokens(str(pairs[n][1]))
         shed.add(n)
-    note = [Entry("orchestrator", f"old entries left out of this history: {len(shed)}")]
-    return note * bool(shed) + [entry for n, (_, entry) in enumerate(pairs) if n not in shed]
+    note = [Entry("orchestrator", f"old entries left out of this history: {len(shed)}")] if shed else []
+    return note + [entry for n, (_, entry) in enumerate(pairs) if n not in shed]
 
 
 def request_entries(events: Sequence[ev.Event]) -> list[Entry]:
@@ -57,11 +61,13 @@ def request_text(events: Sequence[ev.Event]) -> str:
     said = (each for each in events if isinstance(each, asking))
     said = (each for each in said if each.actor.role != "orchestrator" or isinstance(each, ev.Relayed))
     said = (each for each in said if not isinstance(each, ev.Requested) or each.text or each.quotes)
-    entries = (entry for event in said for entry in _to_others(event) if entry.label != "orchestrator")
+    entries = (
+        entry for event in said for entry in _to_others(event) if entry.label not in ("orchestrator", CI_LOG)
+    )
     lines = [str(Entry(entry.label, clip(entry.text, 12_000))) for entry in entries]
     sizes = accumulate(map(len, reversed(lines[1:])))
     shed = sum(size > REQUEST_CHARS for size in sizes)
-    note = [f"orchestrator: old entries left out: {shed}"] * bool(shed)
+    note = [f"orchestrator: old entries left out: {shed}"] if shed else []
     return "\n".join(lines[:1] + note + lines[1 + shed :])
 
 
@@ -101,6 +107,8 @@ def _entries(event: ev.Event) -> Iterator[Entry]:
             yield Entry(speaker, clip(f"{event.text}\n{event.output}".strip(), 6000) or "/beat fix")
         case ev.PlanKept() if not event.text:
             return
+        case ev.Answered(asks_back=True):
+            yield _own("QUESTION", {"question": event.text})
         case ev.Answered() | ev.PlanKept() if event.actor.role == "planner":
             yield _own("ANSWER", {"answer": event.text})
         case ev.Rebound() if event.guidance or event.paths:
@@ -114,7 +122,7 @@ def _entries(event: ev.Event) -> Iterator[Entry]:
         case ev.Planned():
             author = "orchestrator" if event.merged else speaker
             yield Entry(author, "the plan is:\n" + json.dumps(event.plan.canonical(), ensure_ascii=False))
-        case ev.Implemented():
+        case ev.Implemented() if event.actor.role == "executor":
             yield Entry(f"{speaker} reports on {event.task}", _report(event.report))
     if line := fact(event):
         yield Entry("orchestrator", f"{line}\n{clip(evidence(event), 1500)}")
@@ -123,13 +131,18 @@ def _entries(event: ev.Event) -> Iterator[Entry]:
 def _background(background: Background) -> Iterator[Entry]:
     yield from (_voice(quote, quote.about) for quote in background.quotes)
     for note in (each for each in background.notes if each.path):
-        place = one_line(note.place) + ", outdated" * (note.line is None) + ", resolved" * note.resolved
+        place = one_line(note.place)
+        if note.line is None:
+            place += ", outdated"
+        if note.resolved:
+            place += ", resolved"
         if note.hunk:
             yield Entry(f"diff ({place})", note.hunk)
         yield _voice(note, f"on {place}")
         if note.earlier_replies:
             yield Entry("orchestrator", f"older replies left out: {note.earlier_replies}")
         yield from (_voice(reply, "in reply") for reply in note.replies)
+    yield from (Entry(CI_LOG, f"{each.check}\n$ {each.script}\n{each.excerpt}") for each in background.ci)
     if background.left_out:
         yield Entry("not read", "; ".join(background.left_out))
 
@@ -145,7 +158,8 @@ def _own(kind: str, body: object) -> Entry:
 
 def _report(report: Report) -> str:
     lines = [report.summary if report.status == "done" else f"({report.status}) {report.summary}"]
-    lines += [f"Needs: {', '.join(report.needs)}"] * bool(report.needs)
+    if report.needs:
+        lines.append(f"Needs: {', '.join(report.needs)}")
     lines += [f"Decision: {text}" for text in report.decisions]
     lines += [f"Open risk: {text}" for text in report.open_risks]
     return clip("\n".join(lines), 4000)

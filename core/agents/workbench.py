@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import BaseModel
 
-from gitbeat.core.agents.tools import EDITING, READING, Run, Toolbox, ToolError
+from gitbeat.core.agents.tools import EDITING, READING, Run, Toolbox, ToolError, told
+from gitbeat.core.markdown import code
+from gitbeat.core.text import one_line
 from gitbeat.core.workspace.preparation import is_installed_for, prepare
 from gitbeat.core.workspace.sandbox import Ran
 
@@ -21,6 +23,7 @@ class PlannersToolbox(Toolbox):
     """Its worktree is reset before anyone else uses it, so nothing that a command does lasts."""
 
     tools: Sequence[type[BaseModel]] = (*READING, Run)
+    ran: list[str] = field(default_factory=list)  # Each command is here with how it ended.
     _prepared: list[Ran | None] = field(default_factory=list)
 
     def _run(self, given: Run) -> str:
@@ -28,9 +31,10 @@ class PlannersToolbox(Toolbox):
             self._prepared.append(prepare(self.shell, self.commit))
         if (failure := self._prepared[0]) and failure.step == "setup":
             raise _failed(failure)
-        commands = self.shell.commands
-        hurried = commands.model_copy(update={"timeout": min(commands.timeout, PLANNERS_SECONDS)})
-        return Toolbox(replace(self.shell, commands=hurried), self.commit, self.tools)._run(given)
+        seconds = min(self.shell.commands.timeout, PLANNERS_SECONDS)
+        ran = self.shell.run(given.command, timeout=seconds, with_services=True)
+        self.ran.append(f"{code(one_line(given.command, 300))} {'passed' if ran.ok else ran.ending}")
+        return told(ran)
 
 
 @dataclass(frozen=True)

@@ -8,26 +8,25 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from importlib import import_module
 
-from gitbeat.core import clock
 from gitbeat.core.agents.meter import BudgetSpent, Meter
 from gitbeat.core.background import in_background
 from gitbeat.core.errors import Cancelled, GitbeatError, Unreachable
+from gitbeat.core.heartbeat.action_table import ACTIONS
 from gitbeat.core.heartbeat.actions.answer import unanswered
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.heartbeat.actions.escalate import out_of_budget
 from gitbeat.core.heartbeat.actions.gate_pull import ungated
 from gitbeat.core.heartbeat.claim import Claim
 from gitbeat.core.heartbeat.decide import Row
-from gitbeat.core.heartbeat.heads import branch_ref
-from gitbeat.core.heartbeat.now import Now
+from gitbeat.core.heartbeat.heads import NoSuchBranch, branch_ref
 from gitbeat.core.heartbeat.observe.branch import outdated_workflows
 from gitbeat.core.heartbeat.observe.observer import Observer
 from gitbeat.core.heartbeat.own_branch import require_own_branch
-from gitbeat.core.heartbeat.report.tell import has_untold
+from gitbeat.core.heartbeat.report.untold import has_untold
 from gitbeat.core.heartbeat.runner import Runner
-from gitbeat.core.heartbeat.traits import ACTIONS
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.journal import CannotPush, Journal, LostRace
+from gitbeat.core.markdown import code
 from gitbeat.core.workspace.disk import require_room
 from gitbeat.core.workspace.repository import GITBEAT, Author
 from gitbeat.core.workspace.store import Move
@@ -38,6 +37,8 @@ _ASIDES = {"answer": unanswered, "gate_pull": ungated}
 
 logger = logging.getLogger(__name__)
 LOOK_SECONDS = 30.0
+# An edit of the status costs up to three counted requests, and an Actions job has 1,000 an hour.
+STATUS_SECONDS = 450.0
 # A model call that is waiting for its first byte cannot be interrupted. It is left behind after this long.
 GRACE_SECONDS = 5.0
 
@@ -56,7 +57,6 @@ class Beat:
         journal: Journal,
         observer: Observer,
         claim: Claim,
-        show: Callable[[Now], None],
         tell: Callable[[], object],
     ) -> None:
         assert row.action
@@ -66,9 +66,7 @@ class Beat:
         self._journal = journal
         self._observer = observer
         self._claim = claim
-        self._show = show
-        self._now: Now | None = None
-        self._shown = time.monotonic()
+        self._status_due = time.monotonic() + LOOK_SECONDS
         self._tell = tell
         self._state = state = journal.state
         ceiling = math.inf if runner.max_usd is None else runner.max_usd
@@ -90,7 +88,7 @@ class Beat:
     def _outcome(self) -> Outcome:
         perform = _performer(self._action)
         try:
-            if self._action not in ("close", *_ASIDES):
+            if self._action not in ("close", "locate", "start_backport", *_ASIDES):
                 require_own_branch(self._runner, self._journal, self._observer.heads, self._observer.threads)
             context = self._context()
 
@@ -105,6 +103,8 @@ class Beat:
             return self._stop(out_of_budget(self._state, "usd", self._runner.max_usd))
         except Unreachable:
             raise
+        except NoSuchBranch as missing:
+            return self._stop(ev.Escalated(cause="base", reason=f"The branch {code(missing.name)} is gone."))
         except GitbeatError as error:
             require_room(self._runner.store.root)
             reason, _, detail = str(error).partition("\n")
@@ -129,9 +129,6 @@ class Beat:
                     return result.result()
                 if not self._go_on():
                     raise Cancelled
-                if self._now and time.monotonic() - self._shown >= LOOK_SECONDS:  # however often it is nudged
-                    self._shown = time.monotonic()
-                    self._show(self._now)
         finally:
             cancel.set()
             wait([result], GRACE_SECONDS)
@@ -149,7 +146,7 @@ class Beat:
             self._author()
         else:
             load_config, base_head = heads.config, lambda: heads.base(state.branch.base)
-        events = list(self._journal.events)
+        events = [event for event in self._journal.events if event.seq not in state.conversation.void]
         return Context(
             self._runner,
             state,
@@ -163,16 +160,13 @@ class Beat:
             self._kept.append,
             Worktrees(self._runner.store, self._runner.sandbox(), branch_ref(state.branch.base)),
             self._author,
-            self._doing,
+            self._runner.progress.doing,
             self._journal.head,
+            heads,
         )
 
     def _author(self) -> Author:
         return (self._runner.forge and self._runner.forge.account()) or GITBEAT
-
-    def _doing(self, what: str) -> None:
-        self._now = Now(what, clock.now())
-        self._runner.progress.doing(what)
 
     def _go_on(self) -> bool:
         if self._runner.shutdown.is_set():
@@ -182,7 +176,8 @@ class Beat:
             self._journal.record(self._action, spent)
         try:
             self._observer.observe()
-            if has_untold(self._journal.state):  # such as the answer to `/beat status`
+            if has_untold(self._journal.state) or time.monotonic() >= self._status_due:
+                self._status_due = time.monotonic() + STATUS_SECONDS
                 self._tell()
         except Unreachable as error:
             logger.warning("Could not observe %s: %s", self._state.item, error)

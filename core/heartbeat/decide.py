@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from gitbeat.core.heartbeat.traits import ACTIONS
+from gitbeat.core.heartbeat.action_table import ACTIONS
 from gitbeat.core.log.state import MAX_DEAD_CLAIMS, MAX_UNASKED_FIXES, UNCOUNTED, State
 from gitbeat.core.verdict import CheckResult
 
@@ -29,9 +29,11 @@ TABLE = (
     _stop("three runners in a row died", "crashes", lambda s: s.accounting.dead_claims >= MAX_DEAD_CLAIMS),
     Row("a question or a review was asked for", "answer", lambda s: s.conversation.asks),
     Row("a pull request's head is to be gated", "gate_pull", lambda s: s.pull_gate.due),
+    Row("a mention asked for work, which has no branch yet", "locate", lambda s: _needs_a_branch(s)),
     Row("no work has been requested", None, lambda s: not s.active),
     Row("the work is paused", None, lambda s: s.paused),
     Row("the item waits for a person", None, lambda s: s.waiting),
+    Row("the change to backport has not been found", "start_backport", lambda s: s.backport and not s.pick),
     Row("the outline has a phase left, or a stub to retry", "elaborate_phase", lambda s: _elaborating(s)),
     _stop("a stub failed its retry", "stubs", lambda s: s.planning.draft and not s.conversation.has_message),
     Row("there is no plan, or an operator has written about it", "plan", lambda s: s.needs_plan),
@@ -68,6 +70,11 @@ OUT_OF_BUDGET = _stop("the budget is spent", "budget", lambda s: s.accounting.ex
 def decide(state: State) -> Row:
     row = next(row for row in TABLE if row.holds(state))
     return OUT_OF_BUDGET if row.action and ACTIONS[row.action].paid and OUT_OF_BUDGET.holds(state) else row
+
+
+def _needs_a_branch(state: State) -> bool:
+    has_work = state.conversation.request or state.repairs.requests
+    return bool(has_work and state.thread and not (state.branch.name or state.backport or state.escalation))
 
 
 def _elaborating(state: State) -> bool:

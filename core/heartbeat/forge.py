@@ -120,6 +120,9 @@ class Forge(Protocol):
     def linked(self, number: int) -> Thread:
         """Only its body and its latest comments. One that has moved has no remarks."""
 
+    def diff(self, number: int) -> str:
+        """Return the patches of a pull request's first hundred files."""
+
     def resolved_threads(self, number: int) -> set[int]:
         """A pull request's resolved review threads, each by the id of its first comment."""
 
@@ -161,7 +164,9 @@ class Forge(Protocol):
 
     def comments_since(self, moment: datetime) -> list[Remark]: ...
 
-    def checks(self, commit: str, workflows: Mapping[str, bytes] = {}, base: str = "") -> list[CiCheck]:
+    def checks(
+        self, commit: str, workflows: Mapping[str, bytes] = {}, base: str = "", branch: str = ""
+    ) -> list[CiCheck]:
         """All but the bot's own. With the commit's workflows, also those that a pull request has yet to start."""
 
     def log_of(self, check: CiCheck) -> str: ...

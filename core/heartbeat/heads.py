@@ -17,6 +17,14 @@ def branch_ref(name: str) -> str:
     return f"refs/heads/{name}"
 
 
+class NoSuchBranch(GitbeatError):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"There is no branch `{name}` with a commit to start from. Create it, or name another."
+        )
+        self.name = name
+
+
 class Heads:
     def __init__(self, runner: Runner, journal: Journal) -> None:
         self._runner = runner
@@ -48,9 +56,7 @@ class Heads:
     def base(self, name: str) -> str:
         if head := self.branch(name):
             return head
-        raise GitbeatError(
-            f"There is no branch `{name}` with a commit to start from. Create it, or name another."
-        )
+        raise NoSuchBranch(name)
 
     def of_pull(self, number: int) -> str | None:
         """A fork's commits are reachable only here."""

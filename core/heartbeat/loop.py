@@ -6,16 +6,16 @@ import time
 from dataclasses import dataclass
 
 from gitbeat.core.errors import GitbeatError, Revoked, Unreachable
+from gitbeat.core.heartbeat.action_table import ACTIONS
 from gitbeat.core.heartbeat.beat import Beat
 from gitbeat.core.heartbeat.claim import Claim
 from gitbeat.core.heartbeat.commands.handler import Command
 from gitbeat.core.heartbeat.decide import decide
-from gitbeat.core.heartbeat.now import Now
-from gitbeat.core.heartbeat.observe.doubts import foreign_verdicts, unchecked
 from gitbeat.core.heartbeat.observe.observer import Observer
-from gitbeat.core.heartbeat.report.tell import Reporter, has_untold
+from gitbeat.core.heartbeat.observe.verify_log import foreign_verdicts, unchecked
+from gitbeat.core.heartbeat.report.tell import Reporter
+from gitbeat.core.heartbeat.report.untold import has_untold
 from gitbeat.core.heartbeat.runner import Runner
-from gitbeat.core.heartbeat.traits import ACTIONS
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.journal import CannotPush, Journal, LostRace
 from gitbeat.core.log.ref import log_ref
@@ -102,6 +102,8 @@ class _Wake:
     def _beat_until_idle(self) -> None:
         observed = True
         while self._beats_left and not self._runner.shutdown.is_set():
+            if not self._claim.held_by_another:
+                self._observer.verify_orders()
             if not self._claim.held_by_another and (doubts := list(foreign_verdicts(self._journal))):
                 due = decide(self._journal.state)
                 self._journal.record("observe", doubts)
@@ -115,18 +117,16 @@ class _Wake:
                     self._missed_ci = True
             if not (row := decide(self._journal.state)).action:
                 return
-            traits = ACTIONS[row.action]
-            if not observed and (traits.paid or traits.outward or unchecked(self._journal)):
+            action = ACTIONS[row.action]
+            if not observed and (action.paid or action.outward or unchecked(self._journal)):
                 self._observer.observe()
                 observed = True
-            elif (traits.long and not self._runner.workers.take()) or not self._claim.take():
+            elif (action.long and not self._runner.workers.take()) or not self._claim.take():
                 return
             elif row is decide(self._journal.state):  # taking over a dead claim can change the answer
-                if traits.announced or has_untold(self._journal.state):
+                if action.announced or has_untold(self._journal.state):
                     self._tell()
-                Beat(
-                    row, self._runner, self._journal, self._observer, self._claim, self._show, self._tell
-                ).run()
+                Beat(row, self._runner, self._journal, self._observer, self._claim, self._tell).run()
                 self._beats_left -= 1
                 observed, self._outages = False, 0
 
@@ -145,10 +145,6 @@ class _Wake:
         failures = tuple(sorted(self._reporter.failures)) if self._reporter else ()
         untold = not told or self._missed_ci
         return WakeResult(self._journal.state, busy, self._observer.next_item_wanted, untold, failures)
-
-    def _show(self, now: Now) -> None:
-        if self._reporter and self._observer.threads:
-            self._reporter.show(self._observer.threads[0], now)
 
     def _tell(self) -> bool:
         threads = self._observer.threads

@@ -1,24 +1,15 @@
-"""What is happening now, and since when. It is shown, and never stored."""
+"""Says what is happening now, for the thread, the terminal and the dashboard alike. It is never stored."""
 
-from dataclasses import dataclass
-from datetime import datetime
-
+from gitbeat.core import clock
+from gitbeat.core.heartbeat.action_table import ACTIONS
 from gitbeat.core.heartbeat.decide import decide
-from gitbeat.core.heartbeat.traits import ACTIONS
 from gitbeat.core.log.state import State
 
 
-@dataclass(frozen=True)
-class Now:
-    what: str
-    since: datetime
-
-    def __str__(self) -> str:
-        return f"{self.what}, since {self.since:%H:%M} UTC"
-
-
-def last_known(state: State) -> Now | None:
-    """As far as the log tells. Only the runner that holds the claim knows the step within the action."""
-    action = decide(state).action
-    what = ACTIONS[action].doing if action else ""
-    return Now(what, state.since) if what and state.since and state.accounting.claim else None
+def now_doing(state: State) -> str:
+    action, claim = decide(state).action, state.accounting.claim
+    if not (action and ACTIONS[action].long):
+        return ""
+    if claim and state.since and claim.expires > clock.now():
+        return f"{ACTIONS[action].doing}, since {state.since:%H:%M} UTC"
+    return "waiting for a worker" if state.thread else ""

@@ -27,7 +27,7 @@ def require_own_branch(runner: Runner, journal: Journal, heads: Heads, threads: 
         its_item = pull and f"{journal.item}-".startswith(f"pr-{pull.number}-")
         is_own = bool(pull and its_item and not pull.from_fork and pull.branch == name)
     else:
-        is_own = located[0] == located[-1] in journal.witness or name in (
+        is_own = located[0] == located[-1] in journal.written_here or name in (
             pattern.replace("{item}", journal.item) for pattern in _patterns(runner, heads)
         )
     if not is_own:

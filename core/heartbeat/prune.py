@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from gitbeat.core.log.fold import fold
-from gitbeat.core.log.held import held_logs, says_closed
+from gitbeat.core.log.local_logs import local_heads, says_closed
 from gitbeat.core.log.ref import UnreadableLog, read_events
 from gitbeat.core.workspace.cleanup import remove
 from gitbeat.core.workspace.git import FETCH_TIMEOUTS
@@ -32,7 +32,7 @@ def prune(store: Store, days: float) -> int:
     with locked(store.root / "locks" / "prune"):
         # First, since it takes no room to do, and may give the room that the rest needs.
         pruning.gits_debris()
-        heads = held_logs(store)
+        heads = local_heads(store)
         still_open = {item: head for item, head in heads.items() if not says_closed(store, head)}
         pruning.outdated()
         pruning.items(but=set(still_open))

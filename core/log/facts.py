@@ -4,18 +4,31 @@ from gitbeat.core.log import events as ev
 from gitbeat.core.log.shapes import Background
 from gitbeat.core.log.state import State
 from gitbeat.core.markdown import code
+from gitbeat.core.plan.model import WorkPackage
 from gitbeat.core.text import count, listed, one_line
 from gitbeat.core.verdict import CheckResult, Verdict
 
-_CAUSES = {
+REPAIR_CAUSES = {
     "release": "the release gate failed",
     "asked": "a fix was asked for",
     "review": "a review asks for changes",
     "planner_review": "the planner's review found a fault",
     "ci": "CI failed",
     "conflict": "the base does not merge cleanly",
+    "suggestion": "a review suggests it",
+    "backport": "a backport was asked for",
 }
-_ENDINGS = {"merged": "the work was merged", "deleted": "the issue was deleted"}
+_ENDINGS = {
+    "merged": "the work was merged",
+    "deleted": "the issue was deleted",
+    "replaced": "another backport was asked for",
+}
+NO_CHANGE = {
+    "answer": "it is a question",
+    "duplicate": "it is a duplicate",
+    "already_fixed": "it is already fixed",
+    "cannot_reproduce": "it could not be reproduced",
+}
 _DOUBTS = {
     "gate": "another runner's verdict is not taken on trust, so the gate runs again",
     "release": "another runner's verdict is not taken on trust, so the release gate runs again",
@@ -23,6 +36,8 @@ _DOUBTS = {
     "plan": "the log lets the plan run unapproved, which the repository's policy does not",
     "approval": "the log holds an approval that no writer's comment bears out, so it is asked for again",
     "waiver": "the log holds a waiver that no writer's comment bears out, so it does not count",
+    "budget": "the log holds a budget that no writer's comment bears out, so it is cut",
+    "order": "the log asks for work that no comment vouches for, so only the threads and CI are believed",
 }
 CI_IS = {
     "passed": "passed",
@@ -53,6 +68,14 @@ def _fact(event: ev.Event) -> str | None:
     match event:
         case ev.Requested():
             return f"{who} asked for {'the next package' if event.mode == 'next' else 'a ' + event.mode}"
+        case ev.Asked(plain=True):
+            return f"{who} spoke to the bot"
+        case ev.BackportRequested():
+            return f"{who} asked for a backport of #{event.pull} to {code(event.base)}"
+        case ev.Concluded(kind="no_backport"):
+            return f"no backport was made: {event.text}"
+        case ev.Concluded():
+            return f"the {event.actor} found no change to make: in its view, {NO_CHANGE[event.kind]}"
         case ev.Asked():
             return f"{who} asked {'a question' if event.mode == 'query' else 'for a review'}"
         case ev.Retried():
@@ -89,7 +112,7 @@ def _fact(event: ev.Event) -> str | None:
         case ev.Resubmitted():
             return f"the last attempt at {event.task} is kept, and goes to the gate"
         case ev.FixAdded():
-            return f"repair package {event.package.id} added, since {_CAUSES[event.cause]}"
+            return f"repair package {event.package.id} added, since {REPAIR_CAUSES[event.cause]}"
         case ev.Rescued():
             return f"the last attempt at {event.task} is kept as {event.commit[:7]} under `{event.ref}`"
         case ev.Replied():
@@ -133,7 +156,8 @@ def _fact(event: ev.Event) -> str | None:
         case ev.Gated():
             return f"{event.task} attempt {event.attempt} {_outcome(event.verdict, 'the gate')}"
         case ev.Committed():
-            return f"{event.task} committed as {event.commit[:7]} by the executor ({event.executor})"
+            by = f"by the executor ({event.executor})" if event.executor else "with no model"
+            return f"{event.task} committed as {event.commit[:7]} {by}"
         case ev.Reviewed() if event.problem:
             return f"{event.head[:7]} was not reviewed: {event.problem}"
         case ev.Reviewed():
@@ -144,9 +168,9 @@ def _fact(event: ev.Event) -> str | None:
                 for tick in event.ticks
                 if tick.proof.startswith("un")
             ]
-            return f"{event.head[:7]} {_outcome(event.verdict, 'the release gate', *[listed(notes)] * bool(notes))}"
+            return f"{event.head[:7]} {_outcome(event.verdict, 'the release gate', *filter(None, [listed(notes)]))}"
         case ev.PullOpened():
-            return f"pull request #{event.number} opened{' as a draft' * event.draft}"
+            return f"pull request #{event.number} opened{' as a draft' if event.draft else ''}"
         case ev.Escalated():
             return f"stopped for a person: {event.reason}"
         case ev.Doubted():
@@ -196,6 +220,8 @@ def _of_the_branch(event: ev.Event, who: str) -> str | None:
             return f"the work goes on from the base's {event.merged[:7]}"
         case ev.Synced():
             return f"the branch already holds the base's {event.merged[:7]}"
+        case ev.FixRequested(package=WorkPackage()):
+            return f"the planner planned the change that {who} asked for"
         case ev.FixRequested(cause="asked" | "review"):
             inline = sum(bool(note.path) for note in event.notes)
             notes = f", with {count(inline, 'inline comment')}" if inline else ""

@@ -11,7 +11,7 @@ from gitbeat.core.log.fold import apply, fold
 from gitbeat.core.log.ops import require_debriefs
 from gitbeat.core.log.ref import events_file, log_ref, read_events, write_commit
 from gitbeat.core.log.summary import state_file
-from gitbeat.core.log.witness import Witness
+from gitbeat.core.log.written_here import WrittenHere
 from gitbeat.core.secrets import Redactor
 from gitbeat.core.workspace.store import Move, PushRefused, Store
 
@@ -44,7 +44,7 @@ class Journal:
     ) -> None:
         self.item = item
         self.ref = log_ref(item)
-        self.witness = Witness(store.root, item)
+        self.written_here = WrittenHere(store.root, item)
         self._store = store
         self._redact = redact
         self._heard = heard
@@ -139,6 +139,9 @@ class Journal:
     def read(self, path: str) -> bytes | None:
         return self._store.read(self._head, path) if self._head else None
 
+    def redacted(self, event: ev.Event) -> ev.Event:
+        return type(event).model_validate(self._redact.within(event.model_dump(exclude_none=True)))
+
     def fork_state(self) -> None:
         """Leave the current state to an action in another thread, and go on with a copy."""
         self.state = fold(self.events)
@@ -193,11 +196,8 @@ class Journal:
     def _stamped(self, events: Sequence[ev.Event]) -> list[ev.Event]:
         require_debriefs(self.state, events)
         now = clock.now()
-        stamped = [
-            type(event).model_validate(self._redact.within(event.model_dump(exclude_none=True) | {"at": now}))
-            for event in events
-        ]
-        self.witness.add(stamped)
+        stamped = [self.redacted(event.model_copy(update={"at": now})) for event in events]
+        self.written_here.add(stamped)
         return stamped
 
     def _encoded(self, files: Mapping[str, str] | None) -> dict[str, bytes]:

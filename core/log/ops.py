@@ -23,8 +23,9 @@ def require_debriefs(state: State, events: Iterable[ev.Event]) -> None:
             debrief = event.debrief
             if not debrief or not debrief.intent:
                 raise IncompleteDebrief(f"The finish of {event.op} needs a debrief with its intent.")
-            changed = started[event.op].mode_of_work in CHANGING and event.outcome == "done"
-            if changed and not (debrief.change_surface and debrief.actions):
+            # A merge may change no file, and plain code gives no account, so a commit stands for both.
+            is_a_change = started[event.op].mode_of_work in CHANGING and event.outcome == "done"
+            if is_a_change and not (event.evidence_ref or (debrief.change_surface and debrief.actions)):
                 raise IncompleteDebrief(f"The finish of {event.op} needs its change surface and an action.")
 
 

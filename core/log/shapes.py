@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from gitbeat.core.log.values import FilePath
-from gitbeat.core.shape import Shape
+from gitbeat.core.log.values import FilePath, Number
+from gitbeat.core.shape import ObjectId, Shape
 
 
 class Actor(Shape):
@@ -43,6 +43,9 @@ class ReviewNote(Shape):
     resolved: bool = False
     replies: list[Quote] = []
     earlier_replies: int = Field(0, description="How many were left out.")
+    suggestion: str | None = Field(
+        None, description="The lines that it suggests, if nobody has disputed them."
+    )
 
     @property
     def criterion(self) -> str:
@@ -54,11 +57,29 @@ class ReviewNote(Shape):
         return f"{self.path}:{lines}" if self.line else self.path
 
 
+class CiFailure(Shape):
+    """A step that failed in CI."""
+
+    check: str
+    script: str = Field("", description="What the step ran, where its log shows that.")
+    excerpt: str
+
+
+class Pick(Shape):
+    """What a merged pull request changed, which is all that lies between two commits of its base."""
+
+    pull: Number
+    title: str
+    old: ObjectId
+    new: ObjectId
+
+
 class Background(Shape):
     """What a request points at."""
 
     quotes: list[Quote] = []
     notes: list[ReviewNote] = []
+    ci: list[CiFailure] = []
     left_out: list[str] = Field(
         [], description="What it points at and could not bring, each with the reason."
     )
@@ -76,6 +97,7 @@ class Report(Shape):
 
     status: Literal["done", "blocked", "unknown"] = "unknown"
     summary: str
+    subject: str = Field("", description="What a repair changed, as its commit's subject.")
     tests_run: list[str] = []
     decisions: list[str] = []
     needs: list[str] = Field([], description="Paths outside its scope that it asks for.")

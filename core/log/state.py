@@ -5,7 +5,7 @@ from datetime import datetime
 
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.draft import Draft
-from gitbeat.core.log.shapes import Actor
+from gitbeat.core.log.shapes import Actor, Pick
 from gitbeat.core.log.task import Task
 from gitbeat.core.plan.model import Plan, WorkPackage, digest
 from gitbeat.core.verdict import CheckResult, Finding, Point, Verdict
@@ -14,7 +14,7 @@ MAX_UNASKED_FIXES = 3
 MAX_REVIEW_REPAIRS = 2
 MAX_DEAD_CLAIMS = 3
 WARN_AT = 0.75
-ASKED = ("asked", "review")  # the causes of a repair that come from a person
+ASKED = ("asked", "review", "suggestion", "backport")  # the causes of a repair that come from a person
 UNCOUNTED = (*ASKED, "planner_review")  # the review has a bound of its own
 ITEM_WIDE = ("lint", "test")  # a red one would stop every package, so its waiver holds for them all
 FOR_A_PERSON = ("secrets", "derived")  # what no repair package can mend in a person's push
@@ -39,7 +39,7 @@ class Conversation:
     notices: list[ev.Event] = field(default_factory=list)
     told: set[str] = field(default_factory=set)
     request: ev.Requested | None = None  # the first
-    last_message: int = 0  # the seq of an operator's last words about the plan
+    messages: list[ev.Event] = field(default_factory=list)  # people's words about the plan
     last_heard: int = 0  # the last seq that the planner has answered
     may_keep_plan: bool = False  # all that it has not answered is plain comments on the plan
     quoted: set[str] = field(default_factory=set)  # the keys and sources of what the requests hold
@@ -50,6 +50,12 @@ class Conversation:
     asks: list[ev.Asked] = field(default_factory=list)  # those that wait for their answer
     asked: dict[str, ev.Asked] = field(default_factory=dict)  # all, by op
     waivers: list[ev.Waived] = field(default_factory=list)
+    void: set[int] = field(default_factory=set)  # the seq of each order that was taken back
+    to_hear_again: set[str] = field(default_factory=set)  # the sources that those named
+
+    @property
+    def last_message(self) -> int:
+        return self.messages[-1].seq if self.messages else 0
 
     @property
     def has_message(self) -> bool:
@@ -69,7 +75,7 @@ class Planning:
     approval: ev.Approved | None = None
     vouched: bool = False  # a person wrote or approved the plan, or the one that it amends
     before: list[WorkPackage] = field(default_factory=list)  # what the last revision replaced
-    repair: ev.Amended | None = None  # a repair's amendment that waits for approval
+    repair: ev.Amended | ev.FixAdded | None = None  # the form of a repair that waits for approval
 
     @property
     def plan(self) -> Plan | None:
@@ -203,6 +209,10 @@ class State:
     escalation: ev.Escalated | None = None
     ended: ev.Ended | None = None
     closed: bool = False
+    conclusion: ev.Concluded | None = None
+    backport: ev.BackportRequested | None = None
+    pick: Pick | None = None  # what the backport carries, once that is found
+    warnings: list[str] = field(default_factory=list)
     tasks: dict[str, Task] = field(default_factory=dict)  # in the order that they run
     lessons: dict[str, Actor] = field(default_factory=dict)  # lines for OPS.md, each with its author
     conversation: Conversation = field(default_factory=Conversation)
@@ -214,8 +224,34 @@ class State:
 
     @property
     def active(self) -> bool:
-        """Work has been requested."""
-        return bool(self.conversation.request or self.branch.adopted)
+        """Tell whether work has been requested."""
+        return bool(self.conversation.request or self.has_only_repairs)
+
+    @property
+    def has_only_repairs(self) -> bool:
+        """A person's pull request and a backport need no plan."""
+        return bool(self.branch.adopted or self.backport)
+
+    @property
+    def first_request(self) -> ev.Event | None:
+        return self.conversation.request or self.backport
+
+    @property
+    def orders(self) -> list[ev.Event]:
+        """Return the events that would still have something run, paid for or committed."""
+        conversation = self.conversation
+        pending = [task for task in self.tasks.values() if not task.commit]
+        found = [
+            conversation.request,
+            self.backport,
+            self.pull_gate.request if self.pull_gate.due else None,
+            *(each for each in conversation.messages if each.seq > conversation.last_heard),
+            *conversation.asks,
+            *self.repairs.requests,
+            *(each for task in pending for each in (task.fix, task.amended)),
+            *(task.packet for task in pending if task.packet and task.packet.bound),
+        ]
+        return [] if self.ended else list({each.seq: each for each in found if each}.values())
 
     @property
     def plan_name(self) -> str:
@@ -305,7 +341,8 @@ class State:
         asked, task = self.conversation.listening, self.task
         is_answer = asked and task and asked.task == task.id and task.obstacle
         revised = self.conversation.has_message and not is_answer
-        return not self.branch.adopted and (not self.planning.planned or bool(self.planning.draft) or revised)
+        is_open = not self.planning.planned or bool(self.planning.draft) or revised
+        return is_open and not self.has_only_repairs
 
     @property
     def needs_review(self) -> bool:

@@ -14,6 +14,7 @@ def summary(state: State) -> dict[str, Any]:
         "branch": state.branch.name,
         "plan_hash": planned.plan_hash if planned else None,
         "plan_base_commit": planned.plan_base_commit if planned else None,
+        "no_change": state.conclusion.kind if state.conclusion else None,
         "pull_request": state.pull_number,
         "ci": state.ci.state if state.ci else None,
         "spent": {

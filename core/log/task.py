@@ -25,6 +25,7 @@ class Task:
     written_against: str
     raised: str | None = None  # why path rules make it L2
     fix: ev.FixAdded | None = None
+    requests: list[ev.FixRequested] = field(default_factory=list)  # A repair was made for these.
 
     # The open attempt or, once there is a commit, the one that made it.
     packet: ev.PacketGenerated | None = None
@@ -42,8 +43,10 @@ class Task:
     resubmitted: bool = False  # the open attempt is one that an amendment allowed
     amendments: int = 0
     answered: int = 0  # the last attempt that an amendment answered
-    # For a repair: the amendment that waited, and the approval that let it go on.
+    updated_with: str | None = None  # Its attempts hold what this `update` wrote.
+    # A repair has its latest amendment, the form of it that a person approved, and that approval.
     amended: ev.Amended | None = None
+    approved_form: ev.Amended | ev.FixAdded | None = None
     approval: ev.Approved | None = None
     replanned: bool = False
     taken_over: bool = False
@@ -52,6 +55,16 @@ class Task:
     @property
     def id(self) -> str:
         return self.package.id
+
+    @property
+    def title(self) -> str:
+        """Return what it changed. Of most repairs, only the executor can say that."""
+        subject = self.result.report.subject if self.commit and self.result else ""
+        return subject or self.package.title
+
+    @property
+    def by_plain_code(self) -> bool:
+        return bool(self.result and self.result.actor.role == "orchestrator")
 
     @property
     def bound(self) -> WorkPackage:

@@ -11,12 +11,14 @@ from gitbeat.core.workspace.repository import Repository
 
 OPS_PATH = ".gitbeat/OPS.md"
 GUIDES = ("AGENTS.md", "CLAUDE.md")  # the first that a folder has
-MAX_FILES, MAX_CHARS_EACH, MAX_CHARS = 40, 8_000, 20_000
+MAX_FILES, MAX_CHARS_EACH, MAX_CHARS = 40, 64_000, 100_000
 TOO_LONG = "(Left out for its length. Read it before you work in that folder.)"
 
 
-def repository_notes(repository: Repository, commit: str, scope: Scope | None = None) -> dict[str, str]:
-    """Each text by its path, from the root down. Without a `scope`, every folder counts."""
+def repository_notes(
+    repository: Repository, commit: str, scope: Scope | None = None
+) -> tuple[dict[str, str], list[str]]:
+    """Return each text by its path, and the paths of those that are cut. With no `scope`, every folder counts."""
     listing = repository.listing(commit)
     guides = [path for path in listing.named(*GUIDES) if not is_foreign(path)]
     if scope:
@@ -27,6 +29,7 @@ def repository_notes(repository: Repository, commit: str, scope: Scope | None = 
     paths = [OPS_PATH, *sorted(guides, key=lambda path: (path.count("/"), path))[:MAX_FILES]]
     found = repository.read_many(commit, [path for path in paths if path in listing.entries])
     notes: dict[str, str] = {}
+    cut = []
     for path, content in found.items():
         folder, text = posixpath.dirname(path), content.decode("utf-8-sig", errors="replace")
         if listing.mode(path) == LINK:  # one is often a link to the other
@@ -34,7 +37,10 @@ def repository_notes(repository: Repository, commit: str, scope: Scope | None = 
             linked = repository.read(commit, target) if listing.is_regular(target) else None
             text = (linked or b"").decode("utf-8-sig", errors="replace")
         text = re.sub(r"(?m)^<!--.*-->\s*", "", text) if path == OPS_PATH else text  # for its editors
-        text = clip("\n".join(text.splitlines()).strip(), MAX_CHARS_EACH)
-        if text and text not in notes.values() and posixpath.join(folder, GUIDES[0]) not in notes:
-            notes[path] = text if sum(map(len, notes.values())) + len(text) <= MAX_CHARS else TOO_LONG
-    return notes
+        text = "\n".join(text.splitlines()).strip()
+        shown = clip(text, MAX_CHARS_EACH)
+        if text and shown not in notes.values() and posixpath.join(folder, GUIDES[0]) not in notes:
+            notes[path] = shown if sum(map(len, notes.values())) + len(shown) <= MAX_CHARS else TOO_LONG
+            if notes[path] != text:
+                cut.append(path)
+    return notes, cut

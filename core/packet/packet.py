@@ -1,12 +1,11 @@
 """The packet: all that the executor is told about one attempt."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from gitbeat.core.config import Config
 from gitbeat.core.log.task import Task
 from gitbeat.core.packet.drift import Binding
-from gitbeat.core.packet.notes import repository_notes
 from gitbeat.core.packet.pack.ahead import pack_for
 from gitbeat.core.packet.taskbook import taskbook
 from gitbeat.core.templates import render
@@ -28,6 +27,7 @@ def write_packet(
     executor: str,
     *,
     advice: list[str],
+    notes: Mapping[str, str],
     request: str = "",
     last_diff: str = "",
     kept: Sequence[str] = (),
@@ -36,7 +36,7 @@ def write_packet(
     pack = pack_for(repository, head, binding.package, config)
     text = render(
         "packet/packet.md",
-        notes=repository_notes(repository, head, binding.package.owned),
+        notes=notes,
         request=request,
         kept=kept,
         taskbook=taskbook(binding.package, task.raised, config, executor),

@@ -96,6 +96,10 @@ class WorkPackage(Authored):
     changes_tests: list[str] = Field(
         [], description="Ids, files or globs of existing tests, or of check settings, whose old form may go."
     )
+    update: str | None = Field(
+        None,
+        description="To bump a locked dependency: one command, run first and with the network. Own the lock file.",
+    )
     scope: Literal["codebase-wide"] | None = Field(None, description="In place of owned_files.")
     risk: Risk = Field("L1", description="L0 is mechanical, L1 ordinary, L2 hard to undo.")
     risk_reason: str | None = Field(None, description="Why, for L2.")

@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import PurePosixPath
 
 from gitbeat.core.config import CONFIG_PATH, Config
+from gitbeat.core.languages import is_a
 from gitbeat.core.paths import is_glob, with_folders
 from gitbeat.core.plan.model import Plan, WorkPackage, in_order
 from gitbeat.core.problems import Where
@@ -89,6 +90,8 @@ def readiness(
 
 def _package_structure(package: WorkPackage) -> Iterator[Objection]:
     owned = package.owned
+    if package.update and not any(is_a(path, "locks") for path in package.owned_files):
+        yield ("update",), f"{package.id} has an `update` and owns no lock file. Add that to `owned_files`."
     for index, path in enumerate(package.create_intent):
         if path not in owned:
             yield (

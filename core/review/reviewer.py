@@ -147,7 +147,7 @@ def _task(gate: GateInput, brief: Brief, around: Surroundings, diff: str) -> str
         Entry("lines that resemble what was replaced", "\n".join(around.lookalikes())),
         Entry("test command", gate.config.commands.test or ""),
         *([Entry(f"a file of tests begins ({one_line(example[0])})", example[1])] if example else []),
-        *note_entries(repository_notes(gate.store, gate.base, Scope(around.paths))),
+        *note_entries(repository_notes(gate.store, gate.base, Scope(around.paths))[0]),
         *(Entry("executor's remark", clip(each, 500)) for each in brief.remarks[:10]),
         *(Entry("earlier point", each) for each in brief.earlier),
         Entry("pull request template", brief.template if brief.headings else ""),

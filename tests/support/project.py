@@ -63,6 +63,10 @@ def reviews(*points):
     return block("REVIEW", {"summary": "It adds now.", "points": list(points)})
 
 
+def answers(text="Because of the vowel."):
+    return block("ANSWER", {"answer": text})
+
+
 def approves_all(call):
     """A judge that says yes to each criterion that it is shown."""
     ids = re.findall(

@@ -1,12 +1,16 @@
 """One log as the dashboard shows it: a line that is kept in memory, and a page that is read when asked for."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from pathlib import PurePosixPath
 from typing import Literal
 
 from gitbeat.bot.server.dashboard.spend import Spend
 from gitbeat.core.heartbeat.decide import decide
+from gitbeat.core.heartbeat.now import now_doing
+from gitbeat.core.heartbeat.report.compose import gate_comment, gate_state, notice_comment, status_comment
+from gitbeat.core.heartbeat.report.pull import evidence, needs_a_look
+from gitbeat.core.heartbeat.report.untold import is_current
 from gitbeat.core.heartbeat.report.wording import headline, next_step
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.facts import fact
@@ -18,7 +22,6 @@ from gitbeat.core.verdict import CheckResult, Finding
 from gitbeat.core.workspace.store import Store
 
 MAX_DIFF = 200_000  # characters
-MAX_STEPS = 500
 MAX_EMPTY = 10  # attempts that changed nothing, and are passed over
 
 Group = Literal["waiting", "working", "ready", "idle", "closed"]
@@ -37,41 +40,32 @@ class Item:
     failed: bool = False
     why: str = ""
     next_step: str = ""
+    now: str = ""
+    needs_a_look: bool = False
+    opened: datetime | None = None  # With the name, it tells the item under any name of its repository.
     spend: Spend = field(default_factory=Spend)
-
-
-@dataclass
-class Step:
-    """The facts of one commit to the log: a beat's, or what was observed between two."""
-
-    at: datetime
-    facts: list[str] = field(default_factory=list)
-    beat: ev.Beat | None = None
-    failed: bool = False
 
 
 @dataclass(frozen=True)
 class Detail:
     state: State
-    next_action: str | None
-    steps: list[Step]
-    earlier_steps: int
+    comments: list[str]  # The thread and the pull request hold the same Markdown.
     failures: list[CheckResult]
-    findings: list[Finding]
     attempt: ev.PacketGenerated | None  # the last that changed anything
     diff: str | None  # None where the log holds none
 
 
 def read_item(store: Store, repo: str, name: str, head: str) -> Item:
     try:
-        state, since = _fold(read_events(store, head, name))
+        events = read_events(store, head, name)
+        state, since = _fold(events)
     except UnreadableLog as error:
         committed = datetime.fromtimestamp(int(store.git("log", "-1", "--format=%ct", head)), UTC)
         return Item(
             repo, name, head, "waiting", committed, "Its log cannot be read", failed=True, why=str(error)
         )
     group = _group(state)
-    is_red = bool(state.ci and state.ci.state == "failed")
+    is_red = bool(state.ci and state.ci.state == "failed") and not state.is_ci_being_rerun
     return Item(
         repo,
         name,
@@ -84,6 +78,9 @@ def read_item(store: Store, repo: str, name: str, head: str) -> Item:
         failed=not state.closed and (is_red or state.phase == "escalated"),
         why=one_line(_why(state), 400) if group == "waiting" else "",
         next_step=next_step(state, terminal=not state.thread) if group in ("waiting", "ready") else "",
+        now=now_doing(state),
+        needs_a_look=bool(needs_a_look(state)),
+        opened=events[0].at,
         spend=Spend.of(state.accounting.spent.runs),
     )
 
@@ -102,27 +99,38 @@ def read_detail(store: Store, item: Item) -> Detail:
     verdict = next(filter(None, (getattr(each, "verdict", None) for each in reversed(events))), None)
     # A repair that fails hides the failure that it was to mend.
     verdicts = [verdict, *([state.branch.released] if state.branch.released != verdict else [])]
-    findings = [*(verdict.findings if verdict else ()), *state.findings]
-    steps = _steps(store, head, events)
     return Detail(
         state,
-        decide(state).action,
-        steps[-MAX_STEPS:],
-        max(len(steps) - MAX_STEPS, 0),
-        [each.failure for each in verdicts if each and each.failure],
-        list({each.model_dump_json(): each for each in findings}.values()),
+        list(_comments(state, events, head)),
+        []
+        if state.escalation and state.escalation.check
+        else [each.failure for each in verdicts if each and each.failure],
         attempt,
         None if patch is None else clip(patch.decode(errors="replace"), MAX_DIFF),
     )
 
 
+def _comments(state: State, events: list[ev.Event], head: str) -> Iterator[str]:
+    if state.active:
+        yield status_comment(state, events)
+    waits = ev.Questioned | ev.ApprovalRequested | ev.Escalated | ev.Concluded
+    for notice in state.conversation.notices:
+        if isinstance(notice, waits) and is_current(notice, state):
+            yield notice_comment(state, notice, notice.type)
+    if state.branch.released and (state.is_finished or state.closed) and state.branch.released.passed:
+        yield evidence(state, head)
+    if gated := state.pull_gate.result:
+        yield gate_comment(state, gated)
+
+
 def _fold(events: list[ev.Event]) -> tuple[State, datetime]:
-    """A remark, such as `/beat status`, does not start the wait again."""
-    state, standing, since = State(), None, datetime.fromtimestamp(0, UTC)
+    """Return the state and when it came to be so. No remark, and no CI under a stop, starts a wait again."""
+    state, before, since = State(), None, datetime.fromtimestamp(0, UTC)
     for event in events:
         apply(state, event)
-        if (now := (state.phase, state.ci and state.ci.state)) != standing:
-            standing, since = now, event.at.astimezone(UTC)
+        ci = state.ci.state if state.ci and state.phase == "done" else None
+        if (now := (state.phase, ci, state.pull_gate.due)) != before:
+            before, since = now, event.at.astimezone(UTC)
     return state, since
 
 
@@ -134,12 +142,13 @@ def _group(state: State) -> Group:
     if decide(state).action:
         return "working"
     if not state.active:
-        return "idle"
+        gated = state.pull_gate.result
+        return "waiting" if gated and gate_state(gated) != "success" else "idle"
     if state.all_clear:
         return "ready"
     if state.objections:
         return "waiting"
-    return "working" if state.ci and state.ci.state == "running" else "waiting"
+    return "working" if state.is_ci_being_rerun or (state.ci and state.ci.state == "running") else "waiting"
 
 
 def _why(state: State) -> str:
@@ -153,24 +162,3 @@ def _why(state: State) -> str:
         said = (each.summary if isinstance(each, Finding) else each.text for each in state.objections)
         return f"In the reviewer's view: {' '.join(said)}"
     return (state.ci and state.ci.seq and fact(state.ci)) or ""
-
-
-def _steps(store: Store, head: str, events: list[ev.Event]) -> list[Step]:
-    # Each commit's events are in a file that is named for the first.
-    files = {PurePosixPath(path).stem.lstrip("0") for path in store.files(head, "events")}
-    steps: list[Step] = []
-    for event in events:
-        if not steps or str(event.seq) in files or (steps[-1].beat and isinstance(event, ev.Beat)):
-            steps.append(Step(event.at))
-        step = steps[-1]
-        step.facts += filter(None, [fact(event)])
-        step.failed |= _is_failure(event)
-        if isinstance(event, ev.Beat):
-            step.beat = event
-    return [step for step in steps if step.beat or step.facts]
-
-
-def _is_failure(event: ev.Event) -> bool:
-    if isinstance(event, ev.Gated | ev.ReleaseGated | ev.PushGated):
-        return not event.verdict.passed
-    return isinstance(event, ev.Escalated) or (isinstance(event, ev.CiSeen) and event.state == "failed")

@@ -16,7 +16,7 @@ from gitbeat.bot.server.logs import Secrets
 from gitbeat.bot.settings import Settings
 from gitbeat.bot.wiring import github_store, known_repos
 from gitbeat.core.errors import GitbeatError, Unreachable
-from gitbeat.core.log.held import fetch_logs, fetched_at, held_logs, last_moved
+from gitbeat.core.log.local_logs import fetch_logs, fetched_at, last_moved, local_heads
 from gitbeat.core.workspace.store import Store
 
 WAIT_SECONDS = 1  # for the disk
@@ -36,6 +36,10 @@ class Logs:
     @cached_property
     def open(self) -> list[Item]:
         return [item for item in self.items.values() if item.group != "closed"]
+
+    @cached_property
+    def identities(self) -> set[tuple[str, datetime]]:
+        return {(item.name, item.opened) for item in self.items.values() if item.opened}
 
     @cached_property
     def spend(self) -> Spend:
@@ -87,7 +91,7 @@ class Repo:
             try:
                 moved, self.fetched = last_moved(self.store), fetched_at(self.store)
                 settled = abs(time.time() - moved) > _TICK_SECONDS
-                items = [self._item(name, head) for name, head in held_logs(self.store).items()]
+                items = [self._item(name, head) for name, head in local_heads(self.store).items()]
                 latest = {
                     item.name: item for item in sorted(items, key=lambda item: item.since, reverse=True)
                 }
@@ -124,6 +128,21 @@ class Repo:
         return Secrets(self._settings)(str(error).partition("\n")[0])
 
 
+def _without_old_names(repos: dict[str, Repo]) -> dict[str, Repo]:
+    """A renamed repository has a store under each name, and both hold the same items. The newer one is shown."""
+    seen: set[tuple[str, datetime]] = set()
+    old = set()
+    for repo in sorted((each for each in repos.values() if each.logs.items), key=_first_seen, reverse=True):
+        if not seen.isdisjoint(repo.logs.identities):
+            old.add(repo.name)
+        seen |= repo.logs.identities
+    return {name: repo for name, repo in repos.items() if name not in old}
+
+
+def _first_seen(repo: Repo) -> float:
+    return (repo.store.root / "id").stat().st_mtime
+
+
 class Overview:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -143,7 +162,7 @@ class Overview:
     def repos(self) -> dict[str, Repo]:
         now = datetime.now(UTC)
         wait(self._look(lambda repo: repo.is_stale(now)), WAIT_SECONDS)
-        return self._repos
+        return _without_old_names(self._repos)
 
     def _look(self, wants_fetch: Callable[[Repo], bool]) -> list[Future[None]]:
         """Starts what is due, and returns what is worth a short wait."""

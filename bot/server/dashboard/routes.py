@@ -14,15 +14,14 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from gitbeat.bot.server.dashboard.items import Item, read_detail
+from gitbeat.bot.server.dashboard.markdown_html import as_html
 from gitbeat.bot.server.dashboard.overview import Logs, Overview, Repo
 from gitbeat.bot.server.dashboard.spend import Cost, together
 from gitbeat.bot.settings import Settings
-from gitbeat.core.heartbeat.report.wording import next_step
 from gitbeat.core.log import facts
 from gitbeat.core.log.ref import UnreadableLog
 from gitbeat.core.templates import environment
-from gitbeat.core.text import clip, count, sentence
-from gitbeat.core.verdict import finding_line
+from gitbeat.core.text import clip, count
 
 LATEST_CLOSED, PAGE = 10, 100
 _POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -82,12 +81,13 @@ class _Pages:
 
     def _listing(self, repos: Sequence[Repo], only: Repo | None) -> dict[str, object]:
         groups, spend = self._summary(tuple(repo.logs for repo in repos), datetime.now(UTC).date())
-        page = max(request.args.get("page", 1, int), 1)
+        page, paged = max(request.args.get("page", 1, int), 1), request.args.get("section", "closed")
         lists = {}
         for group, items in groups.items():
             size = LATEST_CLOSED if group == "closed" and not only else PAGE
-            lists[group] = (items[(page - 1) * size : page * size], len(items), len(items) > page * size)
-        return {"repos": repos, "only": only, "lists": lists, "page": page, "spend": spend}
+            end = size * page if group == paged else size
+            lists[group] = (items[end - size : end], len(items), len(items) > end)
+        return {"repos": repos, "only": only, "lists": lists, "page": page, "paged": paged, "spend": spend}
 
     def _summarise(self, readings: Iterable[Logs], today: date) -> tuple[dict[str, list[Item]], Markup]:
         groups: dict[str, list[Item]] = {
@@ -121,6 +121,11 @@ def _with_code(text: str) -> Markup:
     return Markup().join(Markup("<code>%s</code>") % part if n % 2 else part for n, part in enumerate(parts))
 
 
+def _tone(item: Item) -> str:
+    """Return the class that colours an item. Only a clean one is green."""
+    return "failed" if item.failed else "waiting" if item.needs_a_look else item.group
+
+
 def _age(then: datetime, now: datetime) -> str:
     seconds = (now - then).total_seconds()
     for unit, size, least in (("day", 86_400, 2), ("hour", 3600, 2), ("minute", 60, 1)):
@@ -131,16 +136,7 @@ def _age(then: datetime, now: datetime) -> str:
 
 def _environment(github: str) -> Environment:
     layouts = environment(Path(__file__).parent / "layouts", autoescape=True)
-    layouts.globals.update(github=github, ci_is=facts.CI_IS)
-    for function in (
-        facts.check_line,
-        finding_line,
-        facts.cost,
-        facts.dollars,
-        clip,
-        sentence,
-        next_step,
-    ):
-        layouts.filters[function.__name__] = function
-    layouts.filters.update(counted=count, with_code=_with_code, age=_age)
+    layouts.globals.update(github=github)
+    layouts.filters.update(check_line=facts.check_line, dollars=facts.dollars, clip=clip, as_html=as_html)
+    layouts.filters.update(with_code=_with_code, age=_age, tone=_tone)
     return layouts

@@ -10,7 +10,14 @@ from gitbeat.core.log.ops import abandon
 from gitbeat.core.plan.model import Plan
 
 
-def accept_plan(context: Context, plan: Plan, *, amends: bool = False, seen: int | None = None) -> Outcome:
+def accept_plan(
+    context: Context,
+    plan: Plan,
+    *,
+    amends: bool = False,
+    seen: int | None = None,
+    commits_later: bool = False,
+) -> Outcome:
     """`seen` is given for a plan merged from an outline: the last event that the outline's author read."""
     state, config, store, tip = context.state, context.config, context.store, context.tip
     # Redacted first, so that the log, the hash and the branch hold one and the same plan.
@@ -28,6 +35,6 @@ def accept_plan(context: Context, plan: Plan, *, amends: bool = False, seen: int
     wanted = state.planning.branch_plan or (config.keep_plans and len(plan.work_packages) > 1)
     if not wanted or state.planning.branch_plan == event.plan_hash:
         return Outcome([*abandoned, event], checkpoint=True)
-    committing = commit_plan(context, event)
+    committing = Outcome(checkpoint=True) if commits_later else commit_plan(context, event)
     event = event.model_copy(update={"for_branch": True})
     return replace(committing, events=[*abandoned, event, *committing.events])

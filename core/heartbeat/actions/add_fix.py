@@ -1,24 +1,25 @@
 """Appends a repair package to the log, outside the plan's hash."""
 
 import re
-import shlex
 from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import PurePosixPath
 
+from gitbeat.core.heartbeat.actions.ci_criteria import ci_criteria
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
-from gitbeat.core.log.events import FixAdded, FixRequested
+from gitbeat.core.heartbeat.suggestions import apply_suggestions
+from gitbeat.core.log.events import FixAdded, FixCause, FixRequested
 from gitbeat.core.log.facts import check_line
-from gitbeat.core.log.shapes import Background
+from gitbeat.core.log.shapes import Background, ReviewNote
 from gitbeat.core.log.state import State
 from gitbeat.core.paths import is_repo_path, with_folders
 from gitbeat.core.plan.model import Criterion, Prompt, WorkPackage
 from gitbeat.core.templates import render
-from gitbeat.core.text import one_line
+from gitbeat.core.text import listed, one_line
 
+# A title stands only until the executor has said what it changed.
 _TITLES = {
     "release": "Fix what the release gate finds",
-    "ci": "Fix CI",
     "review": "Address the review",
     "planner_review": "Mend what the review found",
 }
@@ -26,47 +27,84 @@ _OBJECTIVES = {
     "release": "The branch passes its release gate, and keeps what its packages achieved.",
     "ci": "The cause of the CI failure is fixed, and no check is weakened.",
     "planner_review": "Each point of the review is mended, and no check is weakened.",
-    "conflict": "The merge keeps what both sides meant, and holds no conflict markers.",
+    "conflict": "Merge the base, keeping each side's changes and leaving no conflict marker.",
+    "suggestion": "Apply what the review suggests.",
+    "backport": "Carry the pull request's change over to this branch, keeping what this branch has.",
 }
 
 
 def perform(context: Context) -> Outcome:
-    state = context.state
-    taken = _alike(state.repairs.requests)
-    requests = taken or [_from_release_gate(state)]
+    taken = _alike(context.state.repairs.requests)
+    requests = taken or [_from_release_gate(context.state)]
     first, notes = requests[0], [note for request in requests for note in request.notes]
-    words = "\n".join(filter(None, (request.text for request in requests)))
-    owned, new = _scope(context, requests)
-    new += [each.test_file for each in first.findings]
-    title = _TITLES.get(first.cause) or one_line(words, 70) or _TITLES["review"]
-    package = WorkPackage(
-        id=f"FIX{state.repairs.added + 1:02}",
-        title=f"Merge {state.branch.base}" if first.merge else title,
-        owned_files=owned + new,
-        create_intent=new,
-        scope=None if owned or new else "codebase-wide",
-        prompt=Prompt(
-            objective=_OBJECTIVES.get(first.cause) or words or "The review's comments are addressed.",
-            context=render(
-                "heartbeat/actions/fix.md",
-                state=state,
-                requests=requests,
-                notes=notes,
-                suite=context.config.commands.test,
-            ),
-            acceptance=_criteria(requests),
-        ),
-    )
-    added = FixAdded(
-        package=package,
-        cause=first.cause,
-        base=context.tip,
-        requests=len(taken),
+    # Words of the person's own beside `/beat fix` may ask for something other than the suggestion.
+    is_as_written = first.cause == "review" or not first.text
+    suggested = apply_suggestions(context.store, context.tip, notes)[1] if is_as_written else []
+    others = [note for note in notes if note not in suggested]
+    added = [_added(context, requests, "suggestion", suggested, 1)] if suggested else []
+    if others or not suggested:
+        added.append(_added(context, requests, first.cause, others, len(added) + 1))
+    return Outcome([added[0].model_copy(update={"requests": len(taken)}), *added[1:]])
+
+
+def _added(
+    context: Context, requests: Sequence[FixRequested], cause: FixCause, notes: list[ReviewNote], number: int
+) -> FixAdded:
+    state, first = context.state, requests[0]
+    name = f"FIX{state.repairs.added + number:02}"
+    evidence = render(
+        "heartbeat/actions/fix.md",
+        state=state,
+        requests=requests,
         notes=notes,
-        merge=first.merge,
-        findings=first.findings,
+        suite=context.config.commands.test,
     )
-    return Outcome([added])
+    if planned := first.package:
+        told = "\n\n".join(filter(None, [planned.prompt.context, evidence]))
+        package = planned.model_copy(
+            update={"id": name, "prompt": planned.prompt.model_copy(update={"context": told})}
+        )
+    else:
+        words = "\n".join(filter(None, (request.text for request in requests)))
+        owned, new = _scope(context, requests)
+        new += [each.test_file for each in first.findings]
+        criteria = _criteria(context, first, notes)
+        package = WorkPackage(
+            id=name,
+            title=_title(state, first, cause, notes) or one_line(words, 70) or _TITLES["review"],
+            owned_files=owned + new,
+            create_intent=new,
+            scope=None if owned or new else "codebase-wide",
+            prompt=Prompt(
+                objective=_OBJECTIVES.get(cause) or words or "The review's comments are addressed.",
+                context=evidence,
+                acceptance=criteria,
+            ),
+        )
+    carried = first.model_dump(include={"merge", "findings", "pick", "needs_approval"})
+    return FixAdded(package=package, cause=cause, base=context.tip, notes=notes, **carried)
+
+
+def _title(state: State, request: FixRequested, cause: FixCause, notes: Sequence[ReviewNote]) -> str | None:
+    if request.merge:
+        return f"Merge {state.branch.base}"
+    if request.pick:
+        return f"{request.pick.title} (backport of #{request.pick.pull})"
+    if cause == "suggestion":
+        return f"Apply the review's suggestion to {listed(sorted({note.path for note in notes}), 2)}"
+    if request.ci and (cause == "ci" or not request.text):
+        return f"Fix what fails in {listed(dict.fromkeys(each.check for each in request.ci), 2)}"
+    return _TITLES.get(cause)
+
+
+def _criteria(context: Context, request: FixRequested, notes: Sequence[ReviewNote]) -> list[Criterion]:
+    criteria = [
+        Criterion(id=note.criterion, statement=render("heartbeat/actions/fix_note.md", note=note))
+        for note in notes
+    ]
+    if request.ci and request.cause == "asked" and request.text and not notes:
+        criteria.append(Criterion(id="asked", statement=request.text))
+    return criteria + ci_criteria(context, request.ci)
 
 
 def _alike(waiting: Sequence[FixRequested]) -> list[FixRequested]:
@@ -113,15 +151,3 @@ def _scope(context: Context, requests: Sequence[FixRequested]) -> tuple[list[str
         return sorted(set(filter(is_repo_path, paths)) - set(context.config.protected_among(paths)))
 
     return allowed(owned), allowed(new)
-
-
-def _criteria(requests: Sequence[FixRequested]) -> list[Criterion]:
-    if requests[0].merge:
-        files = shlex.join(requests[0].paths or ["/dev/null"])
-        verify = f"! cat -- {files} 2>/dev/null | grep -aE '^(<{{7}}|>{{7}}) '"
-        return [Criterion(id="merged", statement="No conflict marker is left.", verify=verify)]
-    return [
-        Criterion(id=note.criterion, statement=render("heartbeat/actions/fix_note.md", note=note))
-        for request in requests
-        for note in request.notes
-    ]

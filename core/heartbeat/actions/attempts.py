@@ -1,14 +1,28 @@
 """Finds an attempt's tree. Another runner may not have it, and rebuilds it from the patch in the log."""
 
 from gitbeat.core.gate.secrets import added_secrets
-from gitbeat.core.heartbeat.actions.context import Context
+from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.log.events import Implemented, PacketGenerated
+from gitbeat.core.log.shapes import Actor, Report
 from gitbeat.core.log.task import Task
 from gitbeat.core.plan.model import WorkPackage
 from gitbeat.core.workspace import lfs
 from gitbeat.core.workspace.repository import touched
 
 ELSEWHERE = "its changes are on another runner's disk"
+MAX_PATCH_BYTES = 1_000_000
+
+
+def attempt_made(
+    context: Context, packet: PacketGenerated, tree: str, actor: Actor, report: Report
+) -> Outcome:
+    """With the patch in the log, a runner that has never seen this disk can judge the same tree."""
+    patch = context.store.patch(packet.base, tree, "--binary", "--full-index")
+    files = (
+        {packet.patch_file: patch.decode(errors="surrogateescape")} if len(patch) <= MAX_PATCH_BYTES else {}
+    )
+    result = Implemented(actor=actor, task=packet.task, attempt=packet.attempt, tree=tree, report=report)
+    return Outcome([result], files)
 
 
 def candidate(context: Context, packet: PacketGenerated, result: Implemented) -> str | None:

@@ -5,6 +5,7 @@ from functools import partial
 from gitbeat.core.heartbeat.actions.attempts import ELSEWHERE, candidate
 from gitbeat.core.heartbeat.actions.context import Context, Landing, Outcome
 from gitbeat.core.log import events as ev
+from gitbeat.core.log.facts import REPAIR_CAUSES
 from gitbeat.core.log.shapes import Debrief
 from gitbeat.core.packet.pack.ahead import begin_pack
 from gitbeat.core.templates import render
@@ -29,14 +30,24 @@ def perform(context: Context) -> Outcome:
             f"{task.id} merges {task.fix.merge[:7]}, which the base does not hold. Merge the base by hand."
         )
         return Outcome([ev.Escalated(cause="push", reason=reason)])
-    message = render("heartbeat/actions/commit.md", item=state.item, package=task.package, executor=executor)
+    changed, cause = touched(store.changes(base, tree)), REPAIR_CAUSES[task.fix.cause] if task.fix else ""
+    title = report.subject or task.package.title
+    message = render(
+        "heartbeat/actions/commit.md",
+        item=state.item,
+        task=task,
+        title=title,
+        changed=changed,
+        cause=cause,
+        executor=executor,
+    )
     commit = context.commit(tree, [base, task.fix.merge] if task.fix and task.fix.merge else [base], message)
     events: list[ev.Event] = [ev.Committed(task=task.id, commit=commit, tree=tree, executor=executor)]
     if op := state.accounting.op_of(task):
         debrief = Debrief(
             intent=op.intent,
-            change_surface=touched(store.changes(base, tree)) or ["(no file)"],
-            actions=[report.summary or "(the executor gave no account)"],
+            change_surface=changed,
+            actions=[report.summary] if report.summary else [],
             decisions=report.decisions,
             follow_ups=report.open_risks,
         )

@@ -16,13 +16,16 @@ from gitbeat.core.gate.commands import CommandRunner
 from gitbeat.core.gate.input import GateInput
 from gitbeat.core.heartbeat.checks.judgement import Judgement
 from gitbeat.core.heartbeat.decide import Row
+from gitbeat.core.heartbeat.heads import Heads
 from gitbeat.core.heartbeat.report.titles import commit_message
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log.events import Asked, Event, Noted
 from gitbeat.core.log.shapes import Actor
 from gitbeat.core.log.state import ITEM_WIDE, State
 from gitbeat.core.log.task import Task
+from gitbeat.core.markdown import code
 from gitbeat.core.packet.notes import repository_notes
+from gitbeat.core.paths import Scope
 from gitbeat.core.verdict import Verdict
 from gitbeat.core.workspace.repository import Author
 from gitbeat.core.workspace.shell import Shell
@@ -64,7 +67,9 @@ class Context:
     author: Callable[[], Author]
     doing: Callable[[str], None]
     log_head: str | None
+    heads: Heads  # Only an action that is not long may use it.
     _shells: dict[str, Shell] = field(default_factory=dict)
+    _noted: list[str] = field(default_factory=list)
 
     @property
     def store(self) -> Store:
@@ -144,15 +149,22 @@ class Context:
         return Agent(role, model, toolbox, self.meter, turns, self.runner.redact, task)
 
     def images(self, *, of_questions: bool) -> Shown:
-        """What could not be shown is noted, once for the item."""
-        noted = {event.text for event in self.events if isinstance(event, Noted)}
-
-        def tell(line: str) -> None:
-            if line not in noted:
-                self.keep(Outcome([Noted(text=line)]))
-
+        """Gather the request's images, and note those that cannot be shown."""
         events = [event for event in self.events if of_questions or not isinstance(event, Asked)]
-        return gather(events, self.runner.attachments, tell) if self.runner.attachments else Shown()
+        return gather(events, self.runner.attachments, self.note_once) if self.runner.attachments else Shown()
+
+    def note_once(self, line: str, *, warns: bool = False) -> None:
+        noted = (event.text for event in self.events if isinstance(event, Noted))
+        if line not in (*noted, *self._noted):
+            self._noted.append(line)
+            self.keep(Outcome([Noted(text=line, warns=warns)]))
+
+    def notes(self, commit: str, scope: Scope | None) -> dict[str, str]:
+        """Return the repository's notes, and warn of any that a model does not get whole."""
+        notes, cut = repository_notes(self.store, commit, scope)
+        for path in cut:
+            self.note_once(f"{code(path)} is too long for the models to be given all of it", warns=True)
+        return notes
 
     def reader(self, role: str, commit: str, task: str | None = None, tree: str | None = None) -> Agent:
         """The planner's model, with tools that only read. What a CLI writes goes with the next reset."""
@@ -165,5 +177,5 @@ class Context:
         if may_run and self.may_run:
             agent = replace(agent, toolbox=PlannersToolbox(agent.toolbox.shell, commit))
         agent = replace(agent, shown=self.images(of_questions=True))
-        notes = repository_notes(self.store, commit, self.state.tasks[task].package.owned if task else None)
+        notes = self.notes(commit, self.state.tasks[task].package.owned if task else None)
         return Planner(agent, self.events, self.config, files, notes)

@@ -26,7 +26,8 @@ def perform(context: Context) -> Outcome:
         case "repairs":
             request = state.repairs.requests[0]
             reason = f"{request.text} {MAX_UNASKED_FIXES} repair packages have already come unasked."
-            return Outcome([ev.Escalated(cause="stuck", reason=reason, detail=request.output)])
+            detail = request.output or "\n\n".join(f"{each.check}:\n{each.excerpt}" for each in request.ci)
+            return Outcome([ev.Escalated(cause="stuck", reason=reason, detail=detail)])
         case "release":
             assert state.branch.released and state.branch.released.failure
             reason = f"The release gate failed at {check_line(state.branch.released.failure)}."

@@ -7,11 +7,13 @@ from itertools import islice
 from gitbeat.core.agents.conversation import ModelError
 from gitbeat.core.agents.rebind import rebind
 from gitbeat.core.agents.view import request_text
-from gitbeat.core.heartbeat.actions.attempts import carried_over, last_diff
+from gitbeat.core.heartbeat.actions.attempts import attempt_made, carried_over, last_diff
 from gitbeat.core.heartbeat.actions.baseline import check_base
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
+from gitbeat.core.heartbeat.actions.plain_edits import plain_edit
 from gitbeat.core.heartbeat.actions.revising import lesson
 from gitbeat.core.log import events as ev
+from gitbeat.core.log.shapes import ORCHESTRATOR, Report
 from gitbeat.core.log.state import State
 from gitbeat.core.log.task import Task
 from gitbeat.core.packet.drift import Binding, bind
@@ -38,7 +40,8 @@ def _open_attempt(context: Context, task: Task, number: int) -> Outcome:
     binding = _bind(context, task, task.rebound)
     packet, continues = _packet(context, task, binding)
     unadvised = len(task.failures) >= ADVICE_FROM_FAILURE and task.answered < task.attempts
-    if binding.lost or unadvised:
+    plain = plain_edit(context, task, context.start_of(task))
+    if not plain and (binding.lost or unadvised):
         events += _rebind(context, task, packet, binding.lost)
         if isinstance(rebound := events[0], ev.Rebound):
             binding = _bind(context, task, task.rebound | rebound.paths)
@@ -51,19 +54,22 @@ def _open_attempt(context: Context, task: Task, number: int) -> Outcome:
             ev.OpStarted(op=op, task=task.id, mode_of_work=mode, intent=task.package.prompt.objective)
         )
     file = f"tasks/TASK_{number:03}.md"
-    events.append(
-        ev.PacketGenerated(
-            task=task.id,
-            attempt=task.attempts + 1,
-            base=context.start_of(task),
-            file=file,
-            files_to_load=packet.files_to_load,
-            moved=dict(binding.moved),
-            bound=binding.package if binding.moved else None,
-            continues=continues,
-        )
+    generated = ev.PacketGenerated(
+        task=task.id,
+        attempt=task.attempts + 1,
+        base=context.start_of(task),
+        file=file,
+        files_to_load=packet.files_to_load,
+        moved=dict(binding.moved),
+        bound=binding.package if binding.moved else None,
+        continues=continues,
     )
-    return Outcome(events, {file: packet.text})
+    made = (
+        attempt_made(context, generated, plain, ORCHESTRATOR, Report(status="done", summary=""))
+        if plain
+        else Outcome()
+    )
+    return Outcome([*events, generated, *made.events], {file: packet.text, **made.files})
 
 
 def _bind(context: Context, task: Task, rebound: dict[str, str]) -> Binding:
@@ -71,7 +77,7 @@ def _bind(context: Context, task: Task, rebound: dict[str, str]) -> Binding:
 
 
 def _packet(context: Context, task: Task, binding: Binding) -> tuple[Packet, bool]:
-    """And whether its attempt goes on from the last."""
+    """Return the packet, and whether its attempt goes on from the last."""
     store, start = context.store, context.start_of(task)
     tree = carried_over(context, task, binding.package, start)
     # The pack shows the files as the executor will find them.
@@ -84,6 +90,7 @@ def _packet(context: Context, task: Task, binding: Binding) -> tuple[Packet, boo
         context.config,
         context.executor_for(task).label,
         advice=list(filter(None, task.advice))[-3:],
+        notes=context.notes(head, binding.package.owned),
         request=request_text(context.events),
         last_diff="" if tree else last_diff(context, task),
         kept=touched(store.changes(start, tree)) if tree else [],

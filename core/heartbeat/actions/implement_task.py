@@ -8,18 +8,22 @@ from gitbeat.core.agents.executor import implement
 from gitbeat.core.agents.tools import EDITING
 from gitbeat.core.agents.workbench import ExecutorsToolbox, set_up_for, unfinished
 from gitbeat.core.background import in_parallel
-from gitbeat.core.heartbeat.actions.attempts import ELSEWHERE, carried_over, outside, with_review_tests
+from gitbeat.core.heartbeat.actions.attempts import (
+    ELSEWHERE,
+    attempt_made,
+    carried_over,
+    outside,
+    with_review_tests,
+)
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.heartbeat.actions.revising import lesson
-from gitbeat.core.log.events import Discarded, Escalated, Implemented
+from gitbeat.core.log.events import Discarded, Escalated
 from gitbeat.core.log.shapes import Actor, Report
 from gitbeat.core.log.task import Task
 from gitbeat.core.paths import is_glob
 from gitbeat.core.workspace.preparation import prepare
 from gitbeat.core.workspace.repository import touched
 from gitbeat.core.workspace.shell import Shell
-
-MAX_PATCH_BYTES = 1_000_000
 
 
 def perform(context: Context) -> Outcome:
@@ -71,8 +75,14 @@ def _attempt(context: Context, task: Task, shell: Shell) -> Outcome:
     agent = replace(agent, shown=context.images(of_questions=False))
     text, learned = (context.read(packet.file) or b"").decode(errors="replace"), ""
     comments = [note.criterion for note in task.fix.notes] if task.fix else []
+    # A merge, a backport and the planner's own package have titles that say what they change.
+    is_unnamed = bool(
+        task.fix and not (task.fix.merge or task.fix.pick or any(each.package for each in task.requests))
+    )
     try:
-        report, learned = implement(agent, text, is_retry=bool(task.last_failure), comments=comments)
+        report, learned = implement(
+            agent, text, is_retry=bool(task.last_failure), comments=comments, names_its_commit=is_unnamed
+        )
         tree = shell.worktree.snapshot(planned)
     except CommandFailed as error:
         tree = shell.worktree.snapshot(planned)
@@ -81,11 +91,6 @@ def _attempt(context: Context, task: Task, shell: Shell) -> Outcome:
             reason = f"{error.summary} It changed nothing."
             return Outcome([Escalated(cause="agent", reason=reason, detail=error.output)])
         report = Report(summary=error.output)
-    # With the patch in the log, a runner that has never seen this disk can judge the same tree.
-    patch = store.patch(packet.base, tree, "--binary", "--full-index")
-    files = (
-        {packet.patch_file: patch.decode(errors="surrogateescape")} if len(patch) <= MAX_PATCH_BYTES else {}
-    )
     executor = Actor(role="executor", name=agent.model.label)
-    result = Implemented(actor=executor, task=task.id, attempt=packet.attempt, tree=tree, report=report)
-    return Outcome([result, *lesson(executor, learned)], files)
+    made = attempt_made(context, packet, tree, executor, report)
+    return replace(made, events=[*made.events, *lesson(executor, learned)])

@@ -7,7 +7,7 @@ from gitbeat.core.agents.planner import Amendment, Approach
 from gitbeat.core.heartbeat.actions.accept import accept_plan
 from gitbeat.core.heartbeat.actions.attempts import last_tree, outside
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
-from gitbeat.core.heartbeat.actions.trials import against_plan
+from gitbeat.core.heartbeat.actions.dry_run_criteria import against_plan
 from gitbeat.core.heartbeat.planning.objections import unchanged
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.shapes import Actor
@@ -52,7 +52,12 @@ def lesson(author: Actor, text: str) -> list[ev.Event]:
 def resubmission(context: Context, task: Task, package: WorkPackage, answer: Amendment) -> list[ev.Event]:
     """The kept tree is gated again if leave to change a file was all that it lacked."""
     failure, tree = task.last_failure, last_tree(context, task)
-    if not (failure and tree) or answer.start_clean or outside(context, package, failure.packet.base, tree):
+    if (
+        not (failure and tree)
+        or answer.start_clean
+        or package.update
+        or outside(context, package, failure.packet.base, tree)
+    ):
         return []
     if failure.check.check == BLOCKED:
         changed, needs = (

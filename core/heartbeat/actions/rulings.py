@@ -31,8 +31,7 @@ def policy(context: Context, base: str, task: Task | None) -> Policy:
     )
     return Policy(
         packages,
-        # What a person pushed is theirs to answer for.
-        refuses=bool(task) or not any(isinstance(each, ev.Pushed | ev.Rewound) for each in context.events),
+        refuses=not _is_a_persons_change(context, task),
         ruler=ask if context.runner.planner.is_configured else None,
         settled=settled,
         owes_a_test=any(
@@ -41,6 +40,14 @@ def policy(context: Context, base: str, task: Task | None) -> Policy:
             for each in event.verdict.findings
         ),
     )
+
+
+def _is_a_persons_change(context: Context, task: Task | None) -> bool:
+    """What a person pushed, suggested or merged is theirs to answer for, so its findings are only shown."""
+    if task:
+        return bool(task.fix) and task.by_plain_code and not task.package.update
+    has_their_push = any(isinstance(each, ev.Pushed | ev.Rewound) for each in context.events)
+    return has_their_push or any(_is_a_persons_change(context, each) for each in context.state.tasks.values())
 
 
 def committed(state: State) -> list[WorkPackage]:

@@ -4,13 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from gitbeat.core.agents.judge import judge
+from gitbeat.core.agents.view import request_text
 from gitbeat.core.heartbeat.actions.attempts import ELSEWHERE, candidate, with_review_tests
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.heartbeat.actions.rulings import policy
 from gitbeat.core.heartbeat.checks.attempt import Attempt
 from gitbeat.core.heartbeat.checks.package import judge_package
+from gitbeat.core.heartbeat.merging import Merge, cherry_pick, merge_of
 from gitbeat.core.log.events import Blocked, Declined, Discarded, Gated
 from gitbeat.core.log.ops import abandon
+from gitbeat.core.log.task import Task
 from gitbeat.core.packet.risk import high_risk
 from gitbeat.core.plan.model import Criterion
 from gitbeat.core.verdict import CheckResult
@@ -56,15 +59,41 @@ def perform(context: Context) -> Outcome:
 
     def ask_the_judge(criteria: Sequence[Criterion], judged: str) -> Iterator[CheckResult]:
         diff = store.patch(base, judged).decode(errors="replace")
-        return judge(context.reader("judge", base, task.id, judged), package, criteria, diff)
+        return judge(
+            context.reader("judge", base, task.id, judged),
+            package,
+            criteria,
+            diff,
+            request_text(context.events),
+        )
 
-    # What mends the release gate is shown by running it again, and the review reads its own repair.
-    is_judged = not (task.fix and task.fix.cause in ("release", "planner_review"))
-    rules, its_judge = policy(context, base, task), ask_the_judge if is_judged else None
-    attempt = Attempt(gate, package, rules, its_judge, bool(task.fix), task.review_tests)
+    attempt = Attempt(
+        gate,
+        package,
+        policy(context, base, task),
+        ask_the_judge if _is_judged(task) else None,
+        is_repair=bool(task.fix),
+        review_tests=task.review_tests,
+        merge=_merge(context, task),
+        by_plain_code=task.by_plain_code,
+    )
     verdict = judge_package(attempt, context.waived(task)).model_copy(
         update={"base": context.state.branch.tip}
     )
     if not verdict.passed:  # its setup ran code that will not land
         context.worktrees.installs.forget(context.state.item)
     return Outcome([Gated(task=task.id, attempt=task.packet.attempt, verdict=verdict)])
+
+
+def _is_judged(task: Task) -> bool:
+    """The release gate, the review and the check `merge` each look at their own repairs, and a person at theirs."""
+    if not task.fix:
+        return True
+    is_as_given = task.by_plain_code and not task.package.update
+    return not is_as_given and task.fix.cause not in ("release", "planner_review", "conflict", "backport")
+
+
+def _merge(context: Context, task: Task) -> Merge | None:
+    if task.fix and task.fix.pick:
+        return cherry_pick(context.store, task.fix.pick, context.tip)
+    return merge_of(context.store, context.tip, task.fix.merge) if task.fix and task.fix.merge else None

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from gitbeat.core.gate.input import GateInput
 from gitbeat.core.heartbeat.checks.policy import Policy
+from gitbeat.core.heartbeat.merging import Merge
 from gitbeat.core.plan.model import Criterion, WorkPackage
 from gitbeat.core.verdict import CheckResult
 from gitbeat.core.workspace.repository import Change
@@ -21,6 +22,8 @@ class Attempt:
     judge: Judge | None
     is_repair: bool
     review_tests: Mapping[str, str] = field(default_factory=dict)  # The source of each is under its path.
+    merge: Merge | None = None  # A conflict's repair and a backport each settle one.
+    by_plain_code: bool = False
 
     @property
     def changes(self) -> list[Change]:

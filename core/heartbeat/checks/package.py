@@ -3,7 +3,17 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from gitbeat.core.heartbeat.checks import acceptance, change, derived, judged, protected, review, scope, size
+from gitbeat.core.heartbeat.checks import (
+    acceptance,
+    change,
+    derived,
+    judged,
+    merge,
+    protected,
+    review,
+    scope,
+    size,
+)
 from gitbeat.core.heartbeat.checks.attempt import Attempt
 from gitbeat.core.heartbeat.checks.judgement import Judgement
 from gitbeat.core.heartbeat.checks.prepare import prepared
@@ -15,6 +25,7 @@ CHECKS = {
     "change": change.__doc__,
     "scope": scope.__doc__,
     "protected": protected.__doc__,
+    "merge": merge.__doc__,
     "derived": derived.__doc__,
     "secrets": "Fails when an added line holds a secret.",
     "size": size.__doc__,
@@ -31,7 +42,7 @@ CHECKS = {
 def judge_package(attempt: Attempt, waived: Collection[str]) -> Verdict:
     judgement, doing = Judgement(attempt.gate, waived), attempt.gate.commands.shell.doing
     # Paths are judged before anything runs, so that a manifest that is out of scope is never installed.
-    for module in (change, scope, protected):
+    for module in (change, scope, protected, merge):
         judgement.add(module.check(attempt))
     if judgement.verdict.passed:
         doing("the change is being set up and formatted")
@@ -47,6 +58,8 @@ def judge_package(attempt: Attempt, waived: Collection[str]) -> Verdict:
     judgement.add(acceptance.check(gate, attempt.package))
     judgement.add(review.check(attempt, gate))
     judgement.run("test")
+    kept = merge.check_both_sides(attempt)
+    judgement.add(attempt.policy.settle(each, gate.tree, ask="merge" not in waived) for each in kept)
     report = judgement.report("tampering") if attempt.is_repair else judgement.report("tampering", "proof")
     results = (each for result in report.checks for each in _for_a_package(attempt, report, result))
     judgement.add(attempt.policy.settle(each, gate.tree, ask=each.check not in waived) for each in results)

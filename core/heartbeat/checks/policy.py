@@ -67,6 +67,8 @@ class Policy:
             ]
             runnable = [each for each in criteria if each.kind != "judged"] or criteria
             return bool(runnable) and all(each.holds_already for each in runnable)
+        if finding.kind == "merge_lost":
+            return False
         entries = (entry for package in self.packages for entry in package.changes_tests)
         return any(_covers(entry, finding.path, test) for entry in entries)
 
@@ -74,11 +76,14 @@ class Policy:
 def _explained(finding: Finding) -> str:
     if finding.reason:
         advice = f"The planner ruled against it: {one_line(finding.reason, 600)}"
+    elif finding.kind == "merge_lost":
+        advice = "Keep the changes of both sides."
     elif finding.kind == "proves_nothing":
         advice = "Write a test that fails without the change or, for a refactoring, mark the criteria `holds_already`."
     else:
         advice = "Restore it or, if that is meant, name it in the package's `changes_tests`."
-    return "\n".join(filter(None, [finding_line(finding), f"  {advice}", clip(finding.output, 600)]))
+    evidence = finding.output or "\n".join(filter(None, [finding.old, finding.new]))
+    return "\n".join(filter(None, [finding_line(finding), f"  {advice}", clip(evidence, 600)]))
 
 
 def _is_about(earlier: Finding, finding: Finding, test: str) -> bool:

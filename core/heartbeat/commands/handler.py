@@ -1,15 +1,16 @@
 """Commands into events. The thread and the terminal only parse: both hand a Command to this."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from gitbeat.core.agents.providers.connect import check_model
-from gitbeat.core.errors import GitbeatError, UsageError
+from gitbeat.core.errors import UsageError
 from gitbeat.core.heartbeat.checks.package import CHECKS
 from gitbeat.core.heartbeat.commands.verbs import THREAD
 from gitbeat.core.heartbeat.forge import Pull
-from gitbeat.core.heartbeat.heads import Heads
+from gitbeat.core.heartbeat.heads import Heads, branch_ref
+from gitbeat.core.heartbeat.locating import adoption, new_branch
 from gitbeat.core.heartbeat.planning.approval import planned
 from gitbeat.core.heartbeat.planning.objections import rewrites
 from gitbeat.core.heartbeat.runner import Runner
@@ -17,10 +18,12 @@ from gitbeat.core.log import events as ev
 from gitbeat.core.log.ops import abandon
 from gitbeat.core.log.shapes import Actor, Background
 from gitbeat.core.log.state import ITEM_WIDE, State
+from gitbeat.core.markdown import code
+from gitbeat.core.paths import NOT_IN_A_BRANCH
 from gitbeat.core.plan.base import plan_base_commit
 from gitbeat.core.plan.source import PlanSource, load_plan, plan_path
 from gitbeat.core.plan.validate import readiness
-from gitbeat.core.text import nearest
+from gitbeat.core.text import listed, nearest
 
 MAX_TEXT = 100_000
 
@@ -38,6 +41,7 @@ class Command:
     thread: int | None = None  # on which it was given, if it reads the thread
     plain: bool = False  # a comment that is taken for this command
     plan: PlanSource | None = None  # a person's own
+    other_reviewers: Sequence[str] = ()  # bots and strangers whose review comments are open
 
     @property
     def starts_work(self) -> bool:
@@ -123,39 +127,67 @@ class CommandHandler:
     def _fix(self) -> list[ev.Event]:
         text, background = self.command.text, self.command.background
         adoption = self._adopt()
-        if not (text or background.notes):
-            raise UsageError("No review comment is open. Say what to fix after the command.")
+        if not (text or background.notes or background.ci):
+            raise UsageError(_nothing_to_fix(self.command.other_reviewers))
         request = ev.FixRequested(actor=self._operator, cause="asked", text=text, **dict(background))
         return [*adoption, *self._budget(), request]
 
     def _sync(self) -> list[ev.Event]:
         return [*self._adopt(), *self._budget(), ev.SyncRequested(actor=self._operator)]
 
+    def _backport(self) -> list[ev.Event]:
+        pull, words = self.own_pull, self.command.text.split()
+        # People write "to `release-1`." as readily as the bare name.
+        names = [
+            word.strip("`'\"").rstrip(".").strip("`") for word in words if word.lower() not in ("to", "onto")
+        ]
+        if not (pull and pull.merged):
+            raise UsageError("`/beat backport BRANCH` is for a merged pull request. Give it there.")
+        if self.state.backport:
+            raise UsageError(
+                "A backport waits here. `/beat stop` ends it, and then another can be asked for."
+            )
+        if len(names) != 1 or not names[0] or NOT_IN_A_BRANCH.search(branch_ref(names[0])):
+            raise UsageError(
+                "Name one branch, as in `/beat backport release-1`. Give each a comment of its own."
+            )
+        return [*self._budget(), ev.BackportRequested(actor=self._operator, pull=pull.number, base=names[0])]
+
     def _adopt(self) -> list[ev.Event]:
         """On a person's pull request, the first command that pushes makes their branch the work branch."""
-        pull = self.own_pull
         if self.state.branch.head:
             return []
-        if not pull:
+        if not self.own_pull or self.state.backport:
             raise UsageError(f"There is no branch to {self.command.verb} yet.")
-        if pull.from_fork:
+        return adoption(self.runner, self.heads, self.own_pull)
+
+    def _relocate(self) -> list[ev.Event]:
+        """Until its first push, a stopped item follows the config to another branch. Rules may refuse a name."""
+        branch = self.state.branch
+        if branch.head or not (self.state.escalation and branch.name and self.heads.branch(branch.base)):
+            return []
+        located = new_branch(self.heads, self.state.item, branch.base)
+        return [located] if located.branch != branch.name else []
+
+    def _retarget(self, base: str) -> list[ev.Event]:
+        branch, head = self.state.branch, self.heads.base(base)
+        if not branch.head:
+            return [new_branch(self.heads, self.state.item, base)]
+        if self.state.pull_number:
             raise UsageError(
-                "This pull request comes from a fork, which gitbeat cannot push to. `ask` and `review` work."
+                f"Change the base of #{self.state.pull_number} on GitHub, and gitbeat follows it."
             )
-        if pull.branch == self.runner.default_branch():
+        if self.heads.branch(branch.base):
             raise UsageError(
-                f"This pull request comes from `{pull.branch}`, and gitbeat never pushes to the default branch."
+                f"{self.state.item} already builds on `{branch.base}`. Stop it and run again to change that."
             )
-        head, base = self.heads.base(pull.branch), self.heads.base(pull.base)
-        start = self.runner.store.merge_base(head, base) or base
-        located = ev.Located(base=pull.base, branch=pull.branch, adopted=True)
-        return [located, self.heads.pushed(start, head, start)]
+        return [ev.Retargeted(base=base, start=self.runner.store.merge_base(branch.head, head))]
 
     def _retry(self) -> list[ev.Event]:
         state, command = self.state, self.command
         if not (state.escalation or command.budget or (command.text and state.task)):
             return []
-        return [*self._budget(), ev.Retried(actor=self._operator, hint=command.text)]
+        return [*self._relocate(), *self._budget(), ev.Retried(actor=self._operator, hint=command.text)]
 
     def _waive(self) -> list[ev.Event]:
         check, task = (self.command.check or "").lower(), self.state.task
@@ -208,7 +240,7 @@ class CommandHandler:
 
     def _asked(self, mode: Literal["query", "advisory"]) -> list[ev.Event]:
         op, command = f"ask-{self.state.seq + 1}", self.command
-        pull = self.own_pull
+        pull = None if self.state.backport else self.own_pull
         commits = (self.heads.base(pull.base), self.heads.of_pull(pull.number)) if pull else (None, None)
         asked = ev.Asked(
             pull_base=commits[0],
@@ -219,12 +251,27 @@ class CommandHandler:
             mode=mode,
             text=command.text,
             plain=command.plain,
+            may=self._what_a_mention_may_do() if command.plain else "answer",
             **dict(command.background),
         )
-        return [*self._budget(), asked, ev.OpStarted(op=op, mode_of_work=mode, intent=asked.intent)]
+        # A mention never raises a budget, not even one of beats or hours.
+        budget = [] if command.plain and self.state.accounting.budget else self._budget()
+        return [*budget, asked, ev.OpStarted(op=op, mode_of_work=mode, intent=asked.intent)]
+
+    def _what_a_mention_may_do(self) -> Literal["answer", "plan", "repair", "backport"]:
+        state, pull = self.state, self.own_pull
+        if state.backport:
+            return "repair" if state.branch.head else "answer"
+        if pull and pull.merged:
+            return "backport"
+        if pull and (pull.from_fork or pull.branch == self.runner.default_branch()):
+            return "answer"
+        return "repair" if pull or state.pull_number else "plan"
 
     def _request(self, mode: Literal["run", "plan", "next"]) -> list[ev.Event]:
         state, command, first = self.state, self.command, self.state.conversation.request
+        if state.backport:
+            raise UsageError("A backport has no plan. `/beat fix what to change` asks for a change to it.")
         if self.own_pull:
             raise UsageError(
                 "On a person's pull request, use `/beat fix`, `sync`, `gate`, `ask` or `review`."
@@ -232,16 +279,21 @@ class CommandHandler:
         if state.plan_folder and not first and not command.plan:
             tracked = replace(command, plan=self._tracked_plan(state.plan_folder))
             return replace(self, command=tracked)._request(mode)
-        if first and command.base not in (None, state.branch.base):
-            raise UsageError(
-                f"{state.item} already builds on `{state.branch.base}`. Stop it and run again to change that."
+        base = command.base or state.branch.base
+        if not (first or state.branch.head):
+            base = (
+                command.base
+                or (command.plan and command.plan.plan.base_branch)
+                or self.runner.default_branch()
             )
-        located = [] if first else [self._locate()]
+            located: list[ev.Event] = [new_branch(self.heads, state.item, base)]
+        else:
+            located = self._relocate() if base == state.branch.base else self._retarget(base)
         # Typing the first command again resumes it.
         text = "" if first and command.text == first.text else command.text
-        plan = self._own_plan(located[0].base if located else state.branch.base)
+        plan = self._own_plan(base)
         stopped = state.escalation or state.paused or state.pause_after_commit
-        if first and mode == "run" and not (text or plan or stopped or command.budget):
+        if first and mode == "run" and not (text or plan or located or stopped or command.budget):
             return []
         request = ev.Requested(actor=self._operator, mode=mode, text=text, **dict(command.background))
         return [*located, *self._budget(), request, *plan]
@@ -251,22 +303,6 @@ class CommandHandler:
         if content is None:
             raise UsageError(f"{plan_path(name)} is no longer on the default branch.")
         return load_plan(content, plan_path(name))
-
-    def _locate(self) -> ev.Located:
-        command, state = self.command, self.state
-        base = (
-            command.base or (command.plan and command.plan.plan.base_branch) or self.runner.default_branch()
-        )
-        self.heads.base(base)
-        branch = self.heads.config().branch.replace("{item}", state.item)
-        parts = branch.split("/")
-        for length in range(1, len(parts) + 1):
-            if self.heads.branch(other := "/".join(parts[:length])):
-                raise GitbeatError(
-                    f"The branch `{other}` already exists, so git cannot make `{branch}`. Rename or delete it, "
-                    "or set another pattern, such as `branch: beat/{item}`, in .gitbeat/config.yaml."
-                )
-        return ev.Located(base=base, branch=branch)
 
     def _own_plan(self, base: str) -> list[ev.Event]:
         source, state, planning = self.command.plan, self.state, self.state.planning
@@ -299,3 +335,12 @@ class CommandHandler:
             usd = min(usd, self.runner.max_usd)
         spent = accounts.spent
         return [ev.Budgeted(usd=usd, beats=spent.beats + limits.beats, hours=spent.hours + limits.hours)]
+
+
+def _nothing_to_fix(other_reviewers: Sequence[str]) -> str:
+    if not other_reviewers:
+        return "No review comment is open, and CI is not red. Say what to fix after the command."
+    return (
+        f"The open review comments are by {listed(map(code, other_reviewers))}, and not by anyone who can write here. "
+        f"To take them, comment {code(f'/beat fix the comments of {other_reviewers[0]}')}."
+    )

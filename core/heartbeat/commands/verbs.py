@@ -52,6 +52,7 @@ VERBS = (
         opens=True,
     ),
     Verb("sync", "Merge the base in.", STEERING, "", opens=True),
+    Verb("backport", "Carry this merged pull request over to another branch.", thread="BRANCH", opens=True),
     Verb("next", "Do one package, then pause.", STEERING, _REQUEST, opens=True),
     Verb("pause", "Stop working for now, whichever runner has the item.", STEERING, ""),
     Verb("resume", "Go on after a pause.", STEERING, ""),

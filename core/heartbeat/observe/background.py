@@ -10,13 +10,14 @@ from gitbeat.core.heartbeat.commands.parse import split
 from gitbeat.core.heartbeat.forge import Forge, Refused, Remark, Thread
 from gitbeat.core.heartbeat.observe.links import issue_links
 from gitbeat.core.heartbeat.observe.reviews import Reviews, text_at
-from gitbeat.core.heartbeat.report.markers import is_marked
+from gitbeat.core.heartbeat.report.markers import is_marked, read_marker
 from gitbeat.core.log.shapes import Background, Quote, ReviewNote
 from gitbeat.core.log.state import State
 from gitbeat.core.markdown import code
 from gitbeat.core.text import clip, count, listed, one_line
 
 MAX_LINKS = 5
+MAX_DIFF_CHARS = 12_000
 MAX_OWN = 10  # older comments of whoever gives the command: "the value from my comment above"
 
 
@@ -92,14 +93,30 @@ class Gathering:
         known = [each for each in thread.remarks if not self.command or each.at <= self.command.at]
         if known:
             self._quote(thread, known, LINKED)
+            if thread.is_pull:
+                self._quote_diff(thread)
         else:
             self._left_out.append(f"#{number} (opened after the command)")
+
+    def _quote_diff(self, thread: Thread) -> None:
+        author, key = thread.remarks[0].author, f"diff:{thread.number}"
+        if key in self._quoted:
+            return
+        try:
+            diff = clip(self.forge.diff(thread.number), MAX_DIFF_CHARS)
+        except Refused:
+            self._left_out.append(f"the diff of #{thread.number} (the bot may not read it)")
+            return
+        about, trusted = f"the diff of #{thread.number}", self.forge.can_write(author)
+        self._quotes.append(Quote(author=author, text=diff, trusted=trusted, about=about, key=key))
 
     def _quote(
         self, thread: Thread, remarks: Sequence[Remark], bounds: Bounds, *, only_writers: bool = False
     ) -> None:
         written = [each for each in remarks if each.kind == "issue" or _has_words(each)]
-        written = [each for each in written if not is_marked(each.body)]
+        written = [
+            each for each in written if not is_marked(each.body) or self._is_an_earlier_answer(thread, each)
+        ]
         chosen: dict[str, Quote] = {}
         room = bounds.total
         for remark in self._by_priority(written, bounds):
@@ -115,6 +132,11 @@ class Gathering:
         self._quotes += new
         if new and (missing := thread.unread + len(written) - len(chosen)):
             self._left_out.append(f"{count(missing, 'older comment')} of #{thread.number}")
+
+    def _is_an_earlier_answer(self, thread: Thread, remark: Remark) -> bool:
+        """An item that ended with no change left an answer, which the next request may be about."""
+        _, key = read_marker(remark, self.forge) or ("", "")
+        return thread is self.reviews.thread and key.startswith("concluded-")
 
     @cached_property
     def _quoted(self) -> set[str]:
@@ -147,9 +169,11 @@ class Gathering:
         about = "" if thread is self.reviews.thread else f"in #{thread.number}"
         if place := remark.position:
             about = f"on {one_line(place.path)}{f':{place.line}' if place.line else ''}"
-            about += ", resolved" * self.reviews.is_resolved(remark)
+            if self.reviews.is_resolved(remark):
+                about += ", resolved"
         digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
-        trusted = self.forge.can_write(remark.author)
+        # The bot's own answer may repeat a stranger's words, but the request has those too, with their label.
+        trusted = is_marked(remark.body) or self.forge.can_write(remark.author)
         return Quote(
             author=remark.author, text=text, trusted=trusted, about=about, key=f"{remark.source}/{digest}"
         )

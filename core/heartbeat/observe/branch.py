@@ -75,7 +75,7 @@ def _edited_plan(state: State, store: Store, heads: Heads, old: str, head: str) 
 
 def retargeting(state: State, store: Store, heads: Heads, threads: Sequence[Thread]) -> list[ev.Event]:
     pull = threads[-1].pull if threads else None
-    if not (pull and state.branch.head) or pull.base == state.branch.base:
+    if not (pull and state.branch.head) or pull.merged or pull.base == state.branch.base:
         return []
     base = heads.branch(pull.base)
     return [ev.Retargeted(base=pull.base, start=base and store.merge_base(state.branch.head, base))]

@@ -1,16 +1,19 @@
 """CI on the pull request's head: say how it stands, rerun a failure once, and repair what code can mend."""
 
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from typing import Literal
 
 from gitbeat.core.heartbeat.forge import CiCheck, Forge, Refused, Thread
 from gitbeat.core.heartbeat.heads import Heads
 from gitbeat.core.heartbeat.observe.branch import in_conflict
+from gitbeat.core.heartbeat.observe.job_log import failed_steps
 from gitbeat.core.heartbeat.observe.unmendable import by_its_log, by_its_name
-from gitbeat.core.languages.failures.excerpt import failure_excerpt
 from gitbeat.core.log import events as ev
+from gitbeat.core.log.shapes import CiFailure
 from gitbeat.core.log.state import Branch, State
 from gitbeat.core.markdown import code
 from gitbeat.core.paths import WORKFLOWS
@@ -20,6 +23,10 @@ from gitbeat.core.workspace.store import Store
 
 MAX_LOGS = 3
 MAX_TOLD = 20
+_RED_ON_BASE = "It fails on the base too."
+_SPEAKS_OF_CI = re.compile(
+    r"(?i)\b(ci|red|green|checks?|builds?|jobs?|pipeline|workflows?|actions|lint\w*|fail\w*|broke\w*)\b"
+)
 # The first of these that any check is in is the state of them all.
 _GRAVEST_FIRST: tuple[ev.CiState, ...] = ("failed", "waiting", "running", "not_started", "unknown")
 
@@ -37,7 +44,7 @@ def ci_results(
     except Invalid:
         ignored = []  # no repair starts on a config that cannot be read
     workflows = store.read_many(head, store.files(head, WORKFLOWS))
-    checks = [_explained(check, ignored) for check in forge.checks(head, workflows, branch.base)]
+    checks = [_explained(check, ignored) for check in forge.checks(head, workflows, branch.base, branch.name)]
     if not checks and branch.start and state.ci.state != "absent":
         # Other services leave no file that says when they run, but they have left checks on the base.
         checks = [
@@ -111,29 +118,42 @@ def _response(branch: Branch, head: str, checks: list[CiCheck], forge: Forge, he
     elif (runs := {check.id for check in failed if check.run}) and runs <= branch.ci_rerun.checks.keys():
         return []  # the rerun has not started
 
-    red_on_base = {check.name for check in forge.checks(heads.base(branch.base)) if check.state == "failed"}
+    on_base = forge.checks(heads.base(branch.base))
+    red_on_base = {(check.workflow, check.name) for check in on_base if check.state == "failed"}
     excused: dict[str, str] = {}
-    logs: dict[str, str] = {}
+    failures: list[CiFailure] = []
     for check in failed:
-        if check.name in red_on_base:
-            excused[check.name] = "It fails on the base too."
-        elif len(logs) < MAX_LOGS:
+        if (check.workflow, check.name) in red_on_base:
+            excused[check.name] = _RED_ON_BASE
+        elif len(failures) < MAX_LOGS:
             if note := by_its_log(log := forge.log_of(check)):
                 excused[check.name] = note
             else:
-                logs[check.name] = failure_excerpt(log, 2000)
-    if not logs:
-        on_base = red_on_base >= excused.keys()
-        return [
-            ev.CiChecked(
-                head=head, outcome="base_red" if on_base else "unmendable", checks=names, excused=excused
-            )
-        ]
+                failures += _failures_in(check, log)
+    if not failures:
+        is_the_bases = set(excused.values()) == {_RED_ON_BASE}
+        outcome: Literal["base_red", "unmendable"] = "base_red" if is_the_bases else "unmendable"
+        return [ev.CiChecked(head=head, outcome=outcome, checks=names, excused=excused)]
     text = f"CI failed at {listed(code(check.name) for check in failed if check.name not in excused)}."
-    output = "\n\n".join(f"{name}:\n{excerpt}" for name, excerpt in logs.items())
     return [
         ev.CiChecked(head=head, outcome="failed", checks=names, excused=excused),
-        ev.FixRequested(cause="ci", text=text, output=output),
+        ev.FixRequested(cause="ci", text=text, ci=failures),
+    ]
+
+
+def failures_meant_by(text: str | None, forge: Forge, head: str) -> list[CiFailure]:
+    """Return what is red on the head, if the text speaks of it. With no text, return it anyway."""
+    failed = [check for check in forge.checks(head) if check.state == "failed"]
+    if text is not None and not _SPEAKS_OF_CI.search(text):
+        failed = [check for check in failed if check.name.lower() in text.lower()]
+    return [failure for check in failed[:MAX_LOGS] for failure in _failures_in(check, forge.log_of(check))]
+
+
+def _failures_in(check: CiCheck, log: str) -> list[CiFailure]:
+    # Another service chooses its own words, so only a job's log names a script.
+    return [
+        CiFailure(check=check.name, script=step.script if check.run else "", excerpt=step.excerpt)
+        for step in failed_steps(log)
     ]
 
 

@@ -14,7 +14,7 @@ from gitbeat.core.heartbeat.commands.prose import NAME, is_assent, is_question, 
 from gitbeat.core.heartbeat.forge import Forge, Remark, Thread
 from gitbeat.core.heartbeat.observe.reviews import Reviews
 from gitbeat.core.heartbeat.report.markers import is_marked, notice_key, own_comments, read_marker
-from gitbeat.core.log.events import Acknowledged, Event
+from gitbeat.core.log.events import Acknowledged, Answered, Event
 from gitbeat.core.log.shapes import ReviewNote
 from gitbeat.core.log.state import State
 from gitbeat.core.recent import Recent
@@ -27,7 +27,7 @@ MAX_PLAIN = 10
 MAX_HEARD = 200
 
 # Of a remark that holds no command. All but `relayed`, the reporter's answer, are a writer's.
-Meaning = Literal["answer", "relayed", "feedback", "assent", "question", "hint", "enough"]
+Meaning = Literal["answer", "relayed", "feedback", "assent", "mention", "hint", "enough"]
 
 logger = logging.getLogger(__name__)
 
@@ -137,13 +137,25 @@ class Listener:
             return None
         named = self._names_the_bot(remark)
         reviews_it = remark.kind == "review" and self._is_bots_pull(state)
-        if not (named or reviews_it or self.reviews.follows_the_bot(remark)):
+        if not (
+            named or reviews_it or self.reviews.follows_the_bot(remark) or self._answers_back(remark, state)
+        ):
             return None
-        if not self.thread.open:  # as a question, it is told to reopen the thread
-            return "question" if named and not is_assent(remark.body) else None
-        if is_question(remark.body):
-            return "question"
-        return "hint" if named or not (remark.approves or is_assent(remark.body)) else None
+        if not self.thread.open and not named:
+            return None
+        # Thanks cost nothing, but a yes to the bot's question is an answer.
+        only_agrees = is_assent(remark.body) or (remark.approves and not (named or is_question(remark.body)))
+        return None if only_agrees and not self._answers_back(remark, state) else "mention"
+
+    def _answers_back(self, remark: Remark, state: State) -> bool:
+        """Tell whether it is the next word of someone whose mention got a question in return."""
+        notices = (each for each in reversed(state.conversation.notices) if isinstance(each, Answered))
+        last = next(notices, None)
+        if not (last and last.asks_back and last.where == self.thread.number):
+            return False
+        asked = list(state.conversation.asked.values())[-1]
+        is_theirs = asked.op == last.op and asked.actor.name == remark.author
+        return is_theirs and not starts_with_mention(remark.body) and self._is_below(remark, last, state)
 
     def _names_the_bot(self, remark: Remark) -> bool:
         def ask() -> bool:
@@ -186,7 +198,8 @@ class Listener:
         return bool(state.branch.pull and state.branch.pull.number == self.thread.number and not state.ended)
 
     def _is_new(self, remark: Remark, state: State) -> bool:
-        return remark.source not in state.conversation.sources and remark.at >= clock.now() - HORIZON
+        is_recent = remark.at >= clock.now() - HORIZON or remark.source in state.conversation.to_hear_again
+        return is_recent and remark.source not in state.conversation.sources
 
     def _is_unanswered(self, remark: Remark, state: State) -> bool:
         by_a_person = not (remark.by_app or is_marked(remark.body))

@@ -8,13 +8,14 @@ from dataclasses import replace
 from gitbeat.core.errors import GitbeatError, Unreachable
 from gitbeat.core.heartbeat.commands.handler import Command, CommandHandler
 from gitbeat.core.heartbeat.commands.parse import parse
+from gitbeat.core.heartbeat.decide import decide
 from gitbeat.core.heartbeat.forge import Forge, Missing, Remark, Thread
 from gitbeat.core.heartbeat.heads import Heads
 from gitbeat.core.heartbeat.observe.background import Gathering
 from gitbeat.core.heartbeat.observe.branch import base_moves, branch_moves, retargeting, ungated_head
-from gitbeat.core.heartbeat.observe.ci import ci_results
-from gitbeat.core.heartbeat.observe.doubts import Leave, leave_key, unfounded
+from gitbeat.core.heartbeat.observe.ci import ci_results, failures_meant_by
 from gitbeat.core.heartbeat.observe.listen import Listener, Meaning
+from gitbeat.core.heartbeat.observe.verify_log import LogCheck, Permission, permission_key
 from gitbeat.core.heartbeat.report.compose import terminal_comment
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log import events as ev
@@ -47,7 +48,7 @@ class Observer:
         self._record("observe", _endings(self._state, self.threads))
         self._record("observe", self._renaming())
         if not self._state.ended:
-            if forge and (doubts := list(unfounded(self._runner, self._journal, self.heads, self.threads))):
+            if self.threads and (doubts := [*self._log_check().permissions(), *self._log_check().budget()]):
                 self._journal.record("observe", doubts)
             self._record("observe", retargeting(self._state, store, self.heads, self.threads))
             self._record("observe", branch_moves(self._state, store, self.heads))
@@ -62,6 +63,16 @@ class Observer:
             self._record("observe", ungated_head(self._state, self.heads, self.threads))
         self._record("observe", orphans(self._state))
 
+    def verify_orders(self) -> None:
+        """Take back the orders that nothing vouches for, and look for what truly stands behind them."""
+        while self.threads and (doubts := self._log_check().orders()):
+            self._journal.record("observe", doubts)
+            if not self._log_check().orders():
+                self.observe()
+
+    def _log_check(self) -> LogCheck:
+        return LogCheck(self._runner, self._journal, self.heads, self.threads)
+
     def observe_ci(self) -> None:
         if forge := self._runner.forge:
             self._record(
@@ -72,7 +83,7 @@ class Observer:
         """A command from the terminal. No thread remembers it, so it is pushed at once."""
         self.observe()
         if listeners := self._listeners():
-            _require_open(listeners[0].thread, command)
+            _require_open(listeners[0].thread, command, self._state)
             listener = listeners[-1] if command.verb == "fix" else listeners[0]
             command = self._with_background(listener, None, command)
         if events := self._events_for(command):
@@ -80,12 +91,17 @@ class Observer:
             self._journal.publish(command.verb, self._opened(command.title) + events)
 
     def _put_on_record(self, events: Sequence[ev.Event]) -> None:
-        forge, number = self._runner.forge, self._state.pull_number or self._state.thread
-        for leave in (each for each in events if isinstance(each, Leave)):
-            if forge and number:
-                forge.post(
-                    number, self._runner.redact(terminal_comment(self._state, leave, leave_key(leave)))
-                )
+        """Other runners believe a comment. With none at work, the status will vouch for all but a permission."""
+        state, forge = self._state, self._runner.forge
+        number = state.pull_number or state.thread
+        permission = next((each for each in events if isinstance(each, Permission)), None)
+        if not (forge and number and (permission or state.accounting.claim)):
+            return
+        given = [self._journal.redacted(event) for event in events]
+        told = permission or next((each for each in given if each.actor.role == "operator"), given[-1])
+        key = permission_key(permission) if permission else f"terminal-{state.seq}"
+        if permission or not isinstance(told, ev.Paused | ev.Ended):
+            forge.post(number, self._runner.redact(terminal_comment(state, told, key, given)))
 
     @property
     def _state(self) -> State:
@@ -127,18 +143,27 @@ class Observer:
             self._record("review", [request], remark)
         elif meaning := listener.meaning_of(remark, state):
             self._react(listener, remark)
-            if meaning == "question":
+            if meaning == "mention":
                 self._obey(listener, remark, None)
             else:
                 self._record("reply", [_response(listener, remark, meaning, state)], remark)
 
     def _obey(self, listener: Listener, remark: Remark, typed: str | None) -> None:
-        """With nothing typed, the remark is a question."""
+        """With nothing typed, the remark is a mention, which the planner makes sense of."""
         state, operator = self._state, Actor(role="operator", name=remark.author)
         try:
-            question = Command("ask", remark.author, _words(remark), plain=True)
-            command = question if typed is None else parse(typed, remark.author)
-            _require_open(listener.thread, command)
+            mention = Command("ask", remark.author, _words(remark), plain=True)
+            command = mention if typed is None else parse(typed, remark.author)
+            if command.starts_work and command.base and listener.thread.pull and listener.thread.pull.merged:
+                command = Command("backport", command.by, command.base, budget=command.budget)
+            _require_open(listener.thread, command, state)
+            is_another_backport = command.verb == "backport" and state.backport and not state.ended
+            if is_another_backport and remark.source not in state.conversation.sources:
+                if decide(state).action:
+                    return  # It is heard once the backport at hand has come to rest.
+                if state.is_finished:
+                    self._record("observe", [ev.Ended(how="replaced")])
+                    state = self._state
             if command.opens_item and state.ended:
                 if remark.source in state.conversation.sources:
                     raise GitbeatError(
@@ -156,19 +181,32 @@ class Observer:
         self._record("command", events, remark)
 
     def _with_background(self, listener: Listener, remark: Remark | None, command: Command) -> Command:
-        if not command.opens_item or command.verb in ("sync", "gate"):
+        if not command.opens_item or command.verb in ("sync", "gate", "backport"):
             return command
         reviews, state = listener.reviews, self._state
         if command.verb == "fix":
             notes = reviews.notes_for(remark, command.text, state)
+        elif remark and remark.position:
+            notes = [reviews.note(remark, remark)]
         else:
-            notes = [reviews.note(remark, remark)] if remark and remark.position else []
-        gathering = Gathering(listener.forge, reviews, state, remark, command.verb in ("ask", "review"))
+            notes = reviews.named_notes(command.text, state) if command.plain else []
+        is_question = command.verb in ("ask", "review") and not command.plain
+        gathering = Gathering(listener.forge, reviews, state, remark, is_question)
         # At a terminal nobody has the thread before their eyes, so only the first request brings it.
         gather = gathering.whole if remark or not (state.active or command.verb == "fix") else gathering.links
-        return replace(
-            command, background=gather(command.text, notes), thread=remark.thread if remark else None
-        )
+        background = gather(command.text, notes)
+        command = replace(command, thread=remark.thread if remark else None)
+        pull = self.threads[-1].pull
+        if (command.verb == "fix" or command.plain) and pull and not (pull.from_fork or pull.merged):
+            # The planner picks for itself what a mention is about, and a bare `/beat fix` takes what there is.
+            about = None if command.plain or not (command.text or notes) else command.text
+            failures = failures_meant_by(about, listener.forge, self.heads.base(pull.branch))
+            background = background.model_copy(update={"ci": failures})
+        if command.verb == "fix" and not (command.text or notes):
+            command = replace(
+                command, other_reviewers=sorted({each.author for each in reviews.by_others(state)})
+            )
+        return replace(command, background=background)
 
     def _events_for(self, command: Command) -> list[ev.Event]:
         own_pull, pull = (self.threads[at].pull if self.threads else None for at in (0, -1))
@@ -213,11 +251,18 @@ def _response(listener: Listener, remark: Remark, meaning: Meaning, state: State
     return ev.Acknowledged(actor=operator, reply="enough" if meaning == "enough" else "hint")
 
 
-def _require_open(thread: Thread, command: Command) -> None:
-    if command.opens_item and thread.moved_to:
+def _require_open(thread: Thread, command: Command, state: State) -> None:
+    if not command.opens_item or (thread.open and not thread.moved_to):
+        return
+    if thread.moved_to:
         raise GitbeatError(f"#{thread.number} is now {thread.moved_to}. Give the command there.")
-    if command.opens_item and not thread.open:
+    if not (thread.pull and thread.pull.merged):
         raise GitbeatError(f"#{thread.number} is closed. Reopen it, and give the command again.")
+    if not (command.verb == "backport" or command.plain or (state.backport and not state.ended)):
+        raise GitbeatError(
+            f"#{thread.number} is merged. `/beat backport BRANCH` carries it over to another branch. "
+            "For other work, open an issue."
+        )
 
 
 def _endings(state: State, threads: Sequence[Thread]) -> list[ev.Event]:
@@ -227,6 +272,9 @@ def _endings(state: State, threads: Sequence[Thread]) -> list[ev.Event]:
         pull = state.branch.pull
         by_its_pull = pull and state.ended.how == "closed" and state.ended.where == pull.number
         return [ev.Reopened()] if by_its_pull and all(thread.open for thread in threads) else []
+    has_work_after_merge = state.backport or any(each.may == "backport" for each in state.conversation.asks)
+    if has_work_after_merge and threads and threads[0].is_pull:
+        threads = threads[1:]
     # The pull request first: merging it closes the issue too.
     for thread in reversed(threads):
         if thread.moved_to is not None:

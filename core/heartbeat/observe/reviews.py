@@ -1,5 +1,6 @@
 """A pull request's review threads: which are open, and what each holds."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +9,7 @@ from gitbeat.core.heartbeat.commands.parse import split
 from gitbeat.core.heartbeat.commands.prose import is_assent
 from gitbeat.core.heartbeat.forge import Forge, Remark, Thread
 from gitbeat.core.heartbeat.report.markers import is_marked
+from gitbeat.core.heartbeat.suggestions import suggestion_in
 from gitbeat.core.log.shapes import Quote, ReviewNote
 from gitbeat.core.log.state import State
 from gitbeat.core.text import clip
@@ -25,24 +27,56 @@ def text_at(remark: Remark, command: Remark | None) -> str:
     return REWRITTEN if edited else remark.body.replace("\r\n", "\n").strip()
 
 
+def _is_a_point(first: Remark, review: int | None) -> bool:
+    """A command is none. Nor is an outdated comment, unless it is a suggestion of the review at hand."""
+    assert first.position
+    if first.position.reply_to or review not in (None, first.position.review):
+        return False
+    is_current = first.position.line is not None or (review and suggestion_in(first.body) is not None)
+    return bool(is_current) and not (split(first.body).commands or is_marked(first.body))
+
+
+def _names_its_author(text: str, remark: Remark) -> bool:
+    """People shorten a bot's login, as from `coderabbitai[bot]` to CodeRabbit, or just say "the bot"."""
+    login = remark.author.lower().removesuffix("[bot]")
+    words = set(re.findall(r"[\w-]+", re.sub(r"@[\w-]*gitbeat\S*|\[bot\]", "", text.lower())))
+    if not remark.by_app:
+        return login in words
+    is_shortened = any(len(word) > len("review") and login.startswith(word) for word in words)
+    return is_shortened or not words.isdisjoint({login, "bot", "bots"})
+
+
 @dataclass(frozen=True)
 class Reviews:
     forge: Forge
     thread: Thread
 
     def untaken(self, state: State, review: int | None = None) -> list[Remark]:
-        """The comments that begin a thread which no repair has taken. A command or an outdated one is none."""
+        """Return the comments that begin a thread which no repair has taken."""
+        firsts = (thread[0] for thread in self._threads.values())
         return [
             first
-            for first, *_ in self._threads.values()
-            if first.position and first.position.line is not None and not first.position.reply_to
-            if review in (None, first.position.review) and first.id not in state.repairs.notes_taken
-            if not (split(first.body).commands or is_marked(first.body) or first.by_app)
+            for first in firsts
+            if first.id not in state.repairs.notes_taken and _is_a_point(first, review)
         ]
 
+    def by_others(self, state: State) -> list[Remark]:
+        """Return the open threads of bots and strangers, which are taken only when a writer names them."""
+        return [
+            each for each in self.untaken(state) if not (self.is_by_a_writer(each) or self.is_resolved(each))
+        ]
+
+    def is_by_a_writer(self, remark: Remark) -> bool:
+        return not remark.by_app and self.forge.can_write(remark.author)
+
+    def named_notes(self, text: str, state: State) -> list[ReviewNote]:
+        """Return the open threads of each reviewer whom the text names."""
+        named = (first for first in self.untaken(state) if _names_its_author(text, first))
+        return [self.note(first) for first in named if not self.is_resolved(first)]
+
     def open_notes(self, state: State, review: int | None = None) -> list[ReviewNote]:
-        """Of those, the writers' that are not resolved."""
-        firsts = (first for first in self.untaken(state, review) if self.forge.can_write(first.author))
+        """Return the writers' threads that are neither taken nor resolved."""
+        firsts = (first for first in self.untaken(state, review) if self.is_by_a_writer(first))
         return [self.note(first) for first in firsts if not self.is_resolved(first)]
 
     def whole(self, review: Remark, text: str, state: State) -> list[ReviewNote]:
@@ -59,7 +93,7 @@ class Reviews:
         if command and command.kind == "review":
             said = f"{split(command.body).before}\n{text}"
             return self.whole(command, said, state) or self.open_notes(state)
-        return [] if text else self.open_notes(state)
+        return self.named_notes(text, state) if text else self.open_notes(state)
 
     def note(self, inline: Remark, command: Remark | None = None) -> ReviewNote:
         """The review thread that `inline` is in, up to the command. Without one, only writers are heard."""
@@ -69,7 +103,8 @@ class Reviews:
             later = later[: later.index(command) + 1] if command in later else []
         said = [each for each in later if not is_marked(each.body)]
         said = [each for each in said if command or self.forge.can_write(each.author)]
-        trusted = self.forge.can_write(first.author)
+        trusted = self.is_by_a_writer(first)
+        is_disputed = any(not (is_assent(each.body) or split(each.body).commands) for each in said)
         header, *lines = first.position.hunk.split("\n")
         return ReviewNote(
             id=first.id,
@@ -80,6 +115,7 @@ class Reviews:
             hunk=clip("\n".join([header, *lines[-MAX_HUNK_LINES:]]), MAX_NOTE_CHARS),
             text=clip(text_at(first, None if trusted else command), MAX_NOTE_CHARS),
             trusted=trusted,
+            suggestion=suggestion_in(first.body) if trusted and not is_disputed else None,
             resolved=self.is_resolved(first),
             replies=[
                 Quote(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from gitbeat.core.config import Config
+from gitbeat.core.heartbeat.planning.approval import update_reason
 from gitbeat.core.log.events import Planned
 from gitbeat.core.log.state import ASKED, State
 from gitbeat.core.log.task import Task
@@ -18,7 +19,7 @@ def plan_waits(event: Planned, state: State, files: Sequence[str]) -> str | None
     """`event` holds the repository's policy on the amended plan, as if it were the first."""
     old = [task.package for task in state.tasks.values() if not task.commit and not task.fix]
     new = [package for package in event.plan.work_packages if package.id not in state.done]
-    if always := _loosened(old, new, files):
+    if always := update_reason(new) or _loosened(old, new, files):
         return always
     if not (_gained(old, new) or _terms(new) - _terms(old) or _risks(new)[1] != _risks(old)[1]):
         return None  # the same work, cut or worded differently
@@ -31,7 +32,7 @@ def repair_waits(
 ) -> str | None:
     assert task.fix
     gained = _gained([task.package], [new])
-    if always := _loosened([task.package], [new], files):
+    if always := update_reason([new]) or _loosened([task.package], [new], files):
         return always
     if not gained:
         return None

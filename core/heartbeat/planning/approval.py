@@ -36,8 +36,14 @@ def planned(
     )
 
 
+def update_reason(packages: Sequence[WorkPackage]) -> str | None:
+    """An `update` has the network, so a person reads its line whatever the config says."""
+    lines = [code(package.update) for package in packages if package.update]
+    return f"it would run {listed(lines, 3)} with the network" if lines else None
+
+
 def _sweeping(package: WorkPackage, files: Sequence[str]) -> str | None:
-    """Why what it declares is L2. A folder is a glob by another name."""
+    """Return why the tests that it declares make it L2. A folder counts as a glob."""
     folders = with_folders(files) - set(files) if package.changes_tests else set()
     wide = (
         each for each in package.changes_tests if is_glob(each) or posixpath.normpath(each) in {*folders, "."}
@@ -50,11 +56,19 @@ def _pending(plan: Plan, state: State) -> list[WorkPackage]:
 
 
 def _reason(plan: Plan, raised: Mapping[str, str], author: Actor, state: State, config: Config) -> str | None:
-    if config.approval != "risky":
-        return "this repository approves every plan" if config.approval == "always" else None
-    if risky := [each.id for each in _pending(plan, state) if each.risk == "L2" or each.id in raised]:
+    if update := update_reason(_pending(plan, state)):
+        return update
+    risky = [each.id for each in _pending(plan, state) if each.risk == "L2" or each.id in raised]
+    if risky and config.approval == "risky":
         why = f": {raised[risky[0]]}" if risky[0] in raised else ""
         return f"{listed(risky)} {'is' if len(risky) == 1 else 'are'} high risk (L2{why})"
-    if author.role == "planner" and state.conversation.read_untrusted:
+    return any_plan_waits(state, config, by_the_planner=author.role == "planner")
+
+
+def any_plan_waits(state: State, config: Config, *, by_the_planner: bool) -> str | None:
+    """Return why a plan waits here, whatever it holds."""
+    if config.approval == "always":
+        return "this repository approves every plan"
+    if config.approval == "risky" and by_the_planner and state.conversation.read_untrusted:
         return "the planner read text from people without write permission"
     return None

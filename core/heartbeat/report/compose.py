@@ -7,11 +7,12 @@ from gitbeat.core.gate.report import headline, markdown
 from gitbeat.core.heartbeat.checks.anyone import awaiting_a_waiver, passes
 from gitbeat.core.heartbeat.commands.verbs import THREAD
 from gitbeat.core.heartbeat.forge import StatusState
-from gitbeat.core.heartbeat.now import Now, last_known
+from gitbeat.core.heartbeat.now import now_doing
 from gitbeat.core.heartbeat.report.layout import layout
-from gitbeat.core.heartbeat.report.markers import marker
+from gitbeat.core.heartbeat.report.markers import marker, vouching
+from gitbeat.core.heartbeat.report.pull import needs_a_look
 from gitbeat.core.log.events import Event, PullGated
-from gitbeat.core.log.facts import fact
+from gitbeat.core.log.facts import REPAIR_CAUSES, fact
 from gitbeat.core.log.shapes import ReviewNote
 from gitbeat.core.log.state import State
 from gitbeat.core.log.task import Task
@@ -32,20 +33,22 @@ _ICONS = {
 _CI_ICONS = {"failed": "❌", "running": "⏳", "waiting": "✋"}
 
 
-def status_comment(state: State, events: Sequence[Event], now: Now | None = None) -> str:
+def status_comment(state: State, events: Sequence[Event], vouched: Sequence[Event] = ()) -> str:
     facts = list(filter(None, map(fact, events)))
-    return _body(
+    text = layout(
         state,
         "status",
-        "status",
         icon=_icon(state),
-        now=now or last_known(state),
+        now=now_doing(state),
         stop=state.escalation if state.phase != "closed" else None,
         low=state.accounting.running_low if state.phase in ("planning", "working") else None,
+        needs_a_look=bool(needs_a_look(state)),
+        causes=REPAIR_CAUSES,
         facts=facts[-MAX_FACTS:],
         earlier=max(len(facts) - MAX_FACTS, 0),
         graph=_graph(state),
     )
+    return fit(f"{marker(state.item, 'status')}{vouching(vouched)}\n{text}")
 
 
 def _icon(state: State) -> str:
@@ -55,15 +58,30 @@ def _icon(state: State) -> str:
 
 
 def notice_comment(state: State, notice: Event, key: str) -> str:
-    return _body(state, key, notice.type, event=notice, verbs=THREAD.values())
+    return _body(state, key, notice.type, event=notice, verbs=THREAD.values(), reporter=_reporter(state))
+
+
+def _reporter(state: State) -> str | None:
+    """Return who opened the issue, unless they gave the command themselves or are no person."""
+    request = state.conversation.request
+    if not request:
+        return None
+    author = next(
+        (each.author for each in request.quotes if each.key.startswith("issue:") and not each.about), ""
+    )
+    return (
+        author
+        if re.fullmatch(r"[A-Za-z0-9][\w-]*", author) and author not in (request.actor.name, "ghost")
+        else None
+    )
 
 
 def transfer_comment(state: State, key: str) -> str:
     return _body(state, key, "transferred", event=state.ended)
 
 
-def terminal_comment(state: State, given: Event, key: str) -> str:
-    return _body(state, key, "from_terminal", event=given)
+def terminal_comment(state: State, told: Event, key: str, given: Sequence[Event]) -> str:
+    return f"{marker(state.item, key)}{vouching(given)}\n{layout(state, 'from_terminal', event=told)}"
 
 
 def gate_comment(state: State, gated: PullGated) -> str:
@@ -93,9 +111,7 @@ def gate_description(gated: PullGated) -> str:
 
 def note_reply(state: State, task: Task, note: ReviewNote, key: str) -> str:
     changed = task.commit and task.debrief and note.path in task.debrief.change_surface
-    checks = task.verdict.checks if task.commit and task.verdict else []
-    judged = next((each for each in checks if each.criterion == note.criterion), None)
-    return _body(state, key, "reply", task=task, note=note, changed=changed, judged=judged)
+    return _body(state, key, "reply", task=task, note=note, changed=changed)
 
 
 def _body(state: State, key: str, name: str, **values: object) -> str:

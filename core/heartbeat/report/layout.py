@@ -17,7 +17,7 @@ def layout(state: State, name: str, **values: object) -> str:
         "headline": wording.headline(state),
         "next_step": wording.next_step(state),
         "cost": cost(state),
-        "warning": fact(baseline) if baseline and not over else None,
+        "warnings": [] if over else list(filter(None, [baseline and fact(baseline), *state.warnings])),
         "changes": wording.plan_changes(state),
         "tells_ci": wording.tells_ci(state),
         "findings": state.findings,

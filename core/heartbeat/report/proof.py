@@ -14,7 +14,7 @@ from gitbeat.core.review.quotes import quotes
 class Line:
     task: Task
     criterion: Criterion
-    # The first four are the release gate's ticks. `judged` is a model's opinion, and `passed` a repair's command.
+    # The first four are the release gate's ticks. `judged` is a model's opinion, and `passed` is from format 1.
     standing: Literal[
         "proved", "holds", "unproved", "unknown", "judged", "passed", "waived", "manual", "contested"
     ]
@@ -36,13 +36,15 @@ def lines(state: State) -> Iterator[Line]:
     release = state.branch.release
     ticks = {(tick.task, tick.criterion): tick for tick in release.ticks} if release else {}
     for task in state.tasks.values():
-        if not (task.commit and task.verdict) or (task.fix and task.fix.notes):  # comments get replies
+        if not (task.commit and task.verdict):
             continue
         results = {result.criterion: result for result in reversed(task.verdict.checks)}
         for criterion in task.package.criteria:
             result, tick = results.get(criterion.id), ticks.get((task.id, criterion.id))
             if result and result.outcome == "waived":
                 yield Line(task, criterion, "waived", result.summary)
+            elif task.fix and criterion.kind != "manual":
+                continue  # A repair's criteria are its own business, and the status says what it changed.
             elif result and (why := _against(state, criterion)):
                 yield Line(task, criterion, "contested", why)
             elif result and tick:

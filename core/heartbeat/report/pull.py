@@ -34,31 +34,44 @@ def refreshed_body(state: State, body: str, record: str | None) -> str:
     return body
 
 
+def needs_a_look(state: State) -> str:
+    """Return the list of what a person should look at in finished work. It is empty if there is nothing."""
+    if not (state.is_finished and state.branch.released):
+        return ""
+    return layout(state, "needs_a_look", **_values(state))
+
+
+def evidence(state: State, record: str | None) -> str:
+    values = _values(state)
+    return layout(
+        state, "pull_evidence", look=layout(state, "needs_a_look", **values), record=record, **values
+    )
+
+
 def _section(state: State, name: str, record: str | None) -> str:
+    text = evidence(state, record) if name == "evidence" else layout(state, "pull_summary", **_values(state))
+    return f"<!-- gitbeat:{name} -->\n{fit(text, _SHARES[name])}\n\n<!-- /gitbeat:{name} -->"
+
+
+def _values(state: State) -> dict[str, object]:
     review, lines = state.branch.review, list(proof.lines(state))
     tasks = [task for task in state.tasks.values() if task.commit]
-    # What is not ticked is what a person must see.
+    # Of many lines, those that are not ticked are what a person must see.
     shown = (
         lines if len(lines) <= MAX_LINES else [each for each in lines if not each.is_ticked][: 2 * MAX_LINES]
     )
-    text = layout(
-        state,
-        f"pull_{name}",
-        review=review,
-        points=[each for each in review.points if each not in state.objections] if review else [],
-        tested=[_as_it_stands(state, each) for each in review.findings if each not in state.objections]
-        if review
-        else [],
-        lines=lines,
-        shown=shown,
-        tasks=tasks,
-        is_large=len(tasks) > MAX_PACKAGES,
-        files=list(
-            dict.fromkeys(path for task in tasks if task.debrief for path in task.debrief.change_surface)
-        ),
-        record=record,
-    )
-    return f"<!-- gitbeat:{name} -->\n{fit(text, _SHARES[name])}\n\n<!-- /gitbeat:{name} -->"
+    points, findings = (review.points, review.findings) if review else ([], [])
+    changed = (path for task in tasks if task.debrief for path in task.debrief.change_surface)
+    return {
+        "review": review,
+        "points": [each for each in points if each not in state.objections],
+        "tested": [_as_it_stands(state, each) for each in findings if each not in state.objections],
+        "lines": lines,
+        "shown": shown,
+        "tasks": tasks,
+        "is_large": len(tasks) > MAX_PACKAGES,
+        "files": list(dict.fromkeys(changed)),
+    }
 
 
 def _as_it_stands(state: State, finding: Finding) -> Finding:

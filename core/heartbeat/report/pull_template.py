@@ -67,7 +67,7 @@ def fill(template: str, sections: Mapping[str, str], state: State) -> str:
     prose = {n for block in blocks if block.type == "inline" and block.map for n in range(*block.map)}
     facts = _facts(state)
     lines = [
-        _filled(line, facts, state.thread) if n in prose else line
+        _filled(line, facts, None if state.backport else state.thread) if n in prose else line
         for n, line in enumerate(template.split("\n"))
     ]
     asked = questions(template)

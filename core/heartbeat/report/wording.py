@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from gitbeat.core.log.events import Escalated
-from gitbeat.core.log.facts import CI_IS, fact
+from gitbeat.core.log.facts import CI_IS, NO_CHANGE, fact
 from gitbeat.core.log.state import ITEM_WIDE, State
 from gitbeat.core.markdown import code
 from gitbeat.core.plan.difference import difference
@@ -32,8 +32,19 @@ def headline(state: State) -> str:
 
 def _doing(state: State) -> str:
     phase, task = state.phase, state.task
+    if conclusion := state.conclusion:
+        return (
+            f"No change: {NO_CHANGE[conclusion.kind]}"
+            if conclusion.kind in NO_CHANGE
+            else "No backport was made"
+        )
     if phase == "closed" and state.ended:
-        return state.ended.how.capitalize()
+        return "Left to its pull request" if state.ended.how == "replaced" else state.ended.how.capitalize()
+    if phase == "idle" and (gated := state.pull_gate.result):
+        from gitbeat.core.gate import report  # It is slow to import, and few items have such a result.
+
+        outcome = report.headline(gated.verdict) if gated.verdict else "It could not run"
+        return f"The gate on {gated.head[:7]}: {outcome}"
     if phase == "working" and task:
         attempt = f", attempt {task.attempts + (0 if task.packet else 1)}" if task.last_failure else ""
         return f"Working on {task.id}{attempt}"
@@ -46,24 +57,34 @@ def next_step(state: State, *, terminal: bool = False) -> str:
     match state.phase:
         case "closed" if state.ended and state.ended.how == "transferred":
             return "`/beat run` on the issue, where it is now, starts again from the beginning."
+        case "closed" if state.conclusion and not state.backport:
+            if terminal:
+                return "Nothing was committed."
+            return "The issue is left open for a person. If it does need a change, `/beat run` with why starts again."
         case "closed":
             stopped = state.thread and state.ended and state.ended.how == "stopped"
             return (
-                "`/beat run` starts again from the beginning." if stopped and not state.branch.adopted else ""
+                "`/beat run` starts again from the beginning."
+                if stopped and not state.has_only_repairs
+                else ""
             )
-        case "idle" if state.branch.adopted:
+        case "idle" if state.item.startswith("pr-"):
             return f"{typed('fix', text='what to change')} asks for a repair."
         case "idle":
             return f"{typed('run')} starts it."
         case "escalated" if state.escalation:
             return " ".join(_after_a_stop(state, state.escalation, typed))
         case "paused":
-            one = f", and {typed('next')} does one package" if state.task and not state.branch.adopted else ""
+            one = (
+                f", and {typed('next')} does one package" if state.task and not state.has_only_repairs else ""
+            )
             return f"{typed('resume')} goes on{one}."
         case "awaiting_answer" if terminal:
             return f"Answer with {typed('reply', text='your answer')}."
         case "awaiting_answer":
             return "Answer in a plain comment, or with `/beat run your answer`."
+        case "awaiting_approval" if state.backport and not state.branch.head:
+            return f"{typed('approve')} goes ahead, and {typed('stop')} ends it."
         case "awaiting_approval" if state.planning.repair:
             return (
                 f"{typed('approve')} goes ahead, and {typed('fix', text='what to do instead')} replaces it."
@@ -110,7 +131,9 @@ def _after_a_stop(state: State, stop: Escalated, typed: Callable[..., str]) -> I
             if stop.check in (None, "setup", "build", "services", "format")
             else f", {waive} lets that check fail"
         )
-        or_plan = "" if state.branch.adopted else f"; {typed('plan', text='what to change')} revises the plan"
+        or_plan = (
+            "" if state.has_only_repairs else f"; {typed('plan', text='what to change')} revises the plan"
+        )
         yield f"{typed('retry', text='a hint')} tries again{or_waive}{or_plan}."
         if stop.check in ITEM_WIDE and state.branch.head:
             yield f"If the base has been mended since, {typed('sync')} merges it in."
@@ -120,8 +143,12 @@ def _after_a_stop(state: State, stop: Escalated, typed: Callable[..., str]) -> I
     elif stop.cause == "push":
         or_waive = f", or {waive} lets it pass" if stop.check else ""
         yield f"The next push to {code(state.branch.name)} goes on by itself{or_waive}."
+    elif stop.cause == "base":
+        if not (state.pull_number or state.has_only_repairs):
+            yield f"{typed('run', '--base BRANCH')} goes on from another branch."
+        yield f"Once it is there again, {typed('retry')} goes on."
     else:
-        yield f"{typed('retry')} goes on from here."
+        yield f"Once that is mended, {typed('retry')} goes on from here."
 
 
 def _typed(item: str | None, verb: str, words: str | None = None, text: str = "") -> str:

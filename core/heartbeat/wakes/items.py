@@ -14,7 +14,7 @@ from gitbeat.core.heartbeat.report.markers import marker, own_comments, read_mar
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log.events import Opened
 from gitbeat.core.log.fold import fold
-from gitbeat.core.log.held import fetch_logs, says_closed
+from gitbeat.core.log.local_logs import fetch_logs, says_closed
 from gitbeat.core.log.ref import LOGS, UnreadableLog, read_events
 from gitbeat.core.log.state import State
 from gitbeat.core.log.values import is_item_name

@@ -2,6 +2,7 @@
 
 import re
 
+from gitbeat.core.heartbeat.forge import StatusState
 from gitbeat.core.heartbeat.report.tell import GATE_STATUS
 from gitbeat.core.heartbeat.runner import Runner
 
@@ -18,5 +19,5 @@ def carry_gate_status(runner: Runner, branch: str, head: str) -> None:
     status = forge.status(gated, GATE_STATUS) if gated else None
     if gated and status:
         description = f"On {gated[:7]} of #{queued[1]}: {status.summary}"
-        state = "success" if status.state == "passed" else "failure"
+        state: StatusState = "success" if status.state == "passed" else "failure"
         forge.set_status(head, GATE_STATUS, state=state, description=description)

@@ -16,7 +16,7 @@ from gitbeat.core.heartbeat.forge import CiCheck, Forge
 from gitbeat.core.heartbeat.heads import branch_ref
 from gitbeat.core.heartbeat.observe.listen import HORIZON, names_the_bot
 from gitbeat.core.heartbeat.report.markers import is_marked
-from gitbeat.core.heartbeat.report.tell import has_untold
+from gitbeat.core.heartbeat.report.untold import has_untold
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.heartbeat.wakes.items import open_items
 from gitbeat.core.heartbeat.wakes.merge_queue import QUEUE_BRANCHES

@@ -12,7 +12,7 @@ from gitbeat.core.shape import Shape
 # Raise it for anything that an older runner would misread: it then leaves the log alone.
 FORMAT = 3
 
-FixCause = Literal["release", "asked", "review", "ci", "conflict", "planner_review"]
+FixCause = Literal["release", "asked", "review", "ci", "conflict", "planner_review", "suggestion", "backport"]
 
 
 class Event(Shape):
@@ -23,3 +23,4 @@ class Event(Shape):
     actor: Actor = ORCHESTRATOR
     source: str | None = Field(None, description="The comment or other outside thing that this answers.")
     where: Number | None = Field(None, description="The thread that the source is on.")
+    mention: str | None = Field(None, description="The op of the mention that turned out to ask for this.")

@@ -5,8 +5,9 @@ from typing import Literal
 from pydantic import Field
 
 from gitbeat.core.log.events.base import Event, FixCause
-from gitbeat.core.log.shapes import Background
+from gitbeat.core.log.shapes import Background, Pick
 from gitbeat.core.log.values import Count, FilePath, Name, Number, RefName
+from gitbeat.core.plan.model import WorkPackage
 from gitbeat.core.shape import ObjectId, Shape
 from gitbeat.core.verdict import Finding, Verdict
 
@@ -96,6 +97,16 @@ class FixRequested(Event, Background):
     paths: list[FilePath] = []
     merge: ObjectId | None = None
     findings: list[Finding] = Field([], description="Those of the planner's review whose tests must pass.")
+    pick: Pick | None = None
+    package: WorkPackage | None = Field(None, description="The planner's own, for a mention.")
+    needs_approval: str | None = Field(None, description="Why the repair waits for a person.")
+
+
+class BackportRequested(Event):
+    type: Literal["backport_requested"] = "backport_requested"
+    pull: Number
+    base: RefName
+    needs_approval: str | None = Field(None, description="Why it waits, where the planner chose it.")
 
 
 class Declined(Event):

@@ -44,7 +44,7 @@ class Escalated(Event):
     """The item stopped for a person."""
 
     type: Literal["escalated"] = "escalated"
-    cause: Literal["stuck", "budget", "crashes", "stubs", "push", "agent", "error"]
+    cause: Literal["stuck", "budget", "crashes", "stubs", "push", "agent", "error", "base"]
     reason: str
     detail: str = ""
     check: str | None = Field(None, description="The check that a waiver would get past.")
@@ -54,10 +54,21 @@ class Doubted(Event):
     """An entry that another runner, or anyone who can push, wrote and that nothing bears out. It counts no more."""
 
     type: Literal["doubted"] = "doubted"
-    what: Literal["gate", "release", "pull_gate", "plan", "approval", "waiver"]
-    of: Count = Field(0, description="The waiver's `seq`.")
+    what: Literal["gate", "release", "pull_gate", "plan", "approval", "waiver", "budget", "order"]
+    of: Count = Field(0, description="The `seq` of the waiver or the order.")
     task: Name | None = Field(None, description="For a package's verdict, or a repair's approval.")
     reason: str = Field("", description="For a plan: why it waits after all.")
+
+
+class Concluded(Event):
+    """The request needs no change, so the item ends and its thread is left to a person."""
+
+    type: Literal["concluded"] = "concluded"
+    kind: Literal["answer", "duplicate", "already_fixed", "cannot_reproduce", "no_backport"]
+    text: str
+    ran: list[str] = Field(
+        [], description="The commands that the planner really ran, each with how it ended."
+    )
 
 
 class Closed(Event):

@@ -65,8 +65,9 @@ class Asked(Event, Background):
     pull_head: ObjectId | None = None
     from_fork: bool = False
     text: str = ""
-    plain: bool = Field(
-        False, description="It came as a comment with no command, which may have hoped for work."
+    plain: bool = Field(False, description="It came as a comment with no command.")
+    may: Literal["answer", "plan", "repair", "backport"] = Field(
+        "answer", description="What the planner may do for it, besides answering."
     )
 
     @property
@@ -75,10 +76,10 @@ class Asked(Event, Background):
 
 
 class Ended(Event):
-    """Something outside ended the item."""
+    """The item is over. It is `replaced` when another backport takes its thread."""
 
     type: Literal["ended"] = "ended"
-    how: Literal["stopped", "closed", "merged", "deleted", "transferred"]
+    how: Literal["stopped", "closed", "merged", "deleted", "transferred", "no_change", "replaced"]
     to: str = Field(
         "", description="Where a transferred issue is now, as `owner/name#number`, if that is known."
     )

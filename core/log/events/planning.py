@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from gitbeat.core.log.events.base import Event, FixCause
-from gitbeat.core.log.shapes import ReviewNote
+from gitbeat.core.log.shapes import Pick, ReviewNote
 from gitbeat.core.log.values import Count, FilePath, Name
 from gitbeat.core.plan.model import Plan, WorkPackage
 from gitbeat.core.plan.outline import Elaboration, Outline
@@ -78,6 +78,7 @@ class Noted(Event):
 
     type: Literal["noted"] = "noted"
     text: str
+    warns: bool = Field(False, description="A person should see it, and not only find it in the history.")
 
 
 class Questioned(Event):
@@ -93,6 +94,7 @@ class Answered(Event):
     type: Literal["answered"] = "answered"
     op: str
     text: str
+    asks_back: bool = Field(False, description="It is a question about an unclear mention.")
 
 
 class Rebound(Event):
@@ -140,6 +142,12 @@ class FixAdded(Event):
     notes: list[ReviewNote] = []
     merge: ObjectId | None = Field(None, description="The base's commit that it merges in.")
     findings: list[Finding] = Field([], description="Those of the planner's review whose tests must pass.")
+    pick: Pick | None = None
+    needs_approval: str | None = Field(None, description="Why it waits for a person.")
+
+    @property
+    def task(self) -> str:
+        return self.package.id
 
 
 class ApprovalRequested(Event):

@@ -37,7 +37,7 @@ class PacketGenerated(Event):
 
 
 class Implemented(Event):
-    """The executor finished. The orchestrator took `tree` from its worktree; only `report` is its own word."""
+    """An attempt's tree. Only `report` is the executor's own word, and plain code makes some with no executor."""
 
     type: Literal["implemented"] = "implemented"
     task: Name

@@ -36,6 +36,7 @@ _NOTICES = (
     ev.PlanKept,
     ev.Acknowledged,
     ev.Answered,
+    ev.Concluded,
     ev.Rewound,
     ev.Escalated,
     ev.PullOpened,
@@ -83,6 +84,10 @@ def _apply_item(state: State, event: ev.Event) -> None:
                 state.conversation.asks, state.pull_gate.due = [], False  # they may be what kills the runners
         case ev.Ended():
             state.ended = state.ended or event
+        case ev.Concluded():
+            state.conclusion, state.ended = event, state.ended or ev.Ended(how="no_change")
+        case ev.Noted(warns=True):
+            state.warnings.append(event.text)
         case ev.Learned():
             state.lessons.setdefault(event.text, event.actor)
         case ev.Closed():

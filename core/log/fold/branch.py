@@ -40,6 +40,8 @@ def apply_branch(state: State, event: ev.Event) -> None:
             if event.commit:
                 branch.head, branch.head_is_ours = event.commit, True
         case ev.Located():
+            if event.base != branch.base:
+                branch.baseline = branch.start = None
             branch.base, branch.name, branch.adopted = event.base, event.branch, event.adopted
         case ev.PullOpened():
             branch.pull = event

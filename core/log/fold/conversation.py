@@ -12,13 +12,15 @@ def apply_conversation(state: State, event: ev.Event) -> None:
     # The planner never sees what was quoted for a pull request's reviewer.
     if not isinstance(event, ev.GateRequested):
         _note_quotes(state, event)
+    if event.mention:
+        conversation.asks = [each for each in conversation.asks if each.op != event.mention]
     match event:
         case ev.Requested():
             conversation.request = conversation.request or event
             state.pause_after_commit = event.mode == "next"
             if event.mode == "plan":
                 planning.hold, planning.approval = True, None
-            if event.text:
+            if event.text and not event.mention:  # A mention comes with its plan.
                 _heard(state, event)
             go_on(state)
         case ev.Replied(on_plan=True):
@@ -31,7 +33,7 @@ def apply_conversation(state: State, event: ev.Event) -> None:
             _heard(state, event)
         case ev.Approved() if planning.repair and event.plan_hash == planning.proposal:
             repair = state.tasks[planning.repair.task]
-            repair.amended, repair.approval = planning.repair, event
+            repair.approved_form, repair.approval = planning.repair, event
             planning.drop_repair()
         case ev.Approved() if planning.planned and event.plan_hash == planning.planned.plan_hash:
             planning.approval, planning.approval_requested, planning.shown = event, False, None
@@ -59,13 +61,16 @@ def apply_conversation(state: State, event: ev.Event) -> None:
         case ev.Asked():
             conversation.asks.append(event)
             conversation.asked[event.op] = event
+        case ev.BackportRequested():
+            state.backport = event
         case ev.Told():
             conversation.told.add(event.key)
 
 
 def _heard(state: State, event: ev.Event, *, may_keep_plan: bool = False) -> None:
     state.conversation.may_keep_plan = may_keep_plan
-    state.conversation.last_message, state.conversation.question = event.seq, None
+    state.conversation.messages.append(event)
+    state.conversation.question = None
 
 
 def _note_quotes(state: State, event: ev.Event) -> None:

@@ -22,6 +22,9 @@ def apply_planning(state: State, event: ev.Event) -> None:
             planning.shown = planning.shown if planning.approval_reason else None
             planning.uncommitted = event.for_branch
             _replace_tasks(state, event)
+        case ev.BackportRequested():
+            conversation.last_heard, conversation.question = event.seq, None
+            state.tasks, planning.planned, planning.approval_requested = {}, None, False
         case ev.PlanKept():
             conversation.last_heard = max(conversation.last_heard, event.seen)
             is_approved = planning.approval and planning.approval.plan_hash == event.plan_hash
@@ -64,6 +67,7 @@ def _amend(state: State, event: ev.Amended) -> None:
         task.amendments, task.answered = task.amendments + 1, task.attempts
         if event.package:
             state.planning.before, task.package, task.failures = [task.package], event.package, []
+            task.amended = event
             state.planning.repair = event if event.needs_approval else None
 
 

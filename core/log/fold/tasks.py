@@ -17,6 +17,7 @@ def apply_tasks(state: State, event: ev.Event) -> None:
             task.rebound |= event.paths
             task.advice.append(event.guidance)
             task.start_clean |= event.start_clean
+            task.updated_with = None if event.start_clean else task.updated_with
         case ev.PacketGenerated():
             task.close_attempt()
             task.packet, task.attempts = event, event.attempt
@@ -26,9 +27,10 @@ def apply_tasks(state: State, event: ev.Event) -> None:
         # After a lost race a result can arrive for an attempt that is over.
         case ev.Implemented() if task.packet and task.packet.attempt == event.attempt and not task.result:
             task.result, task.start_clean = event, False
+            task.updated_with = task.package.update if task.by_plain_code else task.updated_with
         case ev.Discarded():
             task.close_attempt()
-            task.attempts -= 1
+            task.attempts, task.updated_with = task.attempts - 1, None
         case ev.Gated() if task.packet and task.result and event.verdict.failure:
             _fail(task, Failure(task.packet, task.result, event.verdict.failure))
         case ev.Blocked() if task.packet and task.result:

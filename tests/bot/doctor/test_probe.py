@@ -8,9 +8,19 @@ from click.testing import CliRunner
 
 from gitbeat.bot.cli.main import main
 from gitbeat.bot.doctor import probe as probing
-from tests.standins.github.ci import Run
+from tests.standins.github.ci import Run, job_log
 
-ASSUMPTIONS = ("custom refs", "atomic push", "draft", "pull", "comments", "reviews", "statuses", "workflows")
+ASSUMPTIONS = (
+    "custom refs",
+    "atomic push",
+    "draft",
+    "pull",
+    "comments",
+    "reviews",
+    "statuses",
+    "workflows",
+    "rerun",
+)
 LATER = dict.fromkeys(ASSUMPTIONS[2:], "skipped")
 
 
@@ -25,7 +35,7 @@ def as_a_person(github, monkeypatch):
         if when == "after":
             github.meddle(method, path)
         for run in github.repo.runs:
-            if run.held == "queued":
+            if run.status == "queued":
                 play(run)
 
     github.hub.on_request = on_request
@@ -34,7 +44,9 @@ def as_a_person(github, monkeypatch):
 def play(run):
     [job] = yaml.safe_load(run.repo.read(run.sha, run.path))["jobs"].values()
     line = job["steps"][0]["run"]
-    run.finish("skipped" if "if" in job else "failure" if line.endswith("1") else "success", log=line)
+    run.finish(
+        "skipped" if "if" in job else "failure" if line.endswith("1") else "success", log=job_log(line, line)
+    )
 
 
 def probe(*words, code, typed=None):

@@ -15,6 +15,7 @@ from gitbeat.core.log import events as ev
 from gitbeat.core.log.journal import Journal
 from gitbeat.core.log.shapes import Holder
 from tests.bot.github_actions.runs import latest, run_for
+from tests.standins.github.workflows import ACTIONS_BOT
 from tests.standins.models.faults import fail
 from tests.support.clone import Clone
 from tests.support.github import BOT, notices, until
@@ -128,6 +129,29 @@ def test_the_sweep_hears_a_review_on_the_latest_forks_pull_requests(github, monk
     run_for(github, "schedule").go()
 
     assert [notices(pull) for pull in pulls] == [["acknowledged"], []]
+
+
+def test_a_job_stays_for_a_rerun_that_will_send_no_event(github, models, monkeypatch):
+    monkeypatch.setenv("GITHUB_TOKEN", github.hub.token_for(ACTIONS_BOT, bot=True))
+    monkeypatch.setattr("gitbeat.bot.github_actions.job.POLL_SECONDS", 0)
+    issue, pull = github.finished(models)
+    tests = github.repo.start_ci(github.repo.head(pull.head))
+    tests.finish("failure", "FAILED")
+    looks = []
+
+    def pass_after_a_while(method, path, when):
+        if tests.status == "queued" and path.endswith("/actions/runs") and when == "after":
+            looks.append(path)
+            if len(looks) == 3:
+                tests.finish("success")
+
+    github.hub.on_request = pass_after_a_while
+    [event] = (each.payload for each in github.hub.deliveries if each.event == "workflow_run")
+
+    run_for(github, "workflow_run", event).go()
+
+    assert github.state().all_clear
+    assert sum(each.event == "workflow_run" for each in github.hub.deliveries) == 1
 
 
 def test_a_finished_runs_claim_is_taken_over_at_once(github, models):

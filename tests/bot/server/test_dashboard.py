@@ -9,17 +9,19 @@ import pytest
 from flask import Flask
 
 from gitbeat.bot.demo.models.script import block
+from gitbeat.bot.server.dashboard.markdown_html import as_html
 from gitbeat.bot.server.dashboard.routes import add_dashboard
 from gitbeat.bot.server.dashboard.spend import Spend
 from gitbeat.bot.settings import load_settings
-from gitbeat.core.log.events import Spent
+from gitbeat.core.heartbeat.loop import wake
+from gitbeat.core.log.events import Opened, Spent
 from gitbeat.core.log.facts import cost
 from gitbeat.core.log.ref import log_ref, write_commit
 from gitbeat.core.workspace.git import Git
 from gitbeat.core.workspace.repository import Repository
-from tests.support.github import until
+from tests.support.github import status, until
 from tests.support.programs import need
-from tests.support.project import EXECUTOR, PLANNER, plans, report, reviews, writes
+from tests.support.project import EXECUTOR, PLANNER, package, plans, report, reviews, writes
 
 TOKEN = "a dashboard tökén"
 TITLE = "Fix <script>document.title = 'ran'</script> in `<b>` tags"
@@ -36,9 +38,9 @@ def client(monkeypatch, request):
     return app.test_client()
 
 
-def look(client, status=200, **query):
+def look(client, code=200, **query):
     answer = client.get("/", auth=("anyone", TOKEN), query_string=query)
-    assert answer.status_code == status
+    assert answer.status_code == code
     return answer.text
 
 
@@ -115,7 +117,7 @@ def test_what_needs_a_person_comes_first_and_each_item_has_a_page(github, models
     for part in (
         "exited with 1 <i>expected hello",
         "-helo +hullo",
-        "AC-01: It says hello.",
+        "Say hello",
         "FIX01 attempt 4 failed",
         cost(stopped),
     ):
@@ -215,3 +217,58 @@ def test_a_blocking_point_of_the_review_is_given_and_nothing_says_done(github, m
     page = words(look(client))
 
     assert "In the reviewer's view: It should be French." in page and "Done" not in page
+    assert "It should be French." in words(look(client, repo="acme/shop", item="issue-1"))
+
+
+def test_a_finished_item_shows_what_its_thread_and_its_pull_request_do(github, models, client):
+    by_hand = {"id": "AC-02", "statement": "It reads well.", "verify": "manual: read it aloud"}
+    checked = package()
+    checked["prompt"]["acceptance"].append(by_hand)
+    issue, pull = github.finished(models, checked)
+
+    assert '<article class="waiting">' in look(client) and "Needs a look" in words(look(client))
+    page = words(look(client, repo="acme/shop", item="issue-1"))
+    description = pull.body.partition("<!-- gitbeat:evidence -->")[2].partition("<details>")[0]
+    for markdown in (status(issue), description):
+        assert words(f"<main>{as_html(markdown, '')}") in page
+    assert "1 check above is for a person to make" in page and "☑ AC-01" in page
+
+
+def test_a_running_item_and_one_that_waits_for_a_worker_say_so(github, models, client):
+    seen = []
+
+    def look_meanwhile(call):
+        seen.extend([words(look(client)), status(issue)])
+        return plans()
+
+    issue = github.issue("/beat run")
+    models.script(PLANNER, look_meanwhile)
+    wake(github.runner(), Opened(item="issue-1", title="", thread=1), beats=1)
+    now = re.search(r"\*\*Now:\*\* (.*)", seen[1])[1]
+    assert now.startswith("reading the repository and planning, since") and f"Now: {now}" in seen[0]
+    assert "Now: waiting for a worker." in words(look(client))
+
+
+def test_a_rerun_needs_nobody_and_a_renamed_repository_counts_once(github, models, client):
+    issue, pull = github.finished(models)
+    github.repo.start_ci(github.repo.head(pull.head)).finish("failure", "FAILED")
+    assert github.wake(issue).is_ci_being_rerun
+    github.repo.rename("acme/store")
+    github.wake(issue)
+
+    page = words(look(client))
+
+    assert "Needs a person (0)" in page and "In progress (1)" in page
+    assert "acme/store" in page and "acme/shop" not in page
+
+
+def test_a_failed_gate_needs_a_person(github, client):
+    github.repo.commit("maintainer", "topic", {"greeting.txt": "BROKEN\n"}, "Break", start="main")
+    github.say(github.repo.open_pull("maintainer", "Break it", "", "topic", "main"), "/beat gate")
+    assert re.search(r"Needs a person \(1\).*Fails test", words(look(client)))
+    assert "sh tests/run.sh exited with 1" in words(look(client, repo="acme/shop", item="pr-1"))
+
+
+def test_html_in_a_log_stays_text():
+    html = as_html("<details><summary>a</summary><meta http-equiv=refresh>\n\n<a href=x>b</a> ![i](//x)", "")
+    assert "<details>" in html and not re.search("<meta|<a href=x|<img", html)

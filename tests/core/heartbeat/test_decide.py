@@ -6,8 +6,8 @@ from itertools import count
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from gitbeat.core.heartbeat.action_table import ACTIONS
 from gitbeat.core.heartbeat.decide import TABLE, decide
-from gitbeat.core.heartbeat.traits import ACTIONS
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.draft import MAX_TRIES
 from gitbeat.core.log.fold import apply, fold

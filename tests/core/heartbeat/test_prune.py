@@ -5,7 +5,7 @@ import time
 from contextlib import ExitStack
 
 from gitbeat.core.heartbeat.prune import DAY, prune
-from gitbeat.core.log.held import held_logs
+from gitbeat.core.log.local_logs import local_heads
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.worktree import Worktrees
 from tests.support.project import EXECUTOR, PLANNER, plans, writes
@@ -32,7 +32,7 @@ def test_what_goes_and_when(github, models):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
     os.utime(store.root / "runs/gate/old", (time.time() - 15 * DAY,) * 2)
-    logs = held_logs(store)
+    logs = local_heads(store)
 
     def gone():
         return {path for path in planted if not (store.root / path).exists()}
@@ -49,7 +49,7 @@ def test_what_goes_and_when(github, models):
     assert (said.returncode, said.stdout[:6]) == (0, "Freed ")
     assert gone() == set(planted) - set(still_open)
     assert list(store.root.glob("installs/*/install.json"))
-    assert held_logs(store) == logs
+    assert local_heads(store) == logs
     store.git("gc", "--quiet", "--prune=now")
     attempt = state.task.result or state.task.last_failure.result
     assert github.store().has(attempt.tree)
@@ -57,4 +57,4 @@ def test_what_goes_and_when(github, models):
     github.say(stopped, "/beat stop")
     prune(store, 0)
     assert [path for name in ("turns", "trees", "installs") for path in store.root.glob(f"{name}/*")] == []
-    assert (held_logs(store).keys(), store.git("for-each-ref", "refs/kept")) == (logs.keys(), "")
+    assert (local_heads(store).keys(), store.git("for-each-ref", "refs/kept")) == (logs.keys(), "")

@@ -7,9 +7,21 @@ from datetime import datetime
 from gitbeat.bot.demo.github.state import now
 from tests.standins.github import ci_payloads
 from tests.standins.github.refusal import Refusal
+from tests.standins.github.workflows import ACTIONS_BOT
 
 PASSED = ("success", "neutral", "skipped")
 CONCLUSIONS = (*PASSED, "failure", "cancelled", "timed_out", "action_required", "stale", "startup_failure")
+
+
+def job_log(script, output):
+    """A job's log as the runner writes it, where one step failed between two loud ones."""
+    shown = "".join(f"\x1b[36;1m{line}\x1b[0m\n" for line in script.splitlines())
+    checkout = (
+        "##[group]Run actions/checkout@v6\nwith:\n  token: ***\n##[endgroup]\n"
+        + "error: a warning of git\n" * 200
+    )
+    failed = f"##[group]Run {script.splitlines()[0]}\n{shown}shell: /usr/bin/bash -e {{0}}\n##[endgroup]\n{output}\n"
+    return f"{checkout}{failed}##[error]Process completed with exit code 1.\nPost job cleanup.\nfatal: no submodule\n"
 
 
 @dataclass
@@ -110,7 +122,9 @@ class Run:
             }
             for event, fields in events.items():
                 self.repo.announce(event, job.actor, action="completed", **fields)
-            self.announce("completed")
+            # What a job's own token causes starts no workflow.
+            if not (job.attempt > 1 and job.actor == ACTIONS_BOT):
+                self.announce("completed")
 
     def rerun(self, actor):
         with self.repo.hub.lock:

@@ -1,6 +1,7 @@
 """A pull request is an issue with two branches."""
 
 import re
+from datetime import timedelta
 
 from gitbeat.bot.demo.github import state as demo
 from gitbeat.bot.demo.github.state import now, stamp
@@ -90,11 +91,14 @@ class Pull(Issue, demo.Pull):
         state="changes_requested",
         body=None,
         comments=(),
+        drafted_for=timedelta(minutes=5),
     ):
-        """Each comment is a path, a line and a body."""
+        """Each comment is a path, a line and a body. It is dated from its draft, and updated by the submitting."""
         with self.repo.hub.lock:
             review = Review(self, author, state, body)
             review.comments = [ReviewComment(review, *comment) for comment in comments]
+            for comment in review.comments:
+                comment.created_at -= drafted_for
             if author in self.requested_reviewers:
                 self.requested_reviewers.remove(author)
             review.submit()
@@ -188,7 +192,7 @@ class Pull(Issue, demo.Pull):
                 check_branches(self.repo, self.head_repo, self.head, self.base)
             super().reopen(actor)
 
-    def merge(self, actor, squash=True):
+    def merge(self, actor, squash=True, rebase=False):
         repo = self.repo
         with repo.hub.lock:
             if self.closed_at:
@@ -202,13 +206,21 @@ class Pull(Issue, demo.Pull):
                 parents = [base, head]
                 source = f"{self.head_repo.owner}/{self.head}"
                 message = f"Merge pull request #{self.number} from {source}\n\n{self.title}"
-            sha = repo.write_commit(actor, repo.merge_tree(base, head), parents, message)
+            merged = repo.merge_tree(base, head)
+            sha = repo.rebase(base, head) if rebase else repo.write_commit(actor, merged, parents, message)
             self.merged_at, self.merged_by, self.merge_commit = now(), actor, sha
             repo.move(actor, self.base, sha)
             self.record("merged", actor)
             self.close(actor)
             self._close_linked(actor)
             return sha
+
+    def enqueue(self, actor):
+        """Return the commit that a merge queue makes of it."""
+        base, head = self.tips()
+        sha = self.repo.write_commit(actor, self.repo.merge_tree(base, head), [base, head], self.title)
+        self.repo.move(actor, f"gh-readonly-queue/{self.base}/pr-{self.number}-{base}", sha)
+        return sha
 
     def _close_linked(self, actor):
         # Closing keywords count only in a pull request to the default branch.

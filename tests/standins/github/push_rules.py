@@ -11,6 +11,7 @@ from gitbeat.bot.demo.github.routes import FLUSH, packet
 # A workflow may arrive in commits that the repository already has, as when the base is merged in.
 HOOK = r"""#!/bin/sh
 refuse() { printf 'reason %s %s\n' "$1" "$2" >&2; exit 1; }
+case $1:$REJECTION in refs/heads/*:?*) refuse "$1" "$REJECTION" ;; esac
 case " $FORBIDDEN_REFS " in *" $1 "*)
     printf 'error: GH013: Repository rule violations found for %s.\n\n' "$1" >&2
     printf '%s\n\n' '- Cannot update this protected ref.' >&2

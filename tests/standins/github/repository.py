@@ -35,6 +35,9 @@ class Repo(demo.Repo, Storage):
         # Who first pushed each branch tip: GitHub names them as the sender of its CI events.
         self.pushers = {}
         self.forbidden_refs = []
+        self.rejection = (
+            ""  # While this is set, it is the reason for which each push of a branch is rejected.
+        )
         self.actions_may_open_pulls = True
         self.allows_drafts = True
         self.label_ids = {}

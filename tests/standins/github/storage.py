@@ -39,6 +39,15 @@ class Storage(demo.Storage):
         """How many commits `head` has that `base` lacks."""
         return int(self.git("rev-list", "--count", f"{base}..{head}", "--"))
 
+    def rebase(self, base, head):
+        """GitHub always makes new commits, which keep their authors and dates."""
+        with TemporaryDirectory() as scratch:
+            self.git("clone", "--shared", "--no-checkout", ".", scratch)
+            run_git(Path(scratch), "checkout", "--detach", head)
+            run_git(Path(scratch), "rebase", "--force-rebase", base)
+            self.git("fetch", "--no-auto-gc", scratch, "HEAD")
+            return self.git("rev-parse", "FETCH_HEAD")
+
     def merge_tree(self, base, head):
         # `git merge-tree --write-tree` would save the clone, but needs git 2.38.
         with TemporaryDirectory() as scratch:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from gitbeat.bot.cli.standing import standing
+from gitbeat.bot.cli.status_text import status_text
 from gitbeat.bot.github.workflows import started_by_a_pull
 from gitbeat.core.heartbeat.forge import CiCheck
 from gitbeat.core.heartbeat.observe.unmendable import by_its_log, by_its_name
@@ -179,8 +179,8 @@ def test_what_is_said_and_paid_for(scene, models, situation, headline, also, pai
             assert not re.search("license/cla|DCO|codecov", state.tasks["FIX01"].package.prompt.context)
     else:
         assert (len(models.calls), list(state.tasks)) == (scene.calls, ["WP01"])
-        assert standing(state).startswith(f"issue-1: {headline}")
-        assert also in standing(state)
+        assert status_text(state).startswith(f"issue-1: {headline}")
+        assert also in status_text(state)
         # A second look finds nothing new, unless a rerun has begun.
         assert (scene.look().seq == state.seq) == (also != "It is being run again")
     assert re.search(rf"\n### \S+ {headline}", said), said

@@ -39,6 +39,20 @@ def get_pull(repo, number):
     return full_pull(api.find_pull(repo, number))
 
 
+@repo_route(routes, "GET", "/pulls/<int:number>/files")
+def list_files(repo, number):
+    commits = "{}...{}".format(*api.find_pull(repo, number).tips())
+
+    def described(path):
+        patch = "@@" + repo.git("diff", commits, "--", path).partition("\n@@")[2]
+        added, removed = patch.count("\n+"), patch.count("\n-")
+        urls = dict.fromkeys(("blob_url", "raw_url", "contents_url"), f"{repo.html_url}/blob/{path}")
+        counts = {"additions": added, "deletions": removed, "changes": added + removed}
+        return {"sha": None, "filename": path, "status": "modified", "patch": patch, **urls, **counts}
+
+    return api.page(repo.git("diff", "--name-only", commits).splitlines(), described)
+
+
 @repo_route(routes, "PATCH", "/pulls/<int:number>")
 def update_pull(repo, number):
     pull = api.find_pull(repo, number)

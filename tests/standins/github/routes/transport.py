@@ -28,7 +28,7 @@ def push(owner, name):
         before = repo.branches()
         forbidden = [ref for ref in updates if any(rule.search(ref) for rule in repo.forbidden_refs)]
         rules = {"FORBIDDEN_REFS": " ".join(forbidden), "PUSHER_IS_APP": "1" if account.bot else ""}
-        answer = demo.run_service(repo, PUSH, **rules)
+        answer = demo.run_service(repo, PUSH, **rules, REJECTION=repo.rejection)
         repo.notice_push(account.login, before)
     return Response(push_rules.with_reasons(answer), content_type=f"application/x-{PUSH}-result")
 

@@ -34,7 +34,7 @@ def last_moved(store: Store) -> float:
     return latest
 
 
-def held_logs(store: Store) -> dict[str, str]:
+def local_heads(store: Store) -> dict[str, str]:
     """Each item's head: the fetched one, unless this disk's own has gone on from there."""
     heads: dict[str, str] = {}
     # Sorted by name, so our own come first.

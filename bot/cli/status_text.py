@@ -1,9 +1,9 @@
-"""The terminal's form of the status comment. It is no template, since loading Jinja would be a sixth of `status`."""
+"""The terminal's form of the status comment."""
 
 from collections.abc import Iterator
 from textwrap import indent
 
-from gitbeat.core.heartbeat.now import last_known
+from gitbeat.core.heartbeat.now import now_doing
 from gitbeat.core.heartbeat.report.proof import lines
 from gitbeat.core.heartbeat.report.wording import (
     ci_lines,
@@ -20,7 +20,7 @@ from gitbeat.core.text import one_line, sentence
 from gitbeat.core.verdict import Finding, finding_line
 
 
-def standing(state: State) -> str:
+def status_text(state: State) -> str:
     return "\n".join(_lines(state)).strip()
 
 
@@ -32,7 +32,7 @@ def _lines(state: State) -> Iterator[str]:
             yield ci_summary(state)
     if state.tasks or tells_ci(state):
         yield ""
-    if now := last_known(state):
+    if now := now_doing(state):
         yield f"Now: {now}."
     if state.tasks:
         yield from _packages(state)
@@ -40,6 +40,7 @@ def _lines(state: State) -> Iterator[str]:
     yield from _outcome(state)
     if (baseline := state.branch.baseline) and baseline.result.outcome == "skipped":
         yield sentence(fact(baseline) or "")
+    yield from map(sentence, state.warnings)
     yield f"Cost: {cost(state)}"
     yield next_step(state, terminal=True)
 
@@ -50,7 +51,7 @@ def _packages(state: State) -> Iterator[str]:
     for task in state.tasks.values():
         usd = state.accounting.spent.by_task.get(task.id)
         parts = [
-            f"  [{'x' if task.commit else ' '}] {task.id} {one_line(task.package.title, 100)}",
+            f"  [{'x' if task.commit else ' '}] {task.id} {one_line(task.title, 100)}",
             task.commit[:7] if task.commit else "",
             f"({task.attempts} attempts)" if task.attempts > 1 else "",
             dollars(usd) if usd else "",
@@ -66,10 +67,14 @@ def _to_approve(task: Task) -> Iterator[str]:
     if prompt.context:
         yield one_line(prompt.context, 1500)
     yield f"risk {task.risk}; may change {', '.join(package.owned.entries)}"
+    if package.update:
+        yield f"runs first, with the network: {package.update}"
     if package.changes_tests:
         yield f"may change or remove these tests and checks: {', '.join(package.changes_tests)}"
     for each in prompt.acceptance:
-        check = (each.verify or "judged from the diff") + "; holds already" * each.holds_already
+        check = each.verify or "judged from the diff"
+        if each.holds_already:
+            check += "; holds already"
         yield f"{each.id}: {one_line(each.statement)} ({check})"
 
 
@@ -77,6 +82,8 @@ def _outcome(state: State) -> Iterator[str]:
     if state.is_finished and state.branch.released:
         yield from _evidence(state)
         yield ""
+    elif conclusion := state.conclusion:
+        yield from (indent(conclusion.text, "  "), *(f"It ran {line}." for line in conclusion.ran), "")
     elif state.phase == "awaiting_answer" and (asked := state.conversation.question):
         yield from ("The planner asks:", indent(asked.question, "  "), "")
     elif state.phase == "awaiting_approval":

@@ -17,12 +17,12 @@ from gitbeat.core.workspace.preparation import prepare
 
 MAX_TRIALS, TRIAL_SECONDS = 30, 10
 # What shells and launchers say. A failing test says these things in other words, or not at the start of a line.
-_NEVER_STARTED = re.compile(
+NEVER_STARTED = re.compile(
     r"""(?mx) ^(?:
         \S*sh:\ .*(?: not\ found | [Ss]yntax\ error | Permission\ denied | cannot\ open | unexpected\ EOF )
       | \S*python\S*:\ (?: No\ module\ named | can't\ open\ file )
       | \ +File\ "<string>",\ line\ \d+\n(?:\ .*\n)*(?:Syntax|Indentation)Error
-      | .*(?: Missing\ script: | No\ rule\ to\ make\ target | could\ not\ determine\ executable )
+      | .*(?: Missing\ script: | No\ rule\ to\ make\ target | could\ not\ determine\ executable | \]\ Error\ 127 )
       | \S*(?:pytest|__main__\.py):\ error:
     ).*"""
 )
@@ -31,10 +31,10 @@ _NEVER_STARTED = re.compile(
 def against_plan(context: Context, files: Sequence[str], plan: Plan) -> Iterator[Objection]:
     """All that sends a plan back. Commands are tried only once nothing else is wrong."""
     found = list(objections(context.state, context.config, files, plan))
-    yield from found or _trials(context, files, plan)
+    yield from found or dry_runs(context, files, plan)
 
 
-def _trials(context: Context, files: Sequence[str], plan: Plan) -> Iterator[Objection]:
+def dry_runs(context: Context, files: Sequence[str], plan: Plan) -> Iterator[Objection]:
     settled, known = {*unchanged(context.state, plan), *context.state.done}, with_folders(files)
     owned: list[str] = []
     lines: dict[str, tuple[Where, Scope]] = {}
@@ -65,7 +65,7 @@ def _trials(context: Context, files: Sequence[str], plan: Plan) -> Iterator[Obje
         return  # then nothing can start, and that is no fault of the plan
     for line, (where, scope) in islice(lines.items(), MAX_TRIALS):
         ran = shell.run(line, timeout=min(TRIAL_SECONDS, shell.commands.timeout))
-        said = _NEVER_STARTED.search(ran.output)
+        said = NEVER_STARTED.search(ran.output)
         complaint = said[0] if said else ran.output if ran.code in (126, 127) and not ran.cut_short else None
         if (
             complaint is not None
