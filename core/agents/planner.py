@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from posixpath import basename
 from typing import Literal, TypeVar
 
@@ -10,14 +11,15 @@ from pydantic import BaseModel, Field
 from gitbeat.core.agents.blocks import BadBlock
 from gitbeat.core.agents.entries import Entry, as_turns, note_entries
 from gitbeat.core.agents.judge import MAX_DIFF_CHARS
-from gitbeat.core.agents.loop import user_view
+from gitbeat.core.agents.loop import Agent, user_view
 from gitbeat.core.agents.rebind import LESSON, START_CLEAN
 from gitbeat.core.agents.tools import Run
 from gitbeat.core.agents.view import planner_entries
 from gitbeat.core.agents.workbench import PlannersToolbox
 from gitbeat.core.authored import Authored, dotted
+from gitbeat.core.config import Config
 from gitbeat.core.languages import language_of
-from gitbeat.core.log.events import Asked, Planned
+from gitbeat.core.log.events import Asked, Event, Planned
 from gitbeat.core.log.shapes import Background
 from gitbeat.core.log.task import BLOCKED, Task
 from gitbeat.core.log.values import Number, RefName

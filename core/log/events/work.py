@@ -81,7 +81,7 @@ class Committed(Event):
     task: Name
     commit: ObjectId
     tree: ObjectId
-    executor: str | None
+    executor: str | None = Field(None, description="Absent where plain code made the change.")
 
 
 class Rescued(Event):

@@ -134,7 +134,7 @@ def test_the_sweep_hears_a_review_on_the_latest_forks_pull_requests(github, monk
 def test_a_job_stays_for_a_rerun_that_will_send_no_event(github, models, monkeypatch):
     monkeypatch.setenv("GITHUB_TOKEN", github.hub.token_for(ACTIONS_BOT, bot=True))
     monkeypatch.setattr("gitbeat.bot.github_actions.job.POLL_SECONDS", 0)
-    issue, pull = github.finished(models)
+    _, pull = github.finished(models)
     tests = github.repo.start_ci(github.repo.head(pull.head))
     tests.finish("failure", "FAILED")
     looks = []
