@@ -41,9 +41,10 @@ def tools():
 @pytest.fixture
 def project(clone):
     """With the generated workflow, and the manual's small ones."""
-    small = re.findall(r"(?s)```yaml\n(name: (plans|gate)\n.*?)```", (ROOT / "docs/actions.md").read_text())
-    assert len(small) == 2
-    files = {f".github/workflows/{name}.yml": text.replace("OWNER/REPO@REF", SOURCE) for text, name in small}
+    [gate] = re.findall(r"(?s)```yaml\n(name: gate\n.*?)```", (ROOT / "docs/actions.md").read_text())
+    gate = gate.replace("OWNER/REPO@REF", SOURCE)
+    plans = gate.replace("command: gate", "command: check\n          sandbox: none")
+    files = {".github/workflows/gate.yml": gate, ".github/workflows/plans.yml": plans}
     clone.commit({".github/workflows/tests.yml": CI, **files})
     clone.gitbeat("init", "--actions", "--source", SOURCE)
     return clone

@@ -96,6 +96,10 @@ def play(situation, scene):
         case "The only workflow's filters leave the change out":
             repo.disabled_workflows = {TESTS}
             opens()
+        case _ if "starts on a push" in situation:
+            repo.disabled_workflows = {DOCS}
+            repo.commit("maintainer", BRANCH, {TESTS: "name: tests\non: {push: {branches: ['**']}}\n"}, "On push")
+            opens()
         case "Every job was skipped":
             opens().finish("skipped")
         case "A run was cancelled":
