@@ -7,7 +7,7 @@ from gitbeat.bot.settings import Settings
 from gitbeat.bot.wiring import CLONE_RECORD, held_stores
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.heartbeat.prune import DAY, prune
-from gitbeat.core.log.held import held_logs, says_closed
+from gitbeat.core.log.local_logs import local_heads, says_closed
 from gitbeat.core.workspace.cleanup import remove, size_of
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.scratch import remove_abandoned_scratch
@@ -62,7 +62,7 @@ def _has_lost_its_clone(store: Store) -> bool:
 
 
 def _has_open_items(store: Store) -> bool:
-    return not all(says_closed(store, head) for head in held_logs(store).values())
+    return not all(says_closed(store, head) for head in local_heads(store).values())
 
 
 def _remove_if_idle(store: Store) -> int:

@@ -202,9 +202,7 @@ class Beat:
         ref, commit = outcome.landing.ref, outcome.landing.commit
         moves = {ref or branch_ref(branch.name): Move(None if ref else branch.head, commit)}
         try:
-            self._journal.publish(
-                self._action, [*events, *outcome.landing.events], files, moves, outcome.landing.meanwhile
-            )
+            self._journal.publish(self._action, [*events, *outcome.landing.events], files, moves)
         except BaseException as error:
             self._journal.record(self._action, events, files)
             if not (isinstance(error, CannotPush) and self._base_outran(commit)):

@@ -115,15 +115,12 @@ class Journal:
         events: Sequence[ev.Event] = (),
         files: Mapping[str, str] | None = None,
         moves: Mapping[str, Move] | None = None,
-        meanwhile: Callable[[], None] | None = None,
     ) -> None:
         """Append and push, together with `moves`. Unless the remote takes it all, these events never happened."""
         head, count = self._head, len(self.events)
         try:
             if events:
                 self._commit(subject, self._stamped(events), self._encoded(files), None)
-            if meanwhile:
-                meanwhile()
             moved = self._push(moves or {})
         except BaseException:
             self._restart(head, self.events[:count])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gitbeat.core.config import Config
 from gitbeat.core.log.task import Task
 from gitbeat.core.packet.drift import Binding
-from gitbeat.core.packet.pack.ahead import pack_for
+from gitbeat.core.packet.pack.build import build_pack
 from gitbeat.core.packet.taskbook import taskbook
 from gitbeat.core.templates import render
 from gitbeat.core.workspace.repository import Repository
@@ -33,7 +33,7 @@ def write_packet(
     kept: Sequence[str] = (),
 ) -> Packet:
     """`kept` is the paths in which the checkout holds the last attempt's changes."""
-    pack = pack_for(repository, head, binding.package, config)
+    pack = build_pack(repository, head, binding.package, config.protected_among)
     text = render(
         "packet/packet.md",
         notes=notes,

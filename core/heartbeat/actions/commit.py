@@ -1,13 +1,10 @@
 """Commits the very tree that the gate passed, and debriefs the op."""
 
-from functools import partial
-
 from gitbeat.core.heartbeat.actions.attempts import ELSEWHERE, candidate
 from gitbeat.core.heartbeat.actions.context import Context, Landing, Outcome
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.facts import REPAIR_CAUSES
 from gitbeat.core.log.shapes import Debrief
-from gitbeat.core.packet.pack.ahead import begin_pack
 from gitbeat.core.templates import render
 from gitbeat.core.workspace.repository import touched
 
@@ -54,6 +51,4 @@ def perform(context: Context) -> Outcome:
         events.append(
             ev.OpFinished(op=op.op, task=task.id, outcome="done", evidence_ref=commit, debrief=debrief)
         )
-    following = next((each for each in state.tasks.values() if not each.commit and each is not task), None)
-    ahead = partial(begin_pack, store, commit, following.package, context.config) if following else None
-    return Outcome(landing=Landing(commit, events, meanwhile=ahead))
+    return Outcome(landing=Landing(commit, events))

@@ -40,7 +40,6 @@ class Landing:
     commit: str
     events: Sequence[Event]
     ref: str | None = None  # a new ref; by default the work branch moves
-    meanwhile: Callable[[], None] | None = None  # starts what can be done during the push
 
 
 @dataclass(frozen=True)

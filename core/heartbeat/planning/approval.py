@@ -43,7 +43,9 @@ def update_reason(packages: Sequence[WorkPackage]) -> str | None:
 
 
 def _sweeping(package: WorkPackage, files: Sequence[str]) -> str | None:
-    """Return why the tests that it declares make it L2. A folder counts as a glob."""
+    """Return why its scope, or the tests that it declares, make it L2. A folder counts as a glob."""
+    if package.scope:
+        return "it may change any file"
     folders = with_folders(files) - set(files) if package.changes_tests else set()
     wide = (
         each for each in package.changes_tests if is_glob(each) or posixpath.normpath(each) in {*folders, "."}

@@ -98,7 +98,9 @@ def play(situation, scene):
             opens()
         case _ if "starts on a push" in situation:
             repo.disabled_workflows = {DOCS}
-            repo.commit("maintainer", BRANCH, {TESTS: "name: tests\non: {push: {branches: ['**']}}\n"}, "On push")
+            repo.commit(
+                "maintainer", BRANCH, {TESTS: "name: tests\non: {push: {branches: ['**']}}\n"}, "On push"
+            )
             opens()
         case "Every job was skipped":
             opens().finish("skipped")
