@@ -38,7 +38,7 @@ def has_github(settings: Settings) -> bool:
 
 
 def github_token(settings: Settings) -> str:
-    """Raises unless there is a way in. Empty with only an App, whose tokens come from `github_credential`."""
+    """Return the token, which is empty with only an App. Raise unless there is one of the two."""
     if not (_app(settings) or settings.github_token):
         raise GitbeatError(
             "gitbeat has no way in to GitHub. Set GITHUB_TOKEN, or GITBEAT_APP_ID and GITBEAT_APP_KEY."
@@ -47,7 +47,7 @@ def github_token(settings: Settings) -> str:
 
 
 def github_credential(settings: Settings, repo: str, redact: Redactor) -> Credential:
-    """The App comes before GITHUB_TOKEN, which is often set for other programs."""
+    """Return the App's credential or else GITHUB_TOKEN, which is often set for other programs."""
     if not REPO_NAME.fullmatch(repo):
         raise UsageError(f"`{repo}` is not a repository's name. Give it as owner/name.")
     if app := _app(settings):
@@ -80,14 +80,14 @@ def redactor(settings: Settings) -> Redactor:
         # Whoever needs a key that cannot be read says so.
         with contextlib.suppress(GitbeatError):
             text = keys.read_key("A key", key)
-            # By line too, since output may be cut or indented.
+            # Each line is learned too, since output may be cut or indented.
             for part in (text, *re.findall(r"(?m)^[\w+/=]{20,}$", text)):
                 redact.learn(part)
     return redact
 
 
 def known_repos(settings: Settings, *, ask: bool = True) -> list[str]:
-    """Those that GITBEAT_REPOS names, those that a delivery has come from and, if GitHub may be asked, the App's."""
+    """Return the repositories that are named or have sent a delivery and, if GitHub may be asked, the App's."""
     seen = [
         f"{marker.parent.parent.name}/{marker.parent.name}" for marker in _stores(settings).glob("*/*/id")
     ]
@@ -150,7 +150,7 @@ def local_store(settings: Settings, git_dir: Path, object_format: str) -> Store:
 
 
 def held_stores(settings: Settings) -> list[Store]:
-    """Every store under GITBEAT_HOME, with no remote."""
+    """Return every store under GITBEAT_HOME, with no remote."""
     markers = (*settings.home.glob("github/*/*/*/id"), *settings.home.glob("local/*/id"))
     roots = sorted(marker.parent for marker in markers if store_id(marker.parent))
     return [Store(root, Remote(""), git_seconds=settings.gitbeat_git_timeout) for root in roots]
@@ -164,7 +164,7 @@ def _runner(
     settings: Settings, store: Store, forge: Forge | None, default_branch: Callable[[], str], redact: Redactor
 ) -> Runner:
     if store.signer:
-        store.signer()  # a bad key must show before any work is paid for
+        store.signer()  # A bad key must show before any work is paid for.
     return Runner(
         store=store,
         forge=forge,

@@ -56,7 +56,7 @@ _USUAL = {entry[0] + follower for entry in _FOLLOWERS.split() for follower in en
 
 
 def find_secrets(text: str) -> Iterator[tuple[str, int, int]]:
-    """Each secret's kind, start and end."""
+    """Yield each secret's kind, start and end."""
     if len(text) < 16:
         return
     for start in _KEY_START.finditer(text):
@@ -74,7 +74,7 @@ class Redactor:
     """Masks the operator's own secrets and any that it finds."""
 
     def __init__(self, known: Iterable[str] = ()) -> None:
-        self.known: list[str] = []  # credentials, which the gate also refuses in a change
+        self.known: list[str] = []  # These are credentials, which the gate also refuses in a change.
         self._masked: dict[str, re.Pattern[str]] = {}
         for secret in known:
             self.learn(secret)
@@ -104,7 +104,7 @@ class Redactor:
         return "".join([*pieces, text[done:]])
 
     def within(self, data: object) -> object:
-        """JSON-like data with every string in it redacted."""
+        """Return JSON-like data with every string in it redacted."""
         if isinstance(data, dict):
             return {key: self.within(value) for key, value in data.items()}
         if isinstance(data, list):
@@ -139,7 +139,7 @@ def _patterns() -> list[tuple[str, re.Pattern[str]]]:
 
 
 def _end_of_key(text: str, start: int) -> int | None:
-    """Where the key ends whose first line stops at `start`. None if that line is only quoted."""
+    """Return the end of the key whose first line stops at `start`, or None if that line is only quoted."""
     limit = found if (found := text.find("-----BEGIN ", start)) >= 0 else len(text)
     nearby = _BASE64.finditer(text, start, min(limit, start + 2000))
     first = next((run for run in nearby if _opens_key(text[start : run.start()], run[0])), None)
@@ -170,7 +170,7 @@ def _opens_key(gap: str, run: str) -> bool:
 
 
 def _wordings(gap: str) -> set[str]:
-    """The letters of each line, so that a prefix on all of them, such as a log's, counts once."""
+    """Return the letters of each line, so that a prefix on all of them, such as a log's, counts once."""
     return {re.sub("[^A-Za-z]", "", line) for line in _ESCAPES_AND_HEADERS.sub("", gap).split("\n")} - {""}
 
 
@@ -184,7 +184,7 @@ def _is_random_password(value: str) -> bool:
     plain = _decoded(value)
     if plain == value:
         return looks_random(value)
-    if plain.count("\ufffd") >= 4:  # random bytes, which are no text
+    if plain.count("\ufffd") >= 4:  # These are random bytes, and no text.
         return True
     # Punctuation hides the switches of case on either side of it.
     letters = re.sub("[^A-Za-z]", "", plain)

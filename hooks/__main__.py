@@ -1,4 +1,4 @@
-"""What the shell hooks start: `gitbeat hooks run`, without the time that the whole terminal takes to load."""
+"""The shell hooks start this. It is `gitbeat hooks run`, without the time that the whole terminal takes to load."""
 
 import gc
 import os
@@ -9,7 +9,7 @@ from gitbeat.core.errors import GitbeatError
 
 def main() -> int:
     try:
-        from gitbeat.hooks.run import run  # here, so that Ctrl-C while it loads shows no traceback
+        from gitbeat.hooks.run import run  # Here, Ctrl-C while it loads shows no traceback.
 
         run(sys.argv[1], sys.argv[2:])
     except (GitbeatError, OSError) as error:

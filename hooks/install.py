@@ -21,7 +21,7 @@ _PARTS = {
 
 
 def install(checkout: Checkout, *, with_gate: bool = False) -> list[Path]:
-    """Return the earlier hooks, which go on running. A gate that was asked for once stays."""
+    """Install the hooks, and return the earlier ones, which go on running. A gate that was asked for once stays."""
     hooks, home, earlier = (checkout.git_dir / name for name in ("hooks", HOME, EARLIER))
     others = [name for name in NAMES if os.path.lexists(hooks / name) and not _is_ours(hooks / name)]
     for name in others:
@@ -45,7 +45,7 @@ def install(checkout: Checkout, *, with_gate: bool = False) -> list[Path]:
 
 
 def uninstall(checkout: Checkout) -> str:
-    """Returns what was done."""
+    """Remove the hooks, and return what was done."""
     command = ["sh", str(SCRIPTS / "uninstall.sh"), str(checkout.git_dir)]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if done.returncode:
@@ -69,7 +69,9 @@ def _set_aside(hooks: Path, earlier: Path, names: list[str]) -> None:
 
 
 def _script(name: str, *, with_gate: bool) -> str:
-    parts = [*_PARTS[name], *["gate.sh"] * (with_gate and name == "pre-push")]
+    parts = list(_PARTS[name])
+    if with_gate and name == "pre-push":
+        parts.append("gate.sh")
     text = "".join((SCRIPTS / part).read_text() for part in parts)
     for key, value in {"@NAME@": name, "@PYTHON@": sys.executable, "@LAUNCHER@": _launcher()}.items():
         text = text.replace(key, shlex.quote(value))
@@ -77,6 +79,6 @@ def _script(name: str, *, with_gate: bool) -> str:
 
 
 def _launcher() -> str:
-    """A file that goes when gitbeat is uninstalled and stays through upgrades. The shell tests for it."""
+    """Return a file that goes when gitbeat is uninstalled and stays through upgrades, for the shell to test."""
     files = (file for found in metadata.distributions(name="gitbeat") for file in found.files or [])
     return os.path.normpath(next((str(file.locate()) for file in files if file.name == "gitbeat"), __file__))

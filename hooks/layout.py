@@ -1,4 +1,4 @@
-"""Where the hooks keep things, from the repository's git folder. The shell files name the same places."""
+"""Names where the hooks keep things, from the repository's git folder. The shell files name the same places."""
 
 from pathlib import Path
 
@@ -7,6 +7,6 @@ MARKER = "# Written by `gitbeat hooks install`."
 SCRIPTS = Path(__file__).parent
 
 HOME = "gitbeat-hooks"
-# As deep as `hooks`, so that an earlier hook keeps its name and its relative links.
+# This is as deep as `hooks`, so that an earlier hook keeps its name and its relative links.
 EARLIER = "hooks-before-gitbeat"
-PENDING = "GITBEAT_TRAILERS"  # in each worktree's own git folder
+PENDING = "GITBEAT_TRAILERS"  # This is in each worktree's own git folder.

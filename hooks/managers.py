@@ -1,4 +1,4 @@
-"""Who else owns the hooks folder, and what to add there."""
+"""Finds who else owns the hooks folder, and says what to add there."""
 
 import re
 from pathlib import Path
@@ -20,7 +20,7 @@ def hooks_folder(checkout: Checkout) -> Path:
 
 
 def lines_to_add(checkout: Checkout) -> str | None:
-    """None where the folder is gitbeat's to write to."""
+    """Return what the person must add by hand, or None if gitbeat may write to the folder."""
     folder = hooks_folder(checkout)
     manager = "husky" if folder.match(".husky/_") else _manager(folder)
     if manager in ("pre-commit", "prek"):

@@ -1,4 +1,4 @@
-"""What each hook does. A refusal is a GitbeatError."""
+"""Runs one hook. A refusal is a GitbeatError."""
 
 import os
 import re
@@ -65,12 +65,12 @@ def _refusal(problems: Sequence[Problem], advice: str) -> str:
 
 @dataclass(frozen=True)
 class Update:
-    """What a push would give the remote for one ref."""
+    """This is what a push would give the remote for one ref."""
 
     name: str
     tip: str
     before: str | None
-    changed: set[str]  # by the commits that the remote lacks
+    changed: set[str]  # The commits that the remote lacks change these paths.
 
 
 def updates(checkout: Checkout, remote: str | None) -> Iterator[Update]:

@@ -19,7 +19,7 @@ from gitbeat.core.workspace.git import Git
 from gitbeat.core.workspace.sandbox import Sandbox
 from gitbeat.core.workspace.version import OnDisk, Version
 
-LONG_AGO = 946_684_800  # 2000, since zip files hold no date before 1980
+LONG_AGO = 946_684_800  # This is the year 2000, since zip files hold no date before 1980.
 # These say how git is set up on this machine. The others may name the person's repository.
 _KEPT = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH", "GIT_SS")
 # Through the last two, an installer would point the person's environment at the copy.
@@ -28,11 +28,11 @@ _CLEARED = ("GIT_", "GITHEAD_", "PWD", "OLDPWD", "VIRTUAL_ENV", "UV_PROJECT_ENVI
 
 @contextmanager
 def reruns(checkout: Checkout, tree: str | None) -> Iterator[Rerun]:
-    """None stands for the working files that git does not ignore. Nothing is copied until a rule runs."""
+    """Yield a function that runs a rule on a copy of the tree or, for None, of the unignored working files."""
     with tempfile.TemporaryDirectory(prefix="gitbeat-", ignore_cleanup_errors=True) as scratch:
 
         def rerun(rule: DerivedRule) -> Version:
-            # A copy for each rule, or what one rule writes would hide a fault from the next.
+            # Each rule gets a copy, or what one rule writes would hide a fault from the next.
             root = Path(tempfile.mkdtemp(dir=scratch)).resolve() / checkout.root.name
             root.mkdir()
             _copy(checkout, tree, root)
@@ -50,7 +50,7 @@ class _Written:
 
     root: Path
     paths: list[str]
-    links_as_text: bool  # as a tree holds them
+    links_as_text: bool  # A tree holds links as text.
 
     def files(self, *folders: str) -> list[str]:
         return [path for path in self.paths if not folders or any(map(Path(path).is_relative_to, folders))]
@@ -83,7 +83,7 @@ def _copy(checkout: Checkout, tree: str | None, root: Path) -> None:
         if Path(os.path.realpath(link)).is_relative_to(checkout.root) and not root.is_relative_to(
             checkout.root
         ):
-            link.unlink()  # a rule would write through it
+            link.unlink()  # A rule would write through it.
     if (root / ".venv").is_symlink():
         (root / ".venv").unlink()
     if (root / "package.json").exists() and (checkout.root / "node_modules").is_dir():
@@ -92,7 +92,7 @@ def _copy(checkout: Checkout, tree: str | None, root: Path) -> None:
 
 
 def _own_repository(checkout: Checkout, root: Path) -> Git:
-    """So that `git ls-files` works in a rule, and `git add` lands here."""
+    """Make the copy a repository, so that `git ls-files` works in a rule, and `git add` lands here."""
     own = root / ".git"
     places = {
         "GIT_DIR": own,
@@ -111,7 +111,7 @@ def _own_repository(checkout: Checkout, root: Path) -> Git:
 
 
 def _age(root: Path, paths: Sequence[str], rule: DerivedRule) -> None:
-    """make skips what looks fresh. Outputs are not removed: a rule may edit in place, or leave some alone."""
+    """Date the outputs back, since make skips what looks fresh. They stay, since a rule may edit in place."""
     sources, outputs = Scope(rule.sources), Scope(rule.outputs)
     for path in paths:
         if path in outputs or path not in sources:
@@ -133,7 +133,7 @@ def _run(checkout: Checkout, root: Path, rule: DerivedRule) -> None:
         root,
         timeout=config.commands.timeout,
         cancel=threading.Event(),
-        env={"HOME": str(Path.home())},  # where the person's toolchains are
+        env={"HOME": str(Path.home())},  # The person's toolchains are there.
     )
     if ran.ok:
         return

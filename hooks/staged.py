@@ -1,4 +1,4 @@
-"""The commit that git is about to make."""
+"""Describes the commit that git is about to make."""
 
 import os
 import shutil
@@ -18,11 +18,11 @@ from gitbeat.core.workspace.checkout import Checkout
 @dataclass(frozen=True)
 class Staged:
     checkout: Checkout
-    own_dir: Path  # this worktree's git folder
+    own_dir: Path  # This is the worktree's own git folder.
     tree: str
     parents: list[str]
-    replaces: str | None  # the commit that is being amended
-    changed: list[str]  # since the first parent
+    replaces: str | None  # This commit is being amended.
+    changed: list[str]  # These differ from the first parent.
 
     @classmethod
     def read(cls, checkout: Checkout) -> Self:
@@ -42,7 +42,7 @@ class Staged:
         return cls(checkout, own_dir, tree, parents, replaces, changed)
 
     def trailers(self) -> list[str]:
-        """One for each plan whose meaning no parent holds. A first commit was written against nothing."""
+        """Return a trailer for each plan whose meaning no parent holds. A first commit gets none."""
         lines = []
         for item in (Path(folder).name for folder in plan_folders(self.changed)):
             if self.parents and plan_path(item) in self.changed:
@@ -53,7 +53,7 @@ class Staged:
 
     def _base(self, item: str, plan_hash: str) -> str:
         if self.replaces and hash_at(self.checkout, self.replaces, item) == plan_hash:
-            # Only reworded: after a rebase, the parent is not what the plan was written against.
+            # It was only reworded. After a rebase, the parent is not what the plan was written against.
             for named in bases_named(self.checkout.git("cat-file", "commit", self.replaces), item):
                 return named
         return self.parents[0]
@@ -61,7 +61,7 @@ class Staged:
 
 def _tree(checkout: Checkout, index: Path) -> str:
     with tempfile.TemporaryDirectory(prefix="gitbeat-") as folder:
-        copy = Path(folder, "index")  # write-tree rewrites the index that it reads
+        copy = Path(folder, "index")  # write-tree rewrites the index that it reads.
         if index.exists():
             shutil.copy2(index, copy)
         env = {"GIT_INDEX_FILE": str(copy)}
@@ -79,9 +79,9 @@ def _merged(own_dir: Path) -> list[str]:
 
 
 def amending() -> bool:
-    """git tells a hook nothing about `--amend`, so this reads it from git's command line."""
+    """Return whether git's command line has `--amend`, of which git tells a hook nothing."""
     process = os.getppid()
-    while process > 1:  # a hook manager may stand between
+    while process > 1:  # A hook manager may stand between.
         try:
             process, words = _parent_and_words(process)
         except (OSError, ValueError):

@@ -1,4 +1,4 @@
-"""The guard, on one tree with that tree's config."""
+"""Runs the guard on one tree, with that tree's config."""
 
 import os
 import shlex
@@ -24,7 +24,7 @@ def problems_in(checkout: Checkout, tree: str, changed: Collection[str], before:
         rules = []
         if CONFIG_PATH in changed:
             problems = invalid.problems
-        else:  # someone else's mistake must not stop this commit
+        else:  # Someone else's mistake must not stop this commit.
             print(f"{invalid}\nUntil that is fixed, `derived` rules are not checked.", file=sys.stderr)
     remember(checkout, tree, rules)
     if CONFIG_PATH in changed:

@@ -58,7 +58,7 @@ def _gate(checkout: Checkout, session: Session) -> Verdict | None:
 
 
 def _dropped(verdict: Verdict, session: Session) -> list[Finding]:
-    """Taking away a test that proved nothing leaves the change as unproved as it was."""
+    """Return a finding if a test that proved nothing was taken away, and the change is still unproved."""
     gone = [test for test in session.idle_tests if test not in {each.id for each in verdict.tests}]
     is_unproved = verdict.proof and verdict.proof.proof == "unproved"
     if not (gone and is_unproved) or any(each.kind == "proves_nothing" for each in verdict.findings):

@@ -83,7 +83,7 @@ def _install_for_git(checkout: Checkout, *, with_gate: bool) -> str | None:
     """Return the lines that are left for the person to add."""
     if lines := lines_to_add(checkout):
         gate = '\n\nFor the gate, also have pre-push run this, with git\'s input: gitbeat hooks run gate "$@"'
-        return lines + gate * with_gate
+        return lines + gate if with_gate else lines
     earlier = install(checkout, with_gate=with_gate)
     remember(checkout, "HEAD", rules_at(checkout, "HEAD"))
     click.echo(f"Installed {', '.join(NAMES)} in {checkout.git_dir / 'hooks'}.")

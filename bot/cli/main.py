@@ -59,7 +59,7 @@ def start(name: str | None = None) -> None:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # A shell's background job ignores it.
         interrupt_on(signal.SIGINT)
     # Imports make a great many objects that live for ever. Walking them for garbage is a fifth of a short run.
-    gc.disable()  # until the command is imported
+    gc.disable()  # It is enabled again once the command is imported.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
     main(prog_name=name)

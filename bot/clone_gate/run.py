@@ -34,13 +34,13 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class GatedClone:
     verdict: Verdict
-    head: str  # for uncommitted changes, a commit that exists only in gitbeat's own store
+    head: str  # For uncommitted changes, this commit exists only in gitbeat's own store.
     base_name: str
     notes: list[str]
     uncommitted: bool = False
-    inferred: bool = False  # there was no config
-    is_empty: bool = False  # there was nothing to compare, so nothing ran
-    cost: str = ""  # of the review
+    inferred: bool = False  # There was no config.
+    is_empty: bool = False  # There was nothing to compare, so nothing ran.
+    cost: str = ""  # This is what the review cost.
 
     def as_json(self, *, passed: bool) -> dict[str, object]:
         own = {"base_name": self.base_name, "notes": self.notes} | (

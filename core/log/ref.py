@@ -9,7 +9,6 @@ from gitbeat.core.errors import GitbeatError, UsageError
 from gitbeat.core.log.events import FORMAT, TYPES, Event, Opened
 from gitbeat.core.log.values import is_item_name
 from gitbeat.core.markdown import code
-from gitbeat.core.workspace.listing import REGULAR, entry
 from gitbeat.core.workspace.repository import Repository
 
 LOGS = "refs/gitbeat/log/"
@@ -83,10 +82,4 @@ def write_commit(
     repository: Repository, parent: str | None, message: str, files: Mapping[str, bytes], ref: str | None
 ) -> str:
     """`parent` with these files added or replaced. Moves `ref` to it, if there is one."""
-    objects = repository.objects
-    entries = {path: entry(REGULAR, objects.write("blob", content)) for path, content in files.items()}
-    tree = objects.edit(parent and repository.tree_of(parent), entries)
-    made = repository.unsigned_commit(tree, [parent] if parent else [], message)
-    if ref:
-        repository.move(ref, made)
-    return made
+    return repository.commit_files(parent, message, files, ref)

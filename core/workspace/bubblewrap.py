@@ -1,4 +1,4 @@
-"""The walls around a command: its namespaces, and the files that it sees."""
+"""Gives bubblewrap's options for a command: its namespaces, and the files that it sees."""
 
 import os
 import re
@@ -14,8 +14,8 @@ _DEVICES = ("--proc", "/proc", "--dev", "/dev")
 # Root needs no capability to write the kernel's settings in /proc. The other two would fill memory.
 _SEALED = ("--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/")
 _TEMPORARY = ("/tmp", "/var/tmp", "/dev/shm")
-_MAX_LINKS = 40  # the kernel's own limit
-AREA = "/gitbeat"  # where every worktree is seen, so that what setup installed works in each
+_MAX_LINKS = 40  # This is the kernel's own limit.
+AREA = "/gitbeat"  # Every worktree is seen here, so that what setup installed works in each.
 _USER, _USER_ID = "gitbeat", 1000
 # An agent that is lent a home gets only its own login. A CLI's settings name hooks and servers that it would
 # later run outside the sandbox.
@@ -31,12 +31,12 @@ _LOGINS = {
 class Bubblewrap:
     program: str
     readable: Sequence[Path]
-    memory: int  # bytes, for all of a command's processes together
-    hidden: Sequence[Path] = ()  # even where a readable folder holds them
-    network: bool = False  # for every purpose
+    memory: int  # All of a command's processes together may use this many bytes.
+    hidden: Sequence[Path] = ()  # These stay hidden even inside a readable folder.
+    network: bool = False  # Every command has the machine's network.
     policy: NetworkPolicy | None = None  # With one, setup and agents have a network only through the filter.
-    named: Mapping[str, Sequence[Path]] = field(default_factory=dict)  # more to read, by purpose
-    agent_home: Path | None = None  # an agent sees it empty, but for its own login
+    named: Mapping[str, Sequence[Path]] = field(default_factory=dict)  # Each purpose may read more.
+    agent_home: Path | None = None  # An agent sees this folder empty, but for its own login.
 
     def has_network(self, purpose: str) -> bool:
         return self.network or purpose != "command"
@@ -78,7 +78,7 @@ class Bubblewrap:
 
 
 def _as_a_user(home: str, scratch: Path) -> list[str]:
-    """PostgreSQL and others refuse to run as root, and tests expect powers of it that it has not got here."""
+    """Return the options that make root an ordinary user. PostgreSQL and others refuse to run as root."""
     options = ["--uid", str(_USER_ID), "--gid", str(_USER_ID)]
     entries = {"passwd": f"{_USER_ID}:{_USER_ID}::{home}:/bin/sh", "group": f"{_USER_ID}:"}
     for name, entry in entries.items():
@@ -90,12 +90,12 @@ def _as_a_user(home: str, scratch: Path) -> list[str]:
 def mount_options(
     readable: Iterable[Path], hidden: Iterable[Path], writable: Mapping[Path, Path]
 ) -> list[str]:
-    """`writable` maps a place inside to its source. Where paths nest, the innermost decides."""
+    """Return the mounts. `writable` maps a place inside to its source. Where paths nest, the innermost decides."""
     links: dict[Path, Path] = {}
     wanted = {_follow(path, links) for path in readable if os.access(path, os.F_OK)}
     secret = {path.resolve() for path in hidden if os.access(path, os.F_OK)}
     places = {_follow(place, links): source for place, source in writable.items()}
-    shown: dict[Path, bool] = {}  # whether each mount holds the machine's own files
+    shown: dict[Path, bool] = {}  # This says whether each mount holds the machine's own files.
     options: list[str | Path] = []
     for path in sorted({*links, *wanted, *secret, *places}):
         outer = next((parent for parent in path.parents if parent in shown), None)

@@ -1,19 +1,21 @@
 """A person's clone. gitbeat reads it, and changes it only by pushing refs into it."""
 
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from gitbeat.core.config import CONFIG_PATH, Config, load_config
 from gitbeat.core.errors import UsageError
 from gitbeat.core.workspace.git import Git
 from gitbeat.core.workspace.repository import Repository
+
+if TYPE_CHECKING:
+    from gitbeat.core.config import Config
 
 
 class Checkout(Repository):
     def __init__(self, root: Path, git_dir: Path, object_format: str) -> None:
         super().__init__(Git(root))
         self.root = root
-        self.git_dir = git_dir  # the one that all of its worktrees share
+        self.git_dir = git_dir  # All of its worktrees share this one.
         self.object_format = object_format
 
     @classmethod
@@ -25,7 +27,10 @@ class Checkout(Repository):
         root, git_dir, object_format = found.text.split("\n")
         return cls(Path(root), Path(git_dir), object_format)
 
-    def config(self) -> Config:
+    def config(self) -> "Config":
+        # An agent's hook does not wait for pydantic to load when nothing has changed.
+        from gitbeat.core.config import CONFIG_PATH, load_config
+
         path = self.root / CONFIG_PATH
         return load_config(path.read_bytes() if path.exists() else None)
 

@@ -1,4 +1,4 @@
-"""The tracked files of one repository or submodule in a folder, as git would check them out and add them."""
+"""Checks out the tracked files of one repository or submodule, and makes a tree of them again."""
 
 import hashlib
 import os
@@ -35,7 +35,7 @@ class Files:
         self, store: Store, origin: Origin, path: Path, outside: Path, commit: str, tree: str
     ) -> None:
         self.store, self.path, self.tree = store, path, store.tree_of(tree)
-        self._folder_mode = stat.S_IMODE(outside.stat().st_mode)  # that of a new one
+        self._folder_mode = stat.S_IMODE(outside.stat().st_mode)  # A new folder gets this mode.
         self._origin, self._outside, self.commit = origin, outside, commit
         self.submodules: dict[str, Files | None] = {}
         self._listing = store.listing(tree)
@@ -54,7 +54,7 @@ class Files:
     def check_out(
         self, submodules: Submodules, kept: Sequence[str], rewrite: Sequence[str] = (), prefix: str = ""
     ) -> None:
-        """Everything else goes. `rewrite` gives files a new time, even where they are right already."""
+        """Write the tree, and remove all else that is not `kept`. The files in `rewrite` get a new time."""
         for file in self._outside.glob(f"index-{_digest(self.path)}-*"):
             if file.stem != self._index.name:
                 file.unlink()
@@ -87,19 +87,12 @@ class Files:
             yield from inner.nested()
 
     def snapshot(self, kept: Sequence[str], planned: Sequence[str] = ()) -> str:
-        """The id of the tree that the files now make. `planned` files join it even where git ignores them."""
+        """Return the tree that the files now make. `planned` files join it even where git ignores them."""
         self._make_safe(kept)
-        # In a copy, so that the next checkout writes anew whatever was touched.
+        # A copy of the index is used, so that the next checkout writes anew whatever was touched.
         env = {"GIT_INDEX_FILE": str(shutil.copy2(self._index, self._outside / "snapshot"))}
         self._git("add", "--all", env=env)
-        root = self.path.resolve()
-        hidden = [
-            path
-            for path in planned
-            if (root / path).is_file() and os.path.realpath(root / path) == str(root / path)
-            if not any(f"{path}/".startswith(f"{each}/") for each in (*kept, *self.submodules))
-        ]
-        if hidden := [path for path in hidden if path not in self._listing.entries]:
+        if hidden := [path for path in planned if self._is_new_file(path, kept)]:
             self._git("update-index", "--add", "--replace", "-z", "--stdin", stdin=nul_ended(hidden), env=env)
         tree = self._git("write-tree", env=env)
         if self._converts:
@@ -118,20 +111,31 @@ class Files:
         # Bytecode is told from its source by time and size alone, so kept bytecode could hide a change.
         return [path for path in found if "__pycache__" not in path]
 
+    def _is_new_file(self, path: str, kept: Sequence[str]) -> bool:
+        file = self.path.resolve() / path
+        is_elsewhere = any(f"{path}/".startswith(f"{each}/") for each in (*kept, *self.submodules))
+        if is_elsewhere or path in self._listing.entries:
+            return False
+        return file.is_file() and os.path.realpath(file) == str(file)
+
     def _only_converted(self, tree: str) -> list[str]:
-        """Files that are older than their attributes, which `git add` stores anew though nobody edited them."""
-        files = [change.path for change in self.store.changes(self.tree, tree) if change.status == "M"]
-        return [
-            path
-            for path in files
-            if self._listing.is_regular(path)
-            and self._listing.mode(path) == self.store.listing(tree).mode(path)
-            if self._git.raw("cat-file", "--filters", f"{self.tree}:{path}")
-            == (self.path / path).read_bytes()
-        ]
+        """Return the files that nobody edited, but that `git add` stores anew under their attributes."""
+
+        def is_as_checked_out(path: str) -> bool:
+            if not self._listing.is_regular(path) or self._listing.mode(path) != self.store.listing(
+                tree
+            ).mode(path):
+                return False
+            return (
+                self._git.raw("cat-file", "--filters", f"{self.tree}:{path}")
+                == (self.path / path).read_bytes()
+            )
+
+        modified = [change.path for change in self.store.changes(self.tree, tree) if change.status == "M"]
+        return list(filter(is_as_checked_out, modified))
 
     def _refuse_filtered(self, tree: str) -> None:
-        """A filter's command would run outside the sandbox, on files that an executor wrote."""
+        """Raise if a changed file needs a filter, whose command would run outside the sandbox."""
         if not self.store.filters:
             return
         changed = [each.path for each in self.store.changes(self.tree, tree) if each.status != "D"]
@@ -144,7 +148,7 @@ class Files:
                 )
 
     def _make_safe(self, kept: Sequence[str]) -> None:
-        """git obeys a nested repository's configuration, which can name programs. It enters no ignored folder."""
+        """Remove each nested `.git` that is not ignored, since git obeys its config, which can name programs."""
         lines = "\n".join([*LITTER, *map(_pattern, kept)])
         (self._outside / "excludes").write_text(lines, errors="surrogateescape")
         for dot_git in clear_special_files(self.path):
@@ -154,7 +158,7 @@ class Files:
 
     def write_dot_git(self, objects: Path, refs: Mapping[str, str]) -> None:
         store, dot_git = self.store, self.path / ".git"
-        # Emptied, which costs less than making them anew.
+        # The folders are emptied, which costs less than making them anew.
         for folder in (dot_git / name for name in _DOT_GIT):
             make_folder(folder)
             folder.chmod(self._folder_mode)

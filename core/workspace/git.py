@@ -1,4 +1,7 @@
-"""Runs git, with a deadline."""
+"""Runs git through GitPython's command layer, with a deadline.
+
+GitPython's object layer is not used, because it cannot read SHA-256, reftable or a split index.
+"""
 
 import contextlib
 import os
@@ -8,19 +11,19 @@ import signal
 import subprocess
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.workspace.disk import DiskFull
 from gitbeat.core.workspace.locks import locked
+from gitbeat.core.workspace.reaper import MARK, marked
 
 TIMEOUT = 600
-FETCH_TIMEOUTS = 3  # a first fetch brings the whole history
+FETCH_TIMEOUTS = 3  # A first fetch brings the whole history.
 _DYING_SECONDS = 2
-_MARK = "GITBEAT_GIT_COMMAND"
-_IN_ENGLISH = {"LANGUAGE": "C", "LC_ALL": "C"}  # some of its messages are read
+_CALLERS_PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+_NO_GIT = "git could not be started. Install git 2.38 or newer."
 _NO_ROOM = re.compile(r"(?m)^(?!remote:).*(No space left on device|Disk quota exceeded|Out of diskspace)$")
 
 
@@ -44,7 +47,7 @@ class Output:
 
 
 class Git:
-    """Commands and our own writes share the lock `in_use`. Whoever holds it alone knows that none is under way."""
+    """Commands share the lock `in_use`. Whoever holds it alone knows that none is under way."""
 
     def __init__(
         self,
@@ -66,7 +69,7 @@ class Git:
         return os.fsdecode(self.raw(*args, stdin=stdin, env=env)).removesuffix("\n")
 
     def records(self, *args: str, env: Mapping[str, str] | None = None) -> list[str]:
-        """The output of a command that was given `-z`."""
+        """Return the fields of the output of a command that was given `-z`."""
         return os.fsdecode(self.raw(*args, env=env)).split("\0")[:-1]
 
     def raw(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
@@ -76,54 +79,62 @@ class Git:
         return output.stdout
 
     def attempt(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> Output:
-        with self.using():
-            output = self._run(args, stdin, env or {})
+        with locked(self.in_use, shared=True) if self.in_use else contextlib.nullcontext():
+            process = GitProcess(self, args, env or {})
+            with process.ended_on_error():
+                stdout, stderr = process.popen.communicate(stdin, timeout=process.seconds)
+        output = Output(process.popen.returncode, stdout, stderr.decode(errors="replace").strip())
         # Callers take a failure for git's answer, such as that a patch does not apply.
         if output.code and isinstance(failure := self.failure(args, output.stderr), DiskFull):
             raise failure
         return output
-
-    def using(self) -> AbstractContextManager[object]:
-        return locked(self.in_use, shared=True) if self.in_use else contextlib.nullcontext()
 
     def failure(self, args: Sequence[str], stderr: str) -> GitbeatError:
         if _NO_ROOM.search(stderr):
             return DiskFull(self.folder)
         return GitError(f"git {_name(args)} failed: {stderr}")
 
-    def _run(self, args: tuple[str, ...], stdin: bytes, env: Mapping[str, str]) -> Output:
-        process = Process(self, args, env)
-        with process.ended_on_error():
-            stdout, stderr = process.communicate(stdin, timeout=process.seconds)
-        return Output(process.returncode, stdout, stderr.decode(errors="replace").strip())
 
+class GitProcess:
+    """A running git. GitPython's own timeout is not used, since it spares daemons and leaves git's lock files."""
 
-class Process(subprocess.Popen[bytes]):
-    def __init__(self, git: Git, args: Sequence[str], env: Mapping[str, str], *, apart: bool = False) -> None:
-        """One that is `apart` has a process group of its own, which Ctrl-C does not reach."""
+    def __init__(
+        self, git: Git, args: Sequence[str], env: Mapping[str, str], *, survives_ctrl_c: bool = False
+    ) -> None:
         self.seconds = git.seconds * (FETCH_TIMEOUTS if args[0] == "fetch" else 1)
-        self._command, self._mark, pipe = _name(args), secrets.token_hex(8), subprocess.PIPE
-        env = {**os.environ, **_IN_ENGLISH, **git.env, **env, _MARK: self._mark}
+        self._command, self._mark = _name(args), secrets.token_hex(8)
+        # GitPython would run the command in the current folder instead, which is a person's checkout.
+        if not os.access(git.folder, os.X_OK):
+            raise GitError(f"git could not be started. {git.folder} is gone.")
         try:
-            super().__init__(
+            # It is slow to load, and looks for git as it does.
+            import git as gitpython
+        except ImportError as error:
+            raise GitError(_NO_GIT) from error
+        try:
+            # GitPython ends the process once nothing refers to this.
+            self._handle = gitpython.Git(git.folder).execute(
                 ["git", *args],
-                cwd=git.folder,
-                env=env,
-                stdin=pipe,
-                stdout=pipe,
-                stderr=pipe,
-                start_new_session=apart,
+                istream=subprocess.PIPE,
+                as_process=True,
+                env={**git.env, **env, MARK: self._mark},
+                start_new_session=survives_ctrl_c,
             )
-        except FileNotFoundError as error:
-            fix = "Install git 2.38 or newer." if error.filename == "git" else f"{git.folder} is gone."
-            raise GitError(f"git could not be started. {fix}") from None
+        except gitpython.GitCommandNotFound as error:
+            raise GitError(_NO_GIT) from error
+        assert self._handle.proc
+        self.popen: subprocess.Popen[bytes] = self._handle.proc
+
+    def close(self) -> None:
+        with contextlib.suppress(BrokenPipeError), self.popen:
+            self.popen.terminate()
 
     @contextlib.contextmanager
     def ended_on_error(self) -> Iterator[None]:
         try:
             yield
         except BaseException as error:
-            _end(self, f"{_MARK}={self._mark}".encode())
+            self._end()
             if not isinstance(error, subprocess.TimeoutExpired):
                 raise
             raise GitHung(
@@ -131,54 +142,32 @@ class Process(subprocess.Popen[bytes]):
                 "If it needs longer, raise GITBEAT_GIT_TIMEOUT."
             ) from None
 
-
-def _end(process: subprocess.Popen[bytes], mark: bytes) -> None:
-    """With all that it started. A process group of its own would keep Ctrl-C, and a kill of ours, from git."""
-    # Asked first, git removes its lock files.
-    for how in (signal.SIGTERM, signal.SIGKILL):
-        deadline = time.monotonic() + _DYING_SECONDS
-        process.send_signal(how)
-        while ((left := _marked(mark)) or process.poll() is None) and time.monotonic() < deadline:
-            for pid in left:
-                with contextlib.suppress(OSError):
-                    os.kill(pid, how)
-            time.sleep(0.1)
-
-
-def _marked(mark: bytes) -> list[int]:
-    """The processes that inherited this variable, orphans and daemons too."""
-    if not Path("/proc/self").exists():
-        listing = subprocess.run(["ps", "-AEww", "-o", "pid=,command="], capture_output=True, check=False)
-        return [int(line.split()[0]) for line in listing.stdout.splitlines() if mark in line]
-    found = []
-    for folder in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError):
-            if mark in (folder / "environ").read_bytes():
-                found.append(int(folder.name))
-    return found
+    def _end(self) -> None:
+        """End git and all that it started. A process group would do that, but would keep Ctrl-C from git."""
+        # If it is asked first, git removes its lock files.
+        for how in (signal.SIGTERM, signal.SIGKILL):
+            deadline = time.monotonic() + _DYING_SECONDS
+            self.popen.send_signal(how)
+            while ((left := marked(self._mark)) or self.popen.poll() is None) and time.monotonic() < deadline:
+                for pid in left:
+                    with contextlib.suppress(OSError):
+                        os.kill(pid, how)
+                time.sleep(0.1)
 
 
 def forget_callers_repository() -> None:
-    """Started from a hook or as `git beat`, we inherit variables that would point every git call at that clone."""
-    for name in (
-        "DIR",
-        "WORK_TREE",
-        "INDEX_FILE",
-        "COMMON_DIR",
-        "OBJECT_DIRECTORY",
-        "PREFIX",
-        "CONFIG_PARAMETERS",
-    ):
-        os.environ.pop(f"GIT_{name}", None)
+    """Drop the variables that a hook or `git beat` inherits, which would point every git command at that clone."""
+    for name in (*_CALLERS_PLACES, "GIT_PREFIX", "GIT_CONFIG_PARAMETERS"):
+        os.environ.pop(name, None)
 
 
 def nul_ended(paths: Iterable[str]) -> bytes:
-    """The input of a command that is given `-z`."""
+    """Return the input of a command that is given `-z`."""
     return os.fsencode("".join(f"{path}\0" for path in paths))
 
 
 def configured(settings: Mapping[str, str]) -> dict[str, str]:
-    """As variables, so that a token is in no URL, argument or file."""
+    """Return the settings as variables, so that a token is in no URL, argument or file."""
     env = {"GIT_CONFIG_COUNT": str(len(settings))}
     for number, (key, value) in enumerate(settings.items()):
         env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}

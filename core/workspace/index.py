@@ -7,13 +7,10 @@ import time
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from gitbeat.core.paths import with_folders
 from gitbeat.core.workspace.cleanup import remove
-from gitbeat.core.workspace.git import Git, nul_ended
+from gitbeat.core.workspace.git import Git
 from gitbeat.core.workspace.listing import SUBMODULE
 from gitbeat.core.workspace.repository import Repository, touched
-
-FEW_PATHS = 50  # git matches each one against every file
 
 # git compares times in whole seconds, so it misses a chmod or a new link in the second in which it wrote the file.
 # Until that second is over, the file's ctime, mode and number of links are kept here.
@@ -21,7 +18,7 @@ Young = dict[str, list[int]]
 
 
 class Index:
-    """git's index, and beside it a record of the tree that it holds. There is no record while it changes."""
+    """This is git's index, with a record of the tree that it holds. There is no record while it changes."""
 
     def __init__(self, repository: Repository, git: Git, file: Path) -> None:
         """`git` works in the folder, with `file` as its index."""
@@ -29,7 +26,7 @@ class Index:
         self._record = file.with_suffix(".json")
 
     def check_out(self, tree: str, rewrite: Collection[str]) -> None:
-        """Whatever is in the way of the tree's files and folders must be gone."""
+        """Write the tree's files. Whatever is in the way of its files and folders must be gone already."""
         listing = self._repository.listing(tree)
         last, young = self._recorded()
         looked = time.time()
@@ -64,19 +61,14 @@ class Index:
         }
 
     def _renew(self, tree: str, paths: set[str]) -> None:
-        """Those that the tree lacks are removed."""
+        """Write these paths anew, or remove them if the tree lacks them."""
         root, listing = self._git.folder.resolve(), self._repository.listing(tree)
         for file in (root / path for path in paths if listing.mode(path) not in ("", SUBMODULE)):
             # git would spare one with the right content, whatever else was done to it.
-            if os.path.realpath(file.parent) == str(file.parent):  # a forged tree can name any path
+            if os.path.realpath(file.parent) == str(file.parent):  # A forged tree can name any path.
                 remove(file)
-        if len(paths) > FEW_PATHS:
+        if paths:
             self._git("read-tree", "--reset", "-u", tree)
-        elif paths:
-            # Where a file takes a folder's place, git finds the folder's paths gone, and fails.
-            outermost = [path for path in paths if with_folders([path]) & paths == {path}]
-            options = ("--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
-            self._git("restore", f"--source={tree}", *options, stdin=nul_ended(outermost))
 
     def _stamps(self, paths: Iterable[str]) -> Young:
         found, root = {}, str(self._git.folder)

@@ -1,4 +1,4 @@
-"""What `commands.setup` installed, kept where no command can write it, and copied into each worktree."""
+"""Keeps what `commands.setup` installed where no command can write it, and copies it into each worktree."""
 
 import contextlib
 import json
@@ -17,23 +17,23 @@ from gitbeat.core.workspace.sources import Sources
 
 # The newest few are kept, and any that was used lately.
 KEPT, LATELY_SECONDS = 2, 3600
-VARIANTS = 4  # for one state of the manifests in one scope, each from other sources
+VARIANTS = 4  # One state of the manifests in one scope has at most this many, each from other sources.
 
 
 @dataclass(frozen=True)
 class Install:
-    keys: list[str]  # the states of the manifests that it serves
-    scope: str  # who may use it; empty for everyone
-    tree: str  # that it was made from
-    with_locks: str  # that tree, with the lock files as setup left them
-    paths: list[str]  # from the folder that holds the checkout and HOME
-    binaries: list[str]  # the repository's own compiled modules among them, from its root
+    keys: list[str]  # It serves these states of the manifests.
+    scope: str  # This says who may use it, and is empty for everyone.
+    tree: str  # It was made from this tree.
+    with_locks: str  # This is that tree, with the lock files as setup left them.
+    after_setup: str  # This is that tree, with every tracked file as setup left it.
+    rewritten: list[str]  # Setup builds these tracked files, such as a committed bundle.
+    paths: list[str]  # These start from the folder that holds the checkout and HOME.
+    binaries: list[str]  # These are the repository's own compiled modules, from its root.
     sources: Sources
-    unaccepted: dict[
-        str, bool
-    ]  # where its tree is not the trusted commit's, and whether setup read that file
-    unfetched: list[str]  # the submodules that setup found empty
-    has_builds: bool = False  # it holds the compilers' caches too
+    unaccepted: dict[str, bool]  # These paths differ from the trusted commit's, and setup read the true ones.
+    unfetched: list[str]  # Setup found these submodules empty.
+    has_builds: bool = False  # It holds the compilers' caches too.
     name: str = ""
 
 
@@ -41,13 +41,13 @@ class Installs:
     def __init__(self, root: Path) -> None:
         self._folder = root / "installs"
         self._lock = root / "locks" / "installs"
-        self.used: set[str] = set()  # the names of those that this run has taken
+        self.used: set[str] = set()  # This run has taken the installs with these names.
 
     def all(self) -> Iterator[Install]:
-        """The one that was used last comes first."""
+        """Yield the installs, the one that was used last first."""
         for folder in self._by_use():
             # It may be going, a full disk may have cut it off, or an earlier release may have written it.
-            with contextlib.suppress(OSError, ValueError, KeyError):
+            with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
                 fields = json.loads((folder / "install.json").read_bytes())
                 yield Install(**fields | {"sources": Sources(**fields["sources"])})
 
@@ -57,7 +57,7 @@ class Installs:
             os.utime(self._folder / install.name)
 
     def save(self, install: Install, source: Path, is_replaced: Callable[[Install], bool]) -> Install:
-        """Other installs for the same manifests go if this one replaces them, or if they were used longest ago."""
+        """Store the install. Others for the same manifests go if it replaces them, or if there are too many."""
         self._folder.mkdir(exist_ok=True)
         with locked(self._lock, shared=True):
             folder = Path(tempfile.mkdtemp(dir=self._folder))

@@ -1,6 +1,5 @@
 """A tree's files, as git lists them. What is worked out from them is kept, since a large tree makes that slow."""
 
-import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Self
@@ -8,11 +7,6 @@ from typing import Self
 from gitbeat.core.paths import with_folders
 
 REGULAR, PROGRAM, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
-
-
-def entry(mode: str, object_id: str) -> str:
-    """As `git ls-tree` prints it."""
-    return f"{mode} {'commit' if mode == SUBMODULE else 'blob'} {object_id}"
 
 
 class Listing:
@@ -24,21 +18,8 @@ class Listing:
         split = (record.partition("\t") for record in records)
         return cls({path: about for about, _, path in split})
 
-    def edited(self, changes: Mapping[str, str | None]) -> "Listing":
-        """None removes a path."""
-        kept = {path: about for path, about in changes.items() if about}
-        entries = {**self.entries, **kept}
-        for path in changes.keys() - kept.keys():
-            del entries[path]
-        if not kept.keys() <= self.entries.keys():
-            return Listing({path: entries[path] for path in sorted(entries, key=os.fsencode)})
-        edited = Listing(entries)
-        if len(entries) == len(self.entries):
-            edited.folders = self.folders
-        return edited
-
     def mode(self, path: str) -> str:
-        """Empty for a path that is no file of the tree."""
+        """Return the file's mode, or nothing for a path that is no file of the tree."""
         return self.entries.get(path, "")[:6]
 
     def id(self, path: str) -> str:
@@ -48,9 +29,9 @@ class Listing:
         return self.mode(path).startswith("100")
 
     def named(self, *names: str) -> list[str]:
-        """In any folder."""
-        folders = ["", *(f"{folder}/" for folder in self.folders)]
-        return sorted(path for each in folders for name in names if (path := each + name) in self.entries)
+        """Return the files that have one of these names, in any folder."""
+        prefixes = ["", *(f"{folder}/" for folder in self.folders)]
+        return sorted(self.entries.keys() & {prefix + name for prefix in prefixes for name in names})
 
     @cached_property
     def folders(self) -> frozenset[str]:

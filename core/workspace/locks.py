@@ -9,7 +9,7 @@ from pathlib import Path
 
 @contextmanager
 def locked(path: Path, *, wait: bool = True, shared: bool = False) -> Iterator[bool]:
-    """Yields whether the lock is held, which it always is after waiting. Its holder may delete the file."""
+    """Yield whether the lock is held, which it always is after waiting. Its holder may delete the file."""
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
     while True:

@@ -17,7 +17,7 @@ from gitbeat.core.workspace.disk import write_whole
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.store import Store
 
-PACKS, LENT = "packs", "lent"  # folders of the store's root
+PACKS, LENT = "packs", "lent"  # These are folders of the store's root.
 # History this far back gets a pack of its own, which outlasts an amended commit or another base.
 SETTLED_COMMITS = 50
 # Past the first number, all but the oldest few packs are made again as one.
@@ -28,9 +28,9 @@ MAX_UNUSED = 8
 @dataclass(frozen=True)
 class Pack:
     name: str
-    tips: list[str]  # it holds nothing that these do not reach
-    needs: list[str]  # the packs that hold the rest of what they reach
-    shallow: str  # where the store's history ended when it was made
+    tips: list[str]  # It holds nothing that these do not reach.
+    needs: list[str]  # These packs hold the rest of what the tips reach.
+    shallow: str  # The store's history ended here when the pack was made.
 
 
 class Packs:
@@ -38,7 +38,7 @@ class Packs:
 
     def __init__(self, store: Store, borrower: str) -> None:
         self._store, self._folder = store, store.root / PACKS
-        self.objects = store.root / LENT / borrower  # what the borrower's `.git` names as its alternate
+        self.objects = store.root / LENT / borrower  # The borrower's `.git` names this as its alternate.
         self._history: tuple[Collection[str], ...] = ()
         self._change: tuple[str, ...] = ()
 
@@ -61,7 +61,7 @@ class Packs:
 
     @property
     def of_change(self) -> Path | None:
-        """The pack of what the tree has and the commit lacks."""
+        """Return the pack of what the tree has and the commit lacks."""
         return next(self.objects.glob("pack/change-*.pack"), None)
 
     def _covering(self, commit: str, groups: Sequence[Collection[str]]) -> list[Pack]:
@@ -90,7 +90,7 @@ class Packs:
         for folder in sorted(self._folder.glob("*")):
             try:
                 pack = Pack(**json.loads((folder / "pack.json").read_bytes()))
-            except (OSError, ValueError):  # a kill or a full disk cut it off
+            except (OSError, ValueError):  # A kill or a full disk cut it off.
                 remove(folder)
             else:
                 found.append(pack)
@@ -128,7 +128,7 @@ class Packs:
         self._store.git("pack-objects", *options, str(prefix), stdin=_revisions(tips, held))
 
     def _link(self, packs: Iterable[Pack]) -> None:
-        """Hard links let a command go on reading a pack that is dropped meanwhile."""
+        """Lend the packs as hard links, so that a command can go on reading one that is dropped meanwhile."""
         folder = self.objects / "pack"
         folder.mkdir(parents=True, exist_ok=True)
         files = {file.name: file for pack in packs for file in (self._folder / pack.name).glob("pack-*")}

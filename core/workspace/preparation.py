@@ -5,10 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from gitbeat.core.languages import LANGUAGES, is_a, is_foreign, patterns
+from gitbeat.core.languages.base import matches
 from gitbeat.core.workspace.cleanup import remove
 from gitbeat.core.workspace.installs import Install
 from gitbeat.core.workspace.locks import locked
-from gitbeat.core.workspace.reads import Reads, Watch, set_back, was_read
+from gitbeat.core.workspace.products import METADATA
+from gitbeat.core.workspace.reads import Reads, ReadWatch, set_back, was_read
 from gitbeat.core.workspace.repository import touched
 from gitbeat.core.workspace.sandbox import CHECKOUT, HOME, Ran
 from gitbeat.core.workspace.serving import find_install, fingerprint, is_installed_for, keyed_paths
@@ -20,7 +22,7 @@ __all__ = ["fingerprint", "is_installed_for", "keep_builds", "lacks_builds", "pr
 
 
 def prepare(shell: Shell, commit: str, tree: str | None = None, *, build: bool = True) -> Ran | None:
-    """Checks the tree out, whatever the last command wrote. Returns the failure, if any."""
+    """Check the tree out, whatever the last command wrote. Return the failure, if any."""
     worktree = shell.worktree
     tree = tree or worktree.store.tree_of(commit)
     if failure := _check_out(shell, commit, tree):
@@ -35,12 +37,12 @@ def prepare(shell: Shell, commit: str, tree: str | None = None, *, build: bool =
 
 
 def set_up_anew(shell: Shell) -> Ran | None:
-    """For the trusted commit, in place of what an earlier setup installed."""
+    """Run setup on the trusted commit, in place of what an earlier setup installed."""
     return _set_up(shell, shell.trusted, shell.worktree.store.tree_of(shell.trusted), scope="")
 
 
 def lacks_builds(shell: Shell) -> bool:
-    """Whether running the trusted commit's suite first would spare later users from compiling everything."""
+    """Return whether running the trusted commit's suite first would spare later users from compiling everything."""
     if not _compiles(shell, shell.trusted):
         return False
     install = find_install(replace(shell, scope=""), shell.trusted)
@@ -48,7 +50,7 @@ def lacks_builds(shell: Shell) -> bool:
 
 
 def keep_builds(shell: Shell) -> None:
-    """After a run of the suite. Only what the trusted commit's own code compiled is kept."""
+    """Keep what a run of the suite compiled, if only the trusted commit's own code has run."""
     worktree, install = shell.worktree, shell.worktree.install
     if install and not (install.has_builds or install.scope) and _compiles(shell, shell.trusted):
         tree = worktree.store.tree_of(shell.trusted)
@@ -92,36 +94,39 @@ def _set_up(shell: Shell, commit: str, tree: str, scope: str) -> Ran | None:
     worktree, store, commands = shell.worktree, shell.worktree.store, shell.commands
     worktree.hold(None)
     worktree.reset(commit, tree)
-    paths, with_locks, reads = list[str](), tree, Reads(set(), set())
+    paths, rewritten, reads = list[str](), list[str](), Reads(set(), set())
+    after_setup = with_locks = tree
     if commands.setup:
-        failure, reads = _watched_setup(shell, commands.setup, commit, tree)
+        failure, reads, rewritten = _watched_setup(shell, commands.setup, commit, tree)
         if failure:
             worktree.hold(None)
             return failure
         paths = worktree.untracked()
-        written = worktree.snapshot(leaving=paths)
-        locks = [path for path in touched(store.changes(tree, written)) if is_a(path, "locks")]
-        with_locks = store.restore(tree, written, locks)
+        after_setup = worktree.snapshot(leaving=paths)
+        locks = [path for path in touched(store.changes(tree, after_setup)) if is_a(path, "locks")]
+        with_locks = store.restore(tree, after_setup, locks)
     for name in patterns("downloads").split():
         if _is_there(shell, f"{HOME}/{name}"):
             remove(worktree.area / HOME / name)
     tops = [f"{CHECKOUT}/{path}" for path in paths]
     tops += [each.name for each in worktree.area.iterdir() if each != worktree.path]
     binaries = _binaries(worktree.path, [path for path in paths if path not in worktree.builds()])
-    trace = Trace(shell, tree, reads, tops, keyed_paths(shell))
+    trace = Trace(shell, tree, reads, tops, rewritten, keyed_paths(shell))
     unaccepted = touched(store.changes(shell.trusted, tree)) if commands.setup else []
     install = Install(
         keys=[fingerprint(shell, each) for each in dict.fromkeys((tree, with_locks))],
         scope=scope,
         tree=tree,
         with_locks=with_locks,
+        after_setup=after_setup,
+        rewritten=rewritten,
         paths=tops,
         binaries=binaries,
         sources=trace.sources(has_binaries=bool(binaries)),
         unaccepted={path: path in reads.files for path in unaccepted},
         unfetched=worktree.empty_submodules if commands.setup else [],
     )
-    if commands.build and paths:  # so that each copy need only build what has changed
+    if commands.build and paths:  # Then each copy need only build what has changed.
         worktree.install = install
         worktree.reset(commit, tree)
         if trace.can_be_rebuilt():
@@ -132,21 +137,24 @@ def _set_up(shell: Shell, commit: str, tree: str, scope: str) -> Ran | None:
     return None
 
 
-def _watched_setup(shell: Shell, line: str, commit: str, tree: str) -> tuple[Ran | None, Reads]:
+def _watched_setup(shell: Shell, line: str, commit: str, tree: str) -> tuple[Ran | None, Reads, list[str]]:
+    """Run setup. Return its failure, what it read, and the tracked files that it built."""
     worktree, store = shell.worktree, shell.worktree.store
-    watch = Watch(worktree.path, store.listing(tree))
+    watch = ReadWatch(worktree.path, store.listing(tree))
     if pack := worktree.packs.of_change:
         set_back(pack)
     failure = shell.run_step("setup", line, "setup")
     reads = watch.reads()
-    if pack and was_read(pack):  # it read the change through git
+    if pack and was_read(pack):  # It read the change through git.
         reads.files.update(touched(store.changes(commit, tree)))
-    return failure, reads
+    built = [path for path in watch.written() if not is_a(path, "manifests", "locks", "setup_inputs")]
+    return failure, reads, sorted(path for path in built if not matches(path, f"{METADATA} .*"))
 
 
 def _build(shell: Shell, tree: str) -> Ran | None:
     worktree, commands, install = shell.worktree, shell.commands, shell.worktree.install
     assert install
+    worktree.rewrite_as_setup_did()
     if worktree.built and worktree.built.is_whole:
         return None
     stale: list[str] = []
@@ -162,7 +170,7 @@ def _build(shell: Shell, tree: str) -> Ran | None:
         return None
     if commands.build and (failure := shell.run_step("build", commands.build)):
         return failure
-    if commands.setup and _missing(shell, stale):  # which is what made them
+    if commands.setup and _missing(shell, stale):  # It was setup that made them.
         ran = shell.run(commands.setup, "setup")
         if ran.ok and (missing := _missing(shell, stale)):
             ran = replace(ran, code=1, cause=f"no longer builds {missing[0]}")
@@ -191,12 +199,12 @@ def _native_sources(shell: Shell, tree: str) -> str:
 
 
 def _missing(shell: Shell, binaries: list[str]) -> list[str]:
-    """By name, since a build may leave copies on its way."""
+    """Return the binaries that did not come back. Names are compared, since a build may leave copies on its way."""
     built = {Path(path).name for path in binaries if _is_there(shell, f"{CHECKOUT}/{path}")}
     return [path for path in binaries if Path(path).name not in built]
 
 
 def _is_there(shell: Shell, path: str) -> bool:
-    """And reached through no link."""
+    """Return whether the path exists, and is reached through no link."""
     file = shell.worktree.area.resolve() / path
     return os.path.lexists(file) and os.path.realpath(file.parent) == str(file.parent)

@@ -16,7 +16,7 @@ from gitbeat.core.workspace.sandbox import CHECKOUT, HOME
 
 _PACKAGES = f"""node_modules/ .yarn/ .pnp.* .pnpm-store/ vendor/ .bundle/ {HOME}/.*/ {HOME}/.* {HOME}/go/pkg/
     {HOME}/Library/"""
-_METADATA = """*.egg-info/ *.dist-info/ *.egg-link *.pth __pycache__/ _version.py __version__.py version.py
+METADATA = """*.egg-info/ *.dist-info/ *.egg-link *.pth __pycache__/ _version.py __version__.py version.py
     _virtualenv.py .husky/ .pdm-build/ .pdm-python *.lock *-lock.* *.log"""
 _INSTALLED_PROGRAMS = f"{HOME}/.cargo/bin/"
 _SITE = "/site-packages/"
@@ -29,7 +29,7 @@ class Products:
         self._area = area
         self.files: list[str] = []
         self._links: list[str] = []
-        self._by_name: dict[str, list[tuple[str, int]]] = defaultdict(list)  # with their sizes
+        self._by_name: dict[str, list[tuple[str, int]]] = defaultdict(list)  # Each path has its size.
         for path, status in copying.walk(area, tops):
             if stat.S_ISLNK(status.st_mode):
                 self._links.append(path)
@@ -39,7 +39,7 @@ class Products:
 
     @cached_property
     def own(self) -> list[str]:
-        """The files that no package manager is known to have put there."""
+        """Return the files that no package manager is known to have put there."""
         environments = tuple(path.removesuffix("pyvenv.cfg") for path, _ in self._by_name["pyvenv.cfg"])
         recorded = self._recorded()
 
@@ -50,11 +50,11 @@ class Products:
                 return True
             return not (path.startswith(environments) or matches(path, _PACKAGES))
 
-        return [path for path in self.files if is_own(path) and not matches(path, _METADATA)]
+        return [path for path in self.files if is_own(path) and not matches(path, METADATA)]
 
     @cached_property
     def has_python_project(self) -> bool:
-        """Whether a Python project was installed from a folder, editable or not."""
+        """Return whether a Python project was installed from a folder, editable or not."""
         origins = (self._text(path) for path, _ in self._by_name["direct_url.json"])
         has_egg_info = any(".egg-info/" in path for path, _ in self._by_name["PKG-INFO"])
         return has_egg_info or any('"dir_info"' in origin for origin in origins)
@@ -65,7 +65,7 @@ class Products:
 
     @cached_property
     def linked(self) -> set[str]:
-        """The paths in the checkout to which a link leads."""
+        """Return the paths in the checkout to which a link leads."""
         root = self._area.resolve() / CHECKOUT
         targets = (Path(os.path.realpath(self._area / link)) for link in self._links)
         return {target.relative_to(root).as_posix() for target in targets if target.is_relative_to(root)}

@@ -7,27 +7,29 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from gitbeat.core.workspace.copying import walk
 from gitbeat.core.workspace.listing import SUBMODULE, Listing
 
 # A file system that saves on writes still updates an access time that is as old as this.
-_LONG_AGO = 10**18  # nanoseconds, in the year 2001
+_LONG_AGO = 10**18  # This is in nanoseconds, and lies in the year 2001.
 _INDEX_LEAD_SECONDS = 2
 
 
 @dataclass(frozen=True)
 class Reads:
     files: set[str]
-    folders: set[str]  # the root is the empty string
-    is_seen: bool = True  # if not, the file system keeps no access times, and everything is listed
+    folders: set[str]  # The root is the empty string.
+    is_seen: bool = True  # If not, the file system keeps no access times, and everything is listed.
 
 
-class Watch:
+class ReadWatch:
     """Make one just after a checkout, and ask it just after the command."""
 
     def __init__(self, root: Path, listing: Listing) -> None:
         self._root = root
         self._files = [path for path in listing.entries if listing.mode(path) != SUBMODULE]
         self._folders = ["", *listing.folders]
+        self._times = self._modified_times()
         self._can_see = keeps_access_times(root)
         if self._can_see:
             for path in (*self._files, *self._folders):
@@ -35,6 +37,15 @@ class Watch:
             # `git status` reads each file that is as new as the index.
             later = time.time() + _INDEX_LEAD_SECONDS
             os.utime(root / ".git" / "index", (later, later))
+
+    def written(self) -> set[str]:
+        """Return the files that were written and are still there, even if their content is the same."""
+        return {
+            path for path, modified in self._modified_times().items() if modified != self._times.get(path)
+        }
+
+    def _modified_times(self) -> dict[str, int]:
+        return {path: status.st_mtime_ns for path, status in walk(self._root, self._files)}
 
     def reads(self) -> Reads:
         if not self._can_see:
@@ -60,7 +71,7 @@ def set_back(path: Path) -> None:
 
 
 def was_read(path: Path) -> bool:
-    """One that was moved away counts as read."""
+    """Return whether the path was read since it was set back, or was moved away."""
     try:
         return path.lstat().st_atime_ns != _LONG_AGO
     except OSError:
@@ -68,5 +79,5 @@ def was_read(path: Path) -> bool:
 
 
 def _is_linked(file: Path) -> bool:
-    """A hard link is a copy that takes no reading."""
+    """Return whether the file has a hard link, which is a copy that takes no reading."""
     return file.lstat().st_nlink > 1

@@ -5,7 +5,6 @@ It is run as a script before each command, so it imports little, and nothing of 
 # ruff: noqa: PTH - pathlib is slow to import.
 
 import _thread
-import ctypes
 import os
 import signal
 import sys
@@ -79,6 +78,8 @@ def _end_with_gitbeat(lifeline: int) -> None:
 def main(lifeline: int, command: list[str]) -> None:
     adopts = sys.platform == "linux" and os.access("/proc/self", os.F_OK)
     if adopts:
+        import ctypes
+
         ctypes.CDLL(None).prctl(_ADOPT_ORPHANS, 1, 0, 0, 0)
     os.set_inheritable(lifeline, False)
     os.environ.pop("LC_CTYPE", None)  # Python sets this for itself where there is no locale.

@@ -1,21 +1,21 @@
-"""Reading and making commits and trees, with no checkout involved."""
+"""Reads and makes commits and trees, with no checkout involved."""
 
 import os
 import re
-import secrets
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from gitbeat.core.recent import Recent
-from gitbeat.core.workspace.batch import Batch
+from gitbeat.core.workspace.fast_import import Edits, edited_commit, edited_tree
 from gitbeat.core.workspace.git import Git, GitError, GitHung
-from gitbeat.core.workspace.listing import PROGRAM, REGULAR, Listing, entry
+from gitbeat.core.workspace.listing import PROGRAM, REGULAR, Listing
 from gitbeat.core.workspace.objects import Objects
 from gitbeat.core.workspace.signing import Signer
 
-REMEMBERED = 8  # listings, and diffs
+REMEMBERED = 16  # This many listings are kept, and as many comparisons.
+_FULL_ID = re.compile("[0-9a-f]{40}|[0-9a-f]{64}")
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,6 @@ class Change:
     status: str  # git's letter: A, D, M, R or T
     path: str
     old_path: str  # differs from `path` only for a rename
-    entry: str | None  # in the new tree's listing
 
     @property
     def paths(self) -> list[str]:
@@ -31,7 +30,7 @@ class Change:
 
 
 def touched(changes: Sequence[Change]) -> list[str]:
-    """Every path that the changes touch, both sides of a rename included."""
+    """Return every path that the changes touch, both sides of a rename included."""
     return [path for change in changes for path in change.paths]
 
 
@@ -58,22 +57,14 @@ class Repository:
     def __init__(self, git: Git, signer: Callable[[], Signer] | None = None) -> None:
         self.git = git
         self.objects = Objects(git)
-        self._ref_mover = Batch(git, "update-ref", "--stdin")
-        self._differs: dict[tuple[str, ...], Batch] = {}  # by their options
+        self._ids: Recent[str] = Recent(1000)
         self._listings: Recent[Listing] = Recent(REMEMBERED)
         self._changes: Recent[list[Change]] = Recent(REMEMBERED)
-        self._last_listed = ""
-        self._parents: dict[str, Sequence[str]] = {}  # of the commits made here
-        self.signer = signer  # asked when there is something to sign, so that a bad key stops no reading
+        self.signer = signer  # It is asked only to sign, so that a bad key stops no reading.
 
     def resolve(self, name: str) -> str | None:
         output = self.git.attempt("rev-parse", "--quiet", "--verify", "--end-of-options", name)
         return None if output.code else output.text
-
-    def move(self, ref: str, commit: str) -> None:
-        request = os.fsencode(f"start\nupdate {ref} {commit}\ncommit\n")
-        with self.git.using():
-            self._ref_mover.ask(request, lambda answer: answer.endswith(b"commit: ok\n"))
 
     def tree_of(self, commit: str) -> str:
         return self._peeled(commit, "tree")
@@ -83,7 +74,7 @@ class Repository:
             return bool(self.objects.info(object_id))
         except GitHung:
             raise
-        except GitError:  # a partial clone could not fetch it
+        except GitError:  # A partial clone could not fetch it.
             return False
 
     def is_commit(self, object_id: str) -> bool:
@@ -91,10 +82,7 @@ class Repository:
         return bool(found and found.type == "commit")
 
     def is_ancestor(self, older: str, newer: str) -> bool:
-        known = [newer]
-        while known and known[0] != older:
-            known = list(self._parents.get(known[0], ()))
-        return bool(known) or self.git.attempt("merge-base", "--is-ancestor", older, newer).code == 0
+        return self.git.attempt("merge-base", "--is-ancestor", older, newer).code == 0
 
     def merge_base(self, one: str, other: str) -> str | None:
         return self.git.attempt("merge-base", one, other).text or None
@@ -103,22 +91,19 @@ class Repository:
         return list((self._list(tree, *folders) if folders else self.listing(tree)).entries)
 
     def listing(self, tree: str) -> Listing:
-        """Most trees are a small change to the last, whose listing then serves."""
-        tree, last = self.tree_of(tree), self._last_listed
+        tree = self.tree_of(tree)
         if not (found := self._listings.get(tree)):
-            if (near := self._listings.get(last)) and (changes := self._changes.get((last, tree))):
-                gone = dict.fromkeys(change.old_path for change in changes)
-                found = near.edited(gone | {change.path: change.entry for change in changes})
-            self._listings.put(tree, found := found or self._list(tree))
-        self._last_listed = tree
+            self._listings.put(tree, found := self._list(tree))
         return found
 
     def read(self, tree: str, path: str) -> bytes | None:
-        found = self.objects.read(f"{tree}:{path}")
+        # git reads one name from each line, so such a file is asked for by its id.
+        by_id = "\n" in path and path in self.listing(tree).entries
+        found = self.objects.read(self.listing(tree).id(path) if by_id else f"{tree}:{path}")
         return found.content if found and found.type == "blob" else None
 
     def read_many(self, tree: str, paths: Sequence[str]) -> dict[str, bytes]:
-        """The content of those paths that are files in `tree`."""
+        """Return the content of those paths that are files in `tree`."""
         return {path: content for path in paths if (content := self.read(tree, path)) is not None}
 
     def grep(self, tree: str, texts: Iterable[str], *, whole_words: bool = True) -> list[str]:
@@ -136,11 +121,10 @@ class Repository:
     def changes(self, old: str, new: str) -> list[Change]:
         trees = self.tree_of(old), self.tree_of(new)
         if (changes := self._changes.get(trees)) is None:
-            changes, fields = [], _fields(self._diff(*trees, "-z"))
-            for about in fields:
-                (_, mode, _, blob, status), first = about.split(), next(fields)
-                path = next(fields) if status[0] == "R" else first
-                changes.append(Change(status[0], path, first, None if status == "D" else entry(mode, blob)))
+            changes, fields = [], _fields(self._diff(*trees, "-z", "--name-status"))
+            for status in fields:
+                first = next(fields)
+                changes.append(Change(status[0], next(fields) if status[0] == "R" else first, first))
             self._changes.put(trees, changes)
         return list(changes)
 
@@ -148,17 +132,17 @@ class Repository:
         return self._diff(old, new, "-p", *options)
 
     def changed_lines(self, old: str, new: str) -> dict[str, int]:
-        """Lines added and removed, by path. A binary file counts none."""
+        """Return the number of lines added and removed, by path. A binary file counts none."""
         fields = _fields(self._diff(old, new, "-z", "--numstat"))
         counts = {}
         for record in fields:
             added, removed, path = record.split("\t", 2)
-            path = path or (next(fields), next(fields))[1]  # a rename's two paths follow
+            path = path or (next(fields), next(fields))[1]  # A rename's two paths follow.
             counts[path] = 0 if added == "-" else int(added) + int(removed)
         return counts
 
     def apply(self, tree: str, patch: bytes) -> str | None:
-        """The tree that `patch` makes of `tree`, or None if it does not apply."""
+        """Return the tree that `patch` makes of `tree`, or None if it does not apply."""
         with tempfile.TemporaryDirectory(prefix="gitbeat-") as folder:
             env = {"GIT_INDEX_FILE": f"{folder}/index"}
             self.git("read-tree", tree, env=env)
@@ -166,23 +150,28 @@ class Repository:
             return None if applied.code else self.git("write-tree", env=env)
 
     def with_files(self, tree: str, files: Mapping[str, bytes | None]) -> str:
-        """`tree` with these files written or, for None, removed."""
-        if not files:
-            return tree
+        """Return `tree` with these files written or, for None, removed."""
         listing = self.listing(tree)
         modes = {path: PROGRAM if listing.mode(path) == PROGRAM else REGULAR for path in files}
-        entries = {
-            path: None if content is None else entry(modes[path], self.objects.write("blob", content))
-            for path, content in files.items()
-        }
-        return self.objects.edit(self.tree_of(tree), entries)
+        return self.edit(
+            tree,
+            {path: None if content is None else (modes[path], content) for path, content in files.items()},
+        )
 
     def restore(self, tree: str, source: str, paths: Sequence[str]) -> str:
-        """`tree` with these paths as `source` has them, or lacks them."""
+        """Return `tree` with these paths as `source` has them, or lacks them."""
         if not paths:
             return tree
-        entries = self.listing(source).entries
-        return self.objects.edit(self.tree_of(tree), {path: entries.get(path) for path in paths})
+        listing = self.listing(source)
+        held = {path: (listing.mode(path), listing.id(path)) for path in paths if path in listing.entries}
+        return self.edit(tree, dict.fromkeys(paths) | held)
+
+    def edit(self, tree: str, edits: Edits) -> str:
+        """Return `tree` with these edits. None removes a file, and leaves a folder of that name alone."""
+        if not edits:
+            return tree
+        edits = {path: file for path, file in edits.items() if file or path in self.listing(tree).entries}
+        return edited_tree(self.git, self.tree_of(tree), edits)
 
     def commit(
         self,
@@ -193,28 +182,28 @@ class Repository:
         timeless: bool = False,
         author: Author = GITBEAT,
     ) -> str:
-        """Signed, if there is a key. A timeless commit has the same id on every runner, so it never is."""
-        if timeless or not self.signer:
-            return self.unsigned_commit(tree, parents, message, author, 1 if timeless else None)
-        flags = [part for parent in parents for part in ("-p", parent)]
+        """Make a commit, signed if there is a key. A timeless one is not, since every runner must get its id."""
+        arguments = [self.tree_of(tree)]
+        for parent in dict.fromkeys(self._peeled(each, "commit") for each in parents):
+            arguments += ["-p", parent]
+        date = f"@{1 if timeless else int(time.time())} +0000"
+        env = author.variables | {"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date}
         text = message.replace("\0", "").encode()
+        if timeless or not self.signer:
+            return self.git("commit-tree", *arguments, stdin=text, env=env)
         with self.signer().environment() as signing:
-            return self.git("commit-tree", "-S", tree, *flags, stdin=text, env=author.variables | signing)
+            return self.git("commit-tree", "-S", *arguments, stdin=text, env=env | signing)
 
-    def unsigned_commit(
-        self, tree: str, parents: Sequence[str], message: str, author: Author = GITBEAT, at: int | None = None
+    def commit_files(
+        self, parent: str | None, message: str, files: Mapping[str, bytes], ref: str | None = None
     ) -> str:
-        parents = list(dict.fromkeys(self._peeled(parent, "commit") for parent in parents))
-        name, email = (re.sub("[<>\n]", "", part).strip() for part in (author.name, author.email))
-        person = f"{name} <{email}> {at or int(time.time())} +0000"
-        header = [f"tree {self.tree_of(tree)}", *(f"parent {parent}" for parent in parents)]
-        text = "\n".join([*header, f"author {person}", f"committer {person}", "", message])
-        made = self.objects.write("commit", text.replace("\0", "").encode())
-        self._parents[made] = parents
-        return made
+        """Make an unsigned commit on `parent` that adds or replaces these files, and move `ref` to it."""
+        parent = parent and self._peeled(parent, "commit")
+        edits = {path: (REGULAR, content) for path, content in files.items()}
+        return edited_commit(self.git, parent, f"{GITBEAT} {int(time.time())} +0000", message, edits, ref)
 
     def merge(self, ours: str, theirs: str) -> tuple[str, list[str]]:
-        """Git's own merge of two commits: the tree, and the paths that it left in conflict."""
+        """Merge two commits, and return the tree and the paths that it left in conflict."""
         output = self.git.attempt(
             "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs
         )
@@ -224,20 +213,18 @@ class Repository:
         return tree, conflicts
 
     def _peeled(self, name: str, kind: str) -> str:
-        if found := self.objects.info(f"{name}^{{{kind}}}"):
-            return found.id
-        raise GitError(f"git finds no {kind} at {name!r}.")
+        if known := self._ids.get((name, kind)):
+            return known
+        if not (found := self.objects.info(f"{name}^{{{kind}}}")):
+            raise GitError(f"git finds no {kind} at {name!r}.")
+        if _FULL_ID.fullmatch(name):  # Any other name can move.
+            self._ids.put((name, kind), found.id)
+        return found.id
 
     def _diff(self, old: str, new: str, *options: str) -> bytes:
-        if options not in self._differs:
-            self._differs[options] = Batch(self.git, "diff-tree", "--stdin", "-r", "--find-renames", *options)
-        # git repeats the line of ids before its answer, and any other line as it is.
-        trees = f"{self.tree_of(old)} {self.tree_of(new)}\n".encode()
-        end = f"end {secrets.token_hex(16)}\n".encode()
-        answer = self._differs[options].ask(trees + end, lambda answer: answer.endswith(end))
-        if not answer.startswith(trees):  # it passes over a tree that it cannot read
-            raise GitError(f"git could not compare {old[:7]} with {new[:7]}.")
-        return answer[len(trees) : -len(end)]
+        return self.git.raw(
+            "diff-tree", "-r", "--find-renames", *options, self.tree_of(old), self.tree_of(new)
+        )
 
     def _list(self, tree: str, *folders: str) -> Listing:
         return Listing.parse(self.git.records("ls-tree", "-r", "-z", "--full-tree", tree, "--", *folders))

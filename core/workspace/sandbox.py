@@ -1,4 +1,4 @@
-"""The one place where repository code and `command:` agents run."""
+"""Runs a command. This is the one place where repository code and `command:` agents run."""
 
 import contextlib
 import json
@@ -25,7 +25,7 @@ from gitbeat.core.workspace.services import Services
 if TYPE_CHECKING:
     from gitbeat.core.workspace.network_filter import NetworkFilter
 
-# The two folders of the area that a command runs in. On one mount, installers can link from one to the other.
+# A command's area holds these two folders. On one mount, installers can link from one to the other.
 CHECKOUT, HOME = "repo", "home"
 
 Purpose = Literal["command", "setup", "agent"]
@@ -40,10 +40,10 @@ _Start = Callable[..., subprocess.Popen[bytes]]
 class Ran:
     code: int
     output: str
-    cut_short: str | None = None  # why it was killed
-    step: Step | None = None  # which failed, so that the command itself never ran
-    line: str = ""  # that step's
-    cause: str = ""  # where the exit code does not tell
+    cut_short: str | None = None  # This says why it was killed.
+    step: Step | None = None  # This step failed, so the command itself never ran.
+    line: str = ""  # This is that step's line.
+    cause: str = ""  # This says why it failed, where the exit code does not.
 
     @property
     def ok(self) -> bool:
@@ -51,7 +51,7 @@ class Ran:
 
     @property
     def ending(self) -> str:
-        """How it ended, as the predicate of a sentence."""
+        """Return how it ended, as the predicate of a sentence."""
         if self.code == 127 and not self.cut_short:
             return "could not run: a program that it needs is not installed or not on PATH"
         return self.cut_short or self.cause or f"exited with {self.code}"

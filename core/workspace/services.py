@@ -1,4 +1,4 @@
-"""`commands.services`, started before a command and in the same shell, so that its variables reach the command."""
+"""Starts `commands.services` before a command and in the same shell, so that its variables reach the command."""
 
 import contextlib
 import os

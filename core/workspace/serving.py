@@ -15,7 +15,7 @@ from gitbeat.core.workspace.tracing import compilers
 
 
 def fingerprint(shell: Shell, tree: str) -> str:
-    """All that is known, before setup runs, to decide what it installs."""
+    """Return a digest of all that is known, before setup runs, to decide what it installs."""
     commands, sandbox, is_keyed = shell.commands, shell.sandbox, keyed_paths(shell)
     listing = shell.worktree.store.listing(tree)
     inputs = [
@@ -47,7 +47,7 @@ def is_installed_for(shell: Shell, tree: str) -> bool:
 
 
 def find_install(shell: Shell, tree: str) -> Install | None:
-    """The trusted commit's is preferred."""
+    """Return a stored install that serves the tree. The trusted commit's is preferred."""
     key = fingerprint(shell, tree)
     installs = sorted(shell.worktree.lender.installs.all(), key=lambda each: bool(each.scope))
     return next((each for each in installs if _serves(shell, each, tree, key)), None)
@@ -55,7 +55,9 @@ def find_install(shell: Shell, tree: str) -> Install | None:
 
 def _serves(shell: Shell, install: Install, tree: str, key: str) -> bool:
     store = shell.worktree.store
-    if install.scope not in ("", shell.scope) or key not in install.keys or not store.has(install.tree):
+    if install.scope not in ("", shell.scope) or key not in install.keys:
+        return False
+    if not (store.has(install.tree) and store.has(install.after_setup)):
         return False
     return not (
         install.sources.differ(store, install.tree, tree) or _holds_earlier_work(shell, install, tree)
@@ -63,7 +65,7 @@ def _serves(shell: Shell, install: Install, tree: str, key: str) -> bool:
 
 
 def _holds_earlier_work(shell: Shell, install: Install, tree: str) -> bool:
-    """Whether an earlier run's install could show something that has since been taken out of the change."""
+    """Return whether an earlier run's install could show something that has since left the change."""
     store = shell.worktree.store
     if not install.unaccepted or install.name in shell.worktree.lender.installs.used:
         return False

@@ -20,9 +20,9 @@ class Shell:
     sandbox: Sandbox
     commands: Commands
     cancel: threading.Event
-    trusted: str  # a commit that people have accepted, so that its setup can serve everyone
-    scope: str  # who shares the setup of any other tree
-    doing: Callable[[str], None] = lambda what: None  # hears of each step that may take long
+    trusted: str  # People have accepted this commit, so its setup can serve everyone.
+    scope: str  # This says who shares the setup of any other tree.
+    doing: Callable[[str], None] = lambda what: None  # This hears of each step that may take long.
 
     def run(
         self,
@@ -56,7 +56,7 @@ class Shell:
             self.worktree.mend()
 
     def run_step(self, step: Step, line: str, purpose: Purpose = "command") -> Ran | None:
-        """Returns the failure, if any."""
+        """Run the step, and return its failure, if any."""
         self.doing(f"`commands.{step}` is running")
         ran = self.run(line, purpose)
         return None if ran.ok else replace(ran, step=step, line=line)

@@ -23,7 +23,7 @@ class Signer:
 
     @contextmanager
     def environment(self) -> Iterator[dict[str, str]]:
-        """What `git commit-tree -S` needs."""
+        """Yield the variables that `git commit-tree -S` needs."""
         committer = {"GIT_COMMITTER_NAME": self.name, "GIT_COMMITTER_EMAIL": self.email}
         with _key_file(self.key) as path:
             yield {
@@ -34,7 +34,7 @@ class Signer:
 
 @lru_cache(maxsize=4)
 def require_usable(key: str) -> None:
-    """Found out before any work is paid for, and before ssh-keygen could ask for a passphrase."""
+    """Raise unless the key can sign. This is asked before any work is paid for."""
     if not shutil.which("ssh-keygen"):
         raise GitbeatError("Signing with GITBEAT_SIGNING_KEY needs ssh-keygen. Install OpenSSH's client.")
     with _key_file(key) as path:
@@ -51,7 +51,7 @@ def require_usable(key: str) -> None:
 
 @contextmanager
 def _key_file(key: str) -> Iterator[Path]:
-    # Always a copy: ssh-keygen refuses a file that others may read, as a mounted secret often is.
+    # It is always copied, since ssh-keygen refuses a file that others may read, as a mounted secret often is.
     with tempfile.TemporaryDirectory(prefix="gitbeat-") as folder:
         path = Path(folder, "key")
         path.touch(0o600)

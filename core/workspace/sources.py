@@ -1,4 +1,4 @@
-"""The tracked files from which setup made an install, and whether another tree would give the same."""
+"""Records the tracked files from which setup made an install, and tells whether another tree would give the same."""
 
 import posixpath
 import re
@@ -16,15 +16,15 @@ _VERSION = re.compile(rb"(?im)^\s*_*version\w*\s*[:=].*")
 class Sources:
     """Manifests and locks are not among them, since the install's key stands for those."""
 
-    files: list[str] = field(default_factory=list)  # any change to one counts
-    rebuilt: list[str] = field(default_factory=list)  # `commands.build` follows an edit, but not a removal
-    versions: list[str] = field(default_factory=list)  # only the version that one declares counts
-    folders: list[str] = field(default_factory=list)  # a file that comes or goes in one counts
-    ignored: str = ""  # unless it matches one of these patterns
-    has_tests: bool = False  # or is a test, where setup is seen to leave tests alone
+    files: list[str] = field(default_factory=list)  # Any change to one counts.
+    rebuilt: list[str] = field(default_factory=list)  # `commands.build` follows an edit, but not a removal.
+    versions: list[str] = field(default_factory=list)  # Only the version that one declares counts.
+    folders: list[str] = field(default_factory=list)  # A file that comes or goes in one counts.
+    ignored: str = ""  # A file that matches one of these patterns does not.
+    has_tests: bool = False  # Setup read tests, so a test that comes or goes counts too.
 
     def differ(self, repository: Repository, old: str, new: str) -> bool:
-        """Whether setup, which ran on `old`, could make something else of `new`."""
+        """Return whether setup, which ran on `old`, could make something else of `new`."""
         if not (self.files or self.rebuilt or self.versions or self.folders):
             return False
         changed = set(touched(repository.changes(old, new)))

@@ -61,7 +61,7 @@ class PushRefused(GitbeatError):
 @dataclass(frozen=True)
 class Remote:
     url: str
-    login: Callable[[], str] | None = None  # `user:token`, asked before each use, since tokens expire
+    login: Callable[[], str] | None = None  # It gives `user:token` for each use, since tokens expire.
     object_format: str = "sha1"
 
 
@@ -84,7 +84,7 @@ class Store(Repository):
         self.root = root
         self.remote = remote
         self.path = root / "store.git"
-        # The lock only if need be, since a slow fetch holds it too.
+        # The lock is taken only if need be, since a slow fetch holds it too.
         self.id = store_id(root) or self._create()
         self.clone = Path(remote.url) if remote.url.startswith("/") else None
         env = {**_SEALED, "GIT_DIR": str(self.path)}
@@ -94,12 +94,12 @@ class Store(Repository):
         self._clone_objects = self.clone and Objects(
             Git(self.clone, env | {"GIT_DIR": "."}, seconds=git_seconds)
         )
-        self._last_seen: dict[str, str | None] = {}  # the remote's heads, by ref
+        self._last_seen: dict[str, str | None] = {}  # These are the remote's heads, by ref.
 
     def _create(self) -> str:
         with locked(self.root / "locks" / "store"):
             if not store_id(self.root):
-                (self.path / "config").unlink(missing_ok=True)  # a full disk may have cut it off
+                (self.path / "config").unlink(missing_ok=True)  # A full disk may have cut it off.
                 options = ("--bare", "--template=", f"--object-format={self.remote.object_format}")
                 Git(self.root, _SEALED)("init", *options, "store.git")
                 with (self.path / "config").open("a") as config:
@@ -117,16 +117,14 @@ class Store(Repository):
     @cached_property
     def _clone_settings(self) -> dict[str, str]:
         keys = r"^(core\.(autocrlf|eol)|filter\..*\.(clean|process)|remote\..*\.(url|partialclonefilter))$"
-        found = (
-            Git(self.clone).attempt("--git-dir=.", "config", "-z", "--get-regexp", keys).text
-            if self.clone
-            else ""
-        )
+        if not self.clone:
+            return {}
+        found = Git(self.clone).attempt("--git-dir=.", "config", "-z", "--get-regexp", keys).text
         return dict(re.findall(r"([^\0\n]+)\n([^\0]*)", found))
 
     @cached_property
     def conversions(self) -> dict[str, str]:
-        """The clone's own settings that decide which bytes a checkout holds, and `git add` stores."""
+        """Return the clone's settings that decide which bytes a checkout holds, and `git add` stores."""
         found = {key: value for key, value in self._clone_settings.items() if key.startswith("core.")}
         if self.clone and (attributes := self.clone / "info" / "attributes").exists():
             found["core.attributesFile"] = str(attributes)
@@ -134,10 +132,9 @@ class Store(Repository):
 
     @property
     def filters(self) -> set[str]:
-        """Those that the clone defines, and that gitbeat does not run."""
-        return {key[7:].rpartition(".")[0] for key in self._clone_settings if key.startswith("filter.")} - {
-            "lfs"
-        }
+        """Return the filters that the clone defines, and that gitbeat does not run."""
+        keys = [key.removeprefix("filter.") for key in self._clone_settings if key.startswith("filter.")]
+        return {key.rpartition(".")[0] for key in keys} - {"lfs"}
 
     @property
     def is_partial(self) -> bool:
@@ -150,7 +147,7 @@ class Store(Repository):
 
     @cached_property
     def branches_and_tags(self) -> dict[str, str]:
-        """As a clone of the remote would have them or, for a person's clone, as it has."""
+        """Return the refs as a clone of the remote would have them or, for a person's clone, as it has them."""
         refs = self.fetch("refs/heads/", "refs/tags/", *(["refs/remotes/"] if self.clone else []))
         heads = {ref: head for ref, head in refs.items() if ref.startswith("refs/heads/") and not self.clone}
         return refs | {ref.replace("heads", "remotes/origin", 1): head for ref, head in heads.items()}
@@ -176,7 +173,7 @@ class Store(Repository):
         return {"refs/" + ref.removeprefix(MIRROR): head for ref, head in heads.items()}
 
     def heads(self, *refs: str) -> dict[str, str]:
-        """Of those of these refs that the remote has now, brought in."""
+        """Fetch these refs, and return the head of each that exists."""
         # A clone can be read where it is, and most looks find that nothing has moved.
         if not all(map(self._is_as_last_seen, refs)):
             found = self.fetch(*refs)
@@ -187,7 +184,7 @@ class Store(Repository):
         return self.heads(ref).get(ref)
 
     def fetch_commits(self, **commits: str) -> None:
-        """By their ids. The names keep them, so that the next fetch brings only what is new."""
+        """Fetch commits by their ids. The names keep them, so that the next fetch brings only what is new."""
         refspecs = [
             f"+{commit}:refs/fetched/{name}"
             for name, commit in commits.items()
@@ -200,7 +197,7 @@ class Store(Repository):
                 raise Unreachable(f"Could not fetch from {self.remote.url}: {output.stderr}")
 
     def fetch_from(self, url: str, refspec: str) -> Output:
-        """From another repository, such as a submodule's."""
+        """Fetch from another repository, such as a submodule's."""
         with locked(self.root / "locks" / "store"):
             return self.git.attempt("fetch", *_FETCH, "--", url, refspec, env=configured(self.login()))
 
@@ -219,7 +216,7 @@ class Store(Repository):
         self._last_seen |= {ref: move.new for ref, move in moves.items()}
 
     def delete(self, *refs: str) -> None:
-        """From the remote. Only `doctor` does this, to refs that it made."""
+        """Delete refs from the remote. Only `doctor` does this, to refs that it made."""
         if (output := self._transport("push", ["--quiet", "--delete"], list(refs))).code:
             raise PushRefused(output.stderr)
 
@@ -228,13 +225,13 @@ class Store(Repository):
         return bool(_OUTAGE.search(str(refusal)))
 
     def push_advice(self, refusal: str) -> str:
-        """What to change, from what git said."""
+        """Return what to change, given what git said."""
         if "checked out" in refusal:
             return "The work branch is checked out in your clone: switch to another."
         return "The work is kept."
 
     def login(self) -> dict[str, str]:
-        """Settings that send the token to the remote's host, and to no other."""
+        """Return the settings that send the token to the remote's host, and to no other."""
         if not self.remote.login:
             return {}
         host = "/".join(self.remote.url.split("/")[:3])
@@ -242,14 +239,14 @@ class Store(Repository):
         return {f"http.{host}/.extraHeader": f"Authorization: Basic {login}"}
 
     def _is_as_last_seen(self, ref: str) -> bool:
-        with contextlib.suppress(GitError):  # a fetch then says what is wrong
+        with contextlib.suppress(GitError):  # A fetch then says what is wrong.
             if self._clone_objects and ref in self._last_seen:
                 found = self._clone_objects.info(ref)
                 return (found.id if found else None) == self._last_seen[ref]
         return False
 
     def _upload_lfs(self, commit: str) -> None:
-        """A push adds one commit to a branch, so only that one can point to new content."""
+        """Upload the content that the commit points to. A push adds only one commit to a branch."""
         if not ((self.path / "lfs").exists() and (parent := self.resolve(f"{commit}^"))):
             return
         if new := [oid for oid in lfs.pointers(self, parent, commit) if lfs.is_stored(self.path, oid)]:
@@ -265,7 +262,7 @@ class Store(Repository):
 
     @cached_property
     def _partial_remote(self) -> str | None:
-        """A partial clone lacks some of its history, so the store is partial too, and asks it for the rest."""
+        """Return the remote that gives a partial clone's store what it lacks, or None for a whole clone."""
         left_out = next(
             (value for key, value in self._clone_settings.items() if key.endswith("filter")), None
         )
@@ -274,17 +271,8 @@ class Store(Repository):
         # The clone fetches what it lacks as it always does, with its owner's configuration and credentials.
         unsealed = [word for name in _SEALED for word in ("-u", name)]
         unsealed += [f"{name}={os.environ[name]}" for name in _SEALED if name in os.environ]
-        program = [
-            "env",
-            *unsealed,
-            "GIT_NO_LAZY_FETCH=0",
-            "git",
-            "-c",
-            "uploadpack.allowFilter=true",
-            "-c",
-            f"safe.directory={self.remote.url}",
-            "upload-pack",
-        ]
+        options = ["-c", "uploadpack.allowFilter=true", "-c", f"safe.directory={self.remote.url}"]
+        program = ["env", *unsealed, "GIT_NO_LAZY_FETCH=0", "git", *options, "upload-pack"]
         settings = {"url": self.remote.url, "uploadpack": shlex.join(program), "partialCloneFilter": left_out}
         for key, value in (settings | {"promisor": "true"}).items():
             if self.git.attempt("config", f"remote.clone.{key}").text != value:
@@ -304,7 +292,7 @@ def _trusting_config(root: Path) -> Path:
 
 
 def store_id(root: Path) -> str:
-    """Empty until the store is whole."""
+    """Return the store's id, which is empty until the store is whole."""
     return (root / "id").read_text() if (root / "id").exists() else ""
 
 

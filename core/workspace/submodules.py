@@ -16,10 +16,10 @@ from gitbeat.core.workspace.store import Store, without_login
 
 @dataclass(frozen=True)
 class Origin:
-    """Where a repository's objects are."""
+    """This says where a repository's objects are."""
 
-    url: str  # to which its submodules' addresses are relative
-    clone: Path | None = None  # the git folder of a copy on this machine
+    url: str  # Its submodules' addresses are relative to this.
+    clone: Path | None = None  # This is the git folder of a copy on this machine.
 
     @property
     def nearest(self) -> str:
@@ -29,7 +29,7 @@ class Origin:
 @dataclass(frozen=True)
 class Submodule:
     path: str
-    commit: str | None  # None for one that is not to be checked out
+    commit: str | None  # It is None for one that is not to be checked out.
     origin: Origin
 
 
@@ -38,11 +38,11 @@ class Submodules:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._problems: dict[tuple[str, Origin], str | None] = {}  # by commit and origin
-        self.unfetched: dict[str, str] = {}  # the cause and the fix, by the path from the top
+        self._problems: dict[tuple[str, Origin], str | None] = {}  # The keys are a commit and its origin.
+        self.unfetched: dict[str, str] = {}  # Each path from the top has its cause and fix.
 
     def of(self, origin: Origin, commit: str, tree: str, prefix: str) -> Iterator[Submodule]:
-        """Addresses come from `commit` alone, so that an executor cannot send gitbeat to one of its choosing."""
+        """Yield the tree's submodules. Addresses come from `commit` alone, so that no executor can choose one."""
         store = self._store
         listing = store.listing(tree)
         trusted, written = (_declared(store, each) if listing.submodules else {} for each in (commit, tree))
@@ -64,7 +64,7 @@ class Submodules:
 
 
 def _declared(store: Store, tree: str) -> dict[str, dict[str, str]]:
-    """By path."""
+    """Return the sections of .gitmodules, by their paths."""
     listing = store.git.attempt("config", "-z", "--list", "--no-includes", f"--blob={tree}:.gitmodules").text
     sections: dict[str, dict[str, str]] = defaultdict(dict)
     for name, key, value in re.findall(r"(?:^|\0)submodule\.([^\0\n]+)\.(\w+)\n([^\0]*)", listing):
@@ -73,7 +73,7 @@ def _declared(store: Store, tree: str) -> dict[str, dict[str, str]]:
 
 
 def _address(store: Store, parent: Origin, url: str) -> str:
-    """Empty where gitbeat may not go: a server reads no other repository from its own disk."""
+    """Return the address to fetch from, or nothing if gitbeat may not go there, as to a server's own disk."""
     if url.startswith(("./", "../")):
         start, path = re.findall(r"^(\w+://[^/]*|[^/]+:|)(.*)", parent.url, re.S)[0]
         url = start + posixpath.normpath(f"{path}/{url}")

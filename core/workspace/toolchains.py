@@ -1,4 +1,4 @@
-"""The files that the programs on PATH need. A folder's neighbours are shown only for a known layout."""
+"""Finds the files that the programs on PATH need. A folder's neighbours are shown only for a known layout."""
 
 import contextlib
 import os
@@ -8,7 +8,7 @@ from pathlib import Path
 
 _PREFIX = ("bin", "lib", "lib64", "libexec", "include")
 _MANAGER = ("bin", "lib", "libexec", "shims", "plugins", "*.d", "version", "versions", "installs")
-# What marks an installation, and its parts. Never the whole: a key or a project can lie beside them.
+# Each mark of an installation has its parts. The whole is never shown, since a key can lie beside them.
 _LAYOUTS = {
     "pyvenv.cfg": (*_PREFIX, "pyvenv.cfg"),
     "lib/python3*/os.py": _PREFIX,
@@ -52,7 +52,7 @@ def toolchains(env: Mapping[str, str], home: Path) -> set[Path]:
 
 
 def uv_pythons(home: Path) -> list[str]:
-    """For the end of PATH. Told of their folder instead, uv would try to install others into it."""
+    """Return uv's Pythons, for the end of PATH. If uv were told their folder, it would try to install there."""
     data = Path(os.environ.get("XDG_DATA_HOME") or home / ".local" / "share")
     folder = Path(os.environ.get("UV_PYTHON_INSTALL_DIR") or data / "uv" / "python")
     with contextlib.suppress(OSError):

@@ -13,7 +13,8 @@ from gitbeat.core.languages import is_test, language_of, patterns
 from gitbeat.core.languages.base import matches
 from gitbeat.core.workspace import copying
 from gitbeat.core.workspace.products import Products
-from gitbeat.core.workspace.reads import Reads, Watch
+from gitbeat.core.workspace.reads import Reads, ReadWatch
+from gitbeat.core.workspace.sandbox import CHECKOUT
 from gitbeat.core.workspace.shell import Shell
 from gitbeat.core.workspace.sources import Sources
 
@@ -24,7 +25,7 @@ _DESCRIPTIONS = "README* LICENSE* LICENCE* COPYING* NOTICE* AUTHORS* CHANGE* HIS
 
 @dataclass(frozen=True)
 class Compiler:
-    """A tool that brings its own output up to date whenever it runs the tests."""
+    """This is a tool that brings its own output up to date whenever it runs the tests."""
 
     programs: str
     sources: str
@@ -47,10 +48,16 @@ def compilers(commands: Commands) -> list[Compiler]:
 
 
 class Trace:
-    """What one run of setup did. `is_keyed` tells the paths that the install's key already stands for."""
+    """This is what one run of setup did. The install's key already stands for the paths that `is_keyed` tells."""
 
     def __init__(
-        self, shell: Shell, tree: str, reads: Reads, tops: Collection[str], is_keyed: Callable[[str], bool]
+        self,
+        shell: Shell,
+        tree: str,
+        reads: Reads,
+        tops: Collection[str],
+        rewritten: Collection[str],
+        is_keyed: Callable[[str], bool],
     ) -> None:
         store = shell.worktree.store
         self._shell, self._reads, self._listing = shell, reads, store.listing(tree)
@@ -65,6 +72,7 @@ class Trace:
         self._compilers = compilers(shell.commands)
         outputs = " ".join(each.output for each in self._compilers)
         made = [*self._products.own, *(name for path in copied for name in copies[path])]
+        made += [f"{CHECKOUT}/{path}" for path in rewritten]
         self._made = [path for path in made if not matches(path, outputs)]
 
     def sources(self, *, has_binaries: bool) -> Sources:
@@ -80,7 +88,7 @@ class Trace:
     def after_build(self, sources: Sources, line: str) -> Sources:
         """Run the build. If it writes every product anew, edits to what it reads need no setup."""
         worktree = self._shell.worktree
-        before, watch = self._times(), Watch(worktree.path, self._listing)
+        before, watch = self._times(), ReadWatch(worktree.path, self._listing)
         if self._shell.run_step("build", line):
             return sources
         read = watch.reads().files
@@ -117,7 +125,7 @@ class Trace:
         return Sources(sorted(files), versions=sorted(modules), folders=sorted(folders), ignored=ignored)
 
     def _installs_elsewhere(self) -> bool:
-        """With no sandbox, pip can write to an environment outside, which no stored install could put back."""
+        """Return whether pip wrote to an environment outside, which no stored install could put back."""
         uses_pip = re.search(r"\bpip3? install\b", self._shell.commands.setup or "")
         return bool(uses_pip) and not (
             self._shell.sandbox.bubblewrap or self._products.has_python_environment

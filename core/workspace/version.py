@@ -10,10 +10,10 @@ from gitbeat.core.workspace.repository import Repository
 
 class Version(Protocol):
     def files(self, *folders: str) -> list[str]:
-        """The paths under these folders or, with none given, all of them."""
+        """Return the paths under these folders or, with none given, all of them."""
 
     def read_many(self, paths: Sequence[str]) -> dict[str, bytes]:
-        """The content of those paths that exist."""
+        """Return the content of those paths that exist."""
 
 
 @dataclass(frozen=True)

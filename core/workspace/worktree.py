@@ -27,21 +27,21 @@ from gitbeat.core.workspace.sandbox import CHECKOUT, HOME, Sandbox
 from gitbeat.core.workspace.store import Store
 from gitbeat.core.workspace.submodules import Origin, Submodules
 
-TREES_LINK = "trees-elsewhere"  # a link to a temporary folder
+TREES_LINK = "trees-elsewhere"  # This is a link to a temporary folder.
 
 
 def is_ours(link: Path) -> bool:
-    """A cleaner may have removed the folder, and someone else taken its name."""
+    """Return whether the folder is still ours. A cleaner may have removed it, and someone taken its name."""
     return link.is_dir() and link.stat().st_uid == os.geteuid()
 
 
 @dataclass(frozen=True)
 class Built:
-    """What `commands.build` left."""
+    """This is what `commands.build` left."""
 
     tree: str
     paths: list[str]
-    is_whole: bool  # it wrote no tracked file, which a reset would undo
+    is_whole: bool  # It wrote no tracked file, which a reset would undo.
 
 
 class Worktrees:
@@ -52,7 +52,7 @@ class Worktrees:
         self.store, self.installs = store, Installs(store.root)
         self.submodules = Submodules(store)
         self._base_branch = base_branch
-        self._refs: dict[str, dict[str, str]] = {}  # by commit
+        self._refs: dict[str, dict[str, str]] = {}  # The keys are commits.
         self._sandbox = sandbox
         self._leases = contextlib.ExitStack()
         self._taken: list[Worktree] = []
@@ -103,7 +103,7 @@ class Worktrees:
         return self._refs[commit]
 
     def _folder(self) -> Path:
-        """With no sandbox, commands see the real path, and many refuse files that lie under a dot folder."""
+        """Return the worktrees' folder. With no sandbox it avoids dot folders, whose files many tools refuse."""
         root = self.store.root
         if self._sandbox.bubblewrap or not any(part.startswith(".") for part in root.parts):
             return root / "trees"
@@ -118,23 +118,24 @@ class Worktrees:
 class Worktree:
     def __init__(self, lender: Worktrees, folder: Path) -> None:
         self.lender, self.store = lender, lender.store
-        self.area = folder / "area"  # all that a command can write
+        self.area = folder / "area"  # A command can write only here.
         self.path = self.area / CHECKOUT
         self.packs = Packs(self.store, folder.name)
         self.install: Install | None = None
         self.built: Built | None = None
-        self.compiled_from: str | None = None  # the binaries' sources, where they are not the install's
-        self.trees: set[str] = set()  # those that it has held since it was last clean
+        self.compiled_from: str | None = None  # These are the binaries' sources, if not the install's.
+        self.trees: set[str] = set()  # It has held these since it was last clean.
         self._folder, self._record = folder, folder / "installed.json"
         self._files: Files | None = None
+        self._rewritten: copying.Stamps = {}
         self._is_chosen = self._is_clean = False
 
     def hold(self, install: Install | None) -> None:
-        """From the next reset on, which also undoes whatever has been done to its files."""
+        """Hold the install from the next reset on, which also undoes whatever was done to its files."""
         self.install, self._is_chosen, self._is_clean = install, True, False
 
     def reset(self, commit: str, tree: str | None = None) -> None:
-        """Holds exactly `tree` (by default the commit's), and what setup installed.
+        """Hold exactly `tree` (by default the commit's), and what setup installed.
 
         The first reset undoes whatever an earlier user did. Later ones leave HOME and the installed files alone.
         """
@@ -150,9 +151,22 @@ class Worktree:
         self._is_clean = False
 
     def snapshot(self, planned: Sequence[str] = (), leaving: Sequence[str] = ()) -> str:
-        """The id of the tree that the files now make."""
+        """Return the id of the tree that the files now make."""
         assert self._files
-        return self._files.snapshot([*self._kept(), *leaving], planned)
+        tree = self._files.snapshot([*self._kept(), *leaving], planned)
+        stamps = {path: copying.stamp(status) for path, status in copying.walk(self.path, self._rewritten)}
+        untouched = [path for path, stamp in self._rewritten.items() if stamps.get(path) == stamp]
+        return self.store.restore(tree, self._files.tree, untouched)
+
+    def rewrite_as_setup_did(self) -> None:
+        """Write the tracked files that setup builds, which a reset puts back. A snapshot leaves that out."""
+        assert self._files and self.install
+        store, tree = self.store, self._files.tree
+        for path in filter(store.listing(tree).is_regular, self.install.rewritten):
+            content = store.read(self.install.after_setup, path)
+            if content is not None and content != store.read(tree, path):
+                (self.path / path).write_bytes(content)
+                self._rewritten |= copying.stamps(self.path, [path])
 
     def untracked(self) -> list[str]:
         assert self._files
@@ -164,21 +178,21 @@ class Worktree:
 
     @property
     def empty_submodules(self) -> list[str]:
-        """Those of the tree that it holds now, at any depth."""
+        """Return the empty submodules of the tree that it holds now, at any depth."""
         every = [self._files, *self._files.nested()] if self._files else []
         empty = [each.path / path for each in every for path, inner in each.submodules.items() if not inner]
         return [path.relative_to(self.path).as_posix() for path in empty]
 
     @property
     def unfetched(self) -> dict[str, str]:
-        """The submodules that were left empty in any tree so far, here or in the lender's other worktrees.
+        """Return the submodules that were left empty in any tree so far, here or in the lender's other worktrees.
 
         Each path has one sentence, with the cause and the fix.
         """
         return dict(self.lender.submodules.unfetched)
 
     def save(self, install: Install) -> None:
-        """Keeps those of its files for other worktrees, and holds them from now on."""
+        """Keep the install's files for other worktrees, and hold them from now on."""
         stamps = copying.stamps(self.area, install.paths)
 
         def is_replaced(old: Install) -> bool:
@@ -194,13 +208,13 @@ class Worktree:
             self.reset(self._files.commit)
 
     def mend(self) -> None:
-        """A command can put a link in the place of either folder."""
+        """Make the checkout and HOME real folders again. A command can put a link in the place of either."""
         self._folder.mkdir(parents=True, exist_ok=True)
         for folder in (self.area, self.path, self.area / HOME):
             copying.make_folder(folder)
 
     def builds(self) -> list[str]:
-        """The folders in which compilers keep what they need not compile again."""
+        """Return the folders in which compilers keep what they need not compile again."""
         manifests = {each: self.path / each.manifests.split()[0] for each in LANGUAGES}
         return [
             name for each, file in manifests.items() if os.path.lexists(file) for name in each.builds.split()
@@ -214,7 +228,7 @@ class Worktree:
         return [*self._installed(), *self.builds(), *(self.built.paths if self.built else ())]
 
     def _check_out(self, commit: str, tree: str) -> None:
-        store = self.store
+        store, self._rewritten = self.store, {}
         self.mend()
         files = Files(store, Origin(store.origin_url, store.clone), self.path, self._folder, commit, tree)
         if self._is_clean:
@@ -241,7 +255,9 @@ class Worktree:
         installs, name, known = self.lender.installs, "", {}
         with contextlib.suppress(OSError, ValueError):
             name, known = json.loads(self._record.read_bytes())
-        if not self._is_chosen:  # whoever needs none keeps what is there, for the next who does
+        if (
+            not self._is_chosen
+        ):  # Whoever needs no install keeps the one that is there, for the next who does.
             self.install = next((each for each in installs.all() if each.name == name), None)
             self._is_chosen = True
         for entry in self.area.iterdir():

@@ -1,6 +1,6 @@
 """Seeded edits of a tree, over so few names that files, folders, links and submodules keep changing places."""
 
-from gitbeat.core.workspace.listing import LINK, PROGRAM, REGULAR, SUBMODULE, entry
+from gitbeat.core.workspace.listing import LINK, PROGRAM, REGULAR, SUBMODULE
 
 # git sorts the folder `a` as `a/`, between these neighbours.
 NAMES = ["a", "a.b", "a0", "é *", "\udcff\n"]
@@ -17,5 +17,5 @@ def random_edit(random, repository):
         ):
             continue
         blob = repository.git("hash-object", "-w", "--stdin", stdin=random.choice([b"a", b"a0", b"../a"]))
-        edit[path] = mode and entry(mode, "1" * len(blob) if mode == SUBMODULE else blob)
+        edit[path] = mode and (mode, "1" * len(blob) if mode == SUBMODULE else blob)
     return edit

@@ -1,4 +1,3 @@
-import errno
 import os
 import shutil
 import subprocess
@@ -7,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from gitbeat.core.workspace import objects
 from gitbeat.core.workspace.disk import DiskFull
 from gitbeat.core.workspace.git import Git, GitError, GitHung
 from gitbeat.core.workspace.locks import locked
@@ -15,6 +13,12 @@ from gitbeat.core.workspace.store import Remote, Store
 from tests.support.github import from_bot, until
 from tests.support.programs import need
 from tests.support.steady import paid_twice, script_steadily
+
+FULL = "echo 'fatal: write: No space left on device' >&2; exit 128"
+
+
+def write(store, content):
+    return store.git("hash-object", "-w", "--stdin", stdin=content)
 
 
 @pytest.fixture
@@ -60,17 +64,11 @@ def test_a_hang_stops_the_item_and_loses_nothing(github, models, monkeypatch, fa
     assert not paid_twice(models)
 
 
-def test_spend_that_a_full_disk_kept_out_of_the_log_is_recorded_later(github, models, monkeypatch):
+def test_spend_that_a_full_disk_kept_out_of_the_log_is_recorded_later(
+    github, models, monkeypatch, fails_once
+):
     script_steadily(models, packages=1)
-    store, full = objects._store, []
-
-    def store_unless_full(*args):
-        if full:
-            raise full.pop()
-        store(*args)
-
-    monkeypatch.setattr(objects, "_store", store_unless_full)
-    turns = iter([lambda: full.append(OSError(errno.ENOSPC, "No space left on device"))])
+    turns = iter([fails_once("fast-import*", FULL).touch])
     monkeypatch.setattr(
         "gitbeat.core.heartbeat.runner.Progress.starting",
         lambda _, action, state: action == "implement_task" and next(turns, bool)(),
@@ -83,8 +81,8 @@ def test_spend_that_a_full_disk_kept_out_of_the_log_is_recorded_later(github, mo
 
 def test_git_that_finds_the_disk_full_gives_no_answer(tmp_path, fails_once):
     store = Store(tmp_path, Remote("none"))
-    armed = fails_once("*", "echo 'fatal: write: No space left on device' >&2; exit 128")
-    for use in (lambda: store.git.attempt("apply"), lambda: store.move("refs/x", "1" * 40)):
+    armed = fails_once("*", FULL)
+    for use in (lambda: store.git.attempt("apply"), lambda: store.commit_files(None, "Text", {})):
         armed.touch()
         with pytest.raises(DiskFull):
             use()
@@ -99,7 +97,7 @@ def test_git_that_finds_the_disk_full_gives_no_answer(tmp_path, fails_once):
 )
 def test_a_batch_that_hangs_or_dies_says_so_and_starts_again(tmp_path, fails_once, instead, error, words):
     store = Store(tmp_path, Remote("none"), git_seconds=2)
-    blob = store.objects.write("blob", b"whole")
+    blob = write(store, b"whole")
     fails_once("cat-file*", instead).touch()
     with pytest.raises(error, match=words):
         store.objects.read(blob)
@@ -108,13 +106,24 @@ def test_a_batch_that_hangs_or_dies_says_so_and_starts_again(tmp_path, fails_onc
 
 def test_a_batch_serves_many_threads_and_ends_when_it_is_idle(tmp_path, fails_once):
     store = Store(tmp_path, Remote("none"))
-    blobs = {store.objects.write("blob", text): text for text in (b"%d\n" % n * n**3 for n in range(60))}
+    blobs = {write(store, text): text for text in (b"%d\n" % n * n**3 for n in range(60))}
     fails_once("cat-file*", f"echo $$ > {tmp_path}/pid").touch()
     with ThreadPoolExecutor(8) as pool:
         assert [each.content for each in pool.map(store.objects.read, blobs)] == list(blobs.values())
     pid = (tmp_path / "pid").read_text().strip()
     until(lambda: subprocess.run(["sh", "-c", f"kill -0 {pid}"], capture_output=True).returncode)
-    assert store.has(store.objects.write("blob", b"later"))
+    assert store.has(write(store, b"later"))
+
+
+def test_git_never_runs_in_the_current_folder_in_place_of_one_that_is_gone(clone, tmp_path):
+    with pytest.raises(GitError, match="is gone"):
+        Git(tmp_path / "gone")("status")
+
+
+def test_a_missing_git_is_named():
+    command = [sys.executable, "-m", "gitbeat.bot.cli", "status"]
+    ended = subprocess.run(command, env={"PATH": "/absent"}, capture_output=True, text=True)
+    assert ended.stderr == "git could not be started. Install git 2.38 or newer.\n"
 
 
 def test_a_store_that_a_full_disk_cut_off_is_made_again(tmp_path):

@@ -1,4 +1,4 @@
-"""What gitbeat works out by itself must be what git would have said."""
+"""Trees and commits that gitbeat has git write."""
 
 import os
 from random import Random
@@ -6,7 +6,6 @@ from random import Random
 import pytest
 
 from gitbeat.core.workspace.git import GitError
-from gitbeat.core.workspace.listing import REGULAR, entry
 from gitbeat.core.workspace.repository import Author
 from gitbeat.core.workspace.store import Remote, Store
 from tests.support.trees import random_edit
@@ -17,21 +16,24 @@ def store(tmp_path, request):
     return Store(tmp_path, Remote("none", object_format=request.param))
 
 
-def test_an_edited_tree_and_its_listing_are_those_of_gits_index(store, tmp_path):
+def test_an_edited_tree_is_that_of_gits_index(store, tmp_path):
     random, tree, env = Random(1), store.git("mktree"), {"GIT_INDEX_FILE": str(tmp_path / "index")}
-    for _ in range(80):
+    for _ in range(40):
         edit = random_edit(random, store)
-        records = "".join(f"{about or '0 ' + '0' * len(tree)}\t{path}\0" for path, about in edit.items())
-        old, tree = tree, store.objects.edit(tree, edit)
+        removed = ("0", "0" * len(tree))
+        records = "".join(f"{' '.join(file or removed)}\t{path}\0" for path, file in edit.items())
+        tree = store.edit(tree, edit)
         store.git("update-index", "-z", "--index-info", stdin=os.fsencode(records), env=env)
         assert tree == store.git("write-tree", env=env)
-        store.changes(old, tree)  # from which the listing is then worked out
-        listing = store.listing(tree)
-        listed = store.git.records("ls-tree", "-r", "-z", tree)
-        assert [f"{about}\t{path}" for path, about in listing.entries.items()] == listed
-        folders = store.git.records("ls-tree", "-r", "-d", "-z", "--name-only", tree)
-        assert listing.folders == set(folders) - set(listing.submodules)
+    assert store.git("for-each-ref") == ""
     store.git("fsck", "--strict")
+
+
+def test_names_and_messages_stay_text(store):
+    files = {'"a"\\\nM 100644 inline b': b"done\n", "A/x": b"", "a/x": b"\0"}
+    made = store.commit_files(None, "One\ndone\n", files)
+    assert store.read_many(made, store.files(made)) == files
+    assert store.git("log", "--format=%B", made) == "One\ndone\n"
 
 
 def test_a_timeless_commit_has_the_id_that_git_gives_it(store):
@@ -46,7 +48,7 @@ def test_a_timeless_commit_has_the_id_that_git_gives_it(store):
 
 def test_nothing_is_built_on_what_is_missing_or_of_another_kind(store):
     tree = store.git("mktree")
-    for wrong in ("1" * len(tree), store.objects.write("blob", b""), f"{tree}\nparent {tree}", ""):
+    for wrong in ("1" * len(tree), store.git("hash-object", "-w", "--stdin"), f"{tree}\nparent {tree}", ""):
         for made_of in ((wrong, []), (tree, [wrong])):
             with pytest.raises(GitError, match="git finds no"):
                 store.commit(*made_of, "Text")
@@ -57,7 +59,7 @@ def test_nothing_is_built_on_what_is_missing_or_of_another_kind(store):
 )
 def test_a_path_that_git_forbids_is_refused(store, path):
     with pytest.raises(GitError, match="cannot hold"):
-        store.objects.edit(None, {path: entry(REGULAR, store.objects.write("blob", b""))})
+        store.commit_files(None, "Text", {path: b""})
 
 
 def test_a_look_at_a_clone_sees_each_move(clone, tmp_path):

@@ -6,6 +6,7 @@ from gitbeat.core.workspace.sandbox import Sandbox
 from tests.support.job import calc_package
 from tests.support.programs import need
 from tests.support.project import package, plan, second
+from tests.support.shop import gate
 
 GREET = "echo hello > greeting.txt"
 
@@ -96,3 +97,17 @@ def test_a_lock_file_joins_a_change_to_a_manifest(job, works):
     manifest = """echo '{"dependencies": {"left": "1"}}' > package.json"""
     works(manifest, calc_package("grep left package.json", owned_files=["package.json"]), name="next")
     assert "left" in job.clone.git("show", "gitbeat/next:package-lock.json")
+
+
+def test_a_committed_file_that_setup_builds_is_tested_as_setup_builds_it(job):
+    commands = {"setup": "sed s/source/built/ greeting.in > greeting.out", "test": "grep hello greeting.out"}
+    job.configure({"greeting.in": "hello source\n", "greeting.out": "hello built\n"}, commands=commands)
+
+    job.clone.write({"greeting.in": "goodbye source\n"})
+    assert not gate(job.clone, code=1)["passed"]
+
+    job.clone.git("restore", ".")
+    job.executor("echo hello again > greeting.in")
+    acceptance = [{"id": "A", "statement": "It is built.", "verify": "grep again greeting.out"}]
+    job.run(package(owned_files=["greeting.in"], prompt={"objective": "Again.", "acceptance": acceptance}))
+    assert job.landed() == ["greeting.in"]

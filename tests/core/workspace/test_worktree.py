@@ -132,7 +132,7 @@ def test_any_tree_after_any_damage_is_checked_out_as_in_a_new_folder(tree, tmp_p
     random, store, wanted = Random(1), tree.store, tree.store.tree_of(tree.head)
     for number in range(60):
         subprocess.run(["sh", "-c", random.choice(DAMAGE)], cwd=tree.path, capture_output=True)
-        wanted = store.objects.edit(wanted, random_edit(random, store))
+        wanted = store.edit(wanted, random_edit(random, store))
         tree._check_out(tree.head, wanted)  # a reset would hide a failure, by starting over
         (new := tmp_path / str(number)).mkdir()
         env = {"GIT_WORK_TREE": str(new), "GIT_INDEX_FILE": f"{new}.index"}
@@ -145,21 +145,10 @@ def test_any_tree_after_any_damage_is_checked_out_as_in_a_new_folder(tree, tmp_p
         assert staged == store.git.raw("ls-files", "-z", "--stage", env=env)
 
 
-def test_a_folder_that_was_known_is_read_again_whatever_its_times_say(tree):
-    for _ in range(2):  # by then its contents are remembered
-        time.sleep(0.1)
-        tree.reset(tree.head)
-    line = "touch -r tests ../old; touch tests/conftest.py; touch -r ../old tests"
-    leave(tree, line)
-    time.sleep(0.1)
-    tree.reset(tree.head)
-    assert not (tree.path / "tests/conftest.py").exists()
-
-
 def test_a_forged_tree_removes_nothing_outside(tree):
     (outside := tree.store.root / "file").touch()
     store, steps = tree.store, len(tree.path.relative_to(tree.store.root).parts)
-    forged = store.git("mktree", stdin=f"100644 blob {store.objects.write('blob', b'')}\tfile\n".encode())
+    forged = store.with_files(store.git("mktree"), {"file": b""})
     for _ in range(steps):
         forged = store.git("mktree", stdin=f"040000 tree {forged}\t..\n".encode())
     with pytest.raises(GitError):
