@@ -134,8 +134,8 @@ class Planner:
 
     @property
     def _has_read_a_pull(self) -> bool:
-        backgrounds = (each for each in self.events if isinstance(each, Background))
-        return any(quote.key.startswith("diff:") for each in backgrounds for quote in each.quotes)
+        quotes = (quote for each in self.events if isinstance(each, Background) for quote in each.quotes)
+        return any(quote.key.startswith("diff:") for quote in quotes)
 
     def replan(self, task: str, last_diff: str, objections: Objections | None) -> Amendment | TakeOver:
         """Without `objections`, the package is not the plan's, so the plan is not on offer."""

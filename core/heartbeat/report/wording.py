@@ -54,7 +54,7 @@ def _doing(state: State) -> str:
 def next_step(state: State, *, terminal: bool = False) -> str:
     """What a person can do now, with each command as it is typed in a comment or in a terminal."""
     typed, pull = partial(_typed, state.item if terminal else None), state.branch.pull
-    match state.phase:
+    match "closed" if state.ended else state.phase:
         case "closed" if state.ended and state.ended.how == "transferred":
             return "`/beat run` on the issue, where it is now, starts again from the beginning."
         case "closed" if state.conclusion and not state.backport:

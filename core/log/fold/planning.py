@@ -22,7 +22,7 @@ def apply_planning(state: State, event: ev.Event) -> None:
             planning.shown = planning.shown if planning.approval_reason else None
             planning.uncommitted = event.for_branch
             _replace_tasks(state, event)
-        case ev.BackportRequested():
+        case ev.BackportRequested() if not state.branch.head:  # It takes the place of a plan, never of work.
             conversation.last_heard, conversation.question = event.seq, None
             state.tasks, planning.planned, planning.approval_requested = {}, None, False
         case ev.PlanKept():

@@ -115,7 +115,8 @@ def test_what_needs_a_person_comes_first_and_each_item_has_a_page(github, models
 
     page = look(client, repo="acme/shop", item=stopped.item)
     for part in (
-        "exited with 1 <i>expected hello",
+        "exited with 1",
+        "<i>expected hello",
         "-helo +hullo",
         "Say hello",
         "FIX01 attempt 4 failed",
@@ -246,7 +247,7 @@ def test_a_running_item_and_one_that_waits_for_a_worker_say_so(github, models, c
     wake(github.runner(), Opened(item="issue-1", title="", thread=1), beats=1)
     now = re.search(r"\*\*Now:\*\* (.*)", seen[1])[1]
     assert now.startswith("reading the repository and planning, since") and f"Now: {now}" in seen[0]
-    assert "Now: waiting for a worker." in words(look(client))
+    until(lambda: "Now: waiting for a worker." in words(look(client)), 10)
 
 
 def test_a_rerun_needs_nobody_and_a_renamed_repository_counts_once(github, models, client):

@@ -182,7 +182,7 @@ def test_a_true_repair_goes_on_from_another_disk_and_a_forged_one_is_never_run(g
     models.script(PLANNER, approves_all)
     state = github.wake(issue)
     assert (state.phase, state.task, ran.exists()) == ("done", None, False)
-    assert [each.what for each in github.events() if isinstance(each, ev.Doubted)] == ["order"]
+    assert [each.what for each in github.events() if isinstance(each, ev.Doubted)] == ["order"] * 2
 
 
 def test_whatever_the_lines_nothing_is_paid_for_run_or_committed_that_no_writer_asked_for(

@@ -90,13 +90,20 @@ def test_a_request_that_needs_no_change_ends_with_what_was_run_and_can_be_asked_
     models.script(
         PLANNER, use("run", command="cat greeting.txt"), ending, block("QUESTION", {"question": "Which?"})
     )
-    issue = github.issue("It crashes.", author="outsider")
+    issue = github.issue("It crashes.")
 
     state = github.say(issue, "/beat run")
 
     [said] = from_bot(issue, "concluded")
     assert "No change: it could not be reproduced" in said and "`cat greeting.txt` passed" in said
+    assert "`/beat run` with why starts again" in said and "/beat stop" not in said
     assert (state.phase, issue.state, github.repo.head(BRANCH)) == ("closed", "open", None)
     assert github.say(issue, "/beat run it does on Windows").item == "issue-1-2"
     assert "does not crash" in models.calls_to(PLANNER)[-1].turns[0].text
+
+
+def test_a_question_is_put_to_whoever_opened_the_issue(github, models):
+    models.script(PLANNER, block("QUESTION", {"question": "Which?"}))
+    issue = github.issue("It crashes.", author="outsider")
+    github.say(issue, "/beat run")
     assert "\n@outsider, you opened this" in from_bot(issue, "questioned")[0]

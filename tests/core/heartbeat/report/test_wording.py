@@ -48,7 +48,10 @@ def test_a_stuck_package(github, models, verb):
         models.script(PLANNER, plans(package(word="hi")))
     if verb != "waive":
         models.script(EXECUTOR, *writes(word="hi" if verb == "plan" else "hello"))
-    assert github.say(issue, advised(issue, verb)).all_clear
+    state = github.say(issue, advised(issue, verb))
+    if verb == "plan":
+        state = github.say(issue, "/beat approve")
+    assert state.all_clear
 
 
 def test_a_suite_that_is_red_on_the_base(github, models):
@@ -103,7 +106,7 @@ def test_runners_that_died(github, models):
     issue = github.issue("/beat plan")
     github.wake(issue)
     journal = Journal(github.store(), "issue-1", github.runner().redact, durable=True, heard=lambda _: None)
-    journal.follow(journal.head)
+    journal.follow(github.repo.head(journal.ref))
     holder = Holder(machine="gone", pid=1, disk="gone")
     journal.publish("claim", [ev.Claimed(token=str(n), holder=holder, expires=clock.now()) for n in range(4)])
     assert github.say(issue, "/beat approve").escalation.cause == "crashes"
