@@ -1,7 +1,7 @@
 """A planner that runs things, and the trial of each `verify`. The models' replies are scripted."""
 
 from gitbeat.bot.demo.models.script import use
-from gitbeat.core.heartbeat.actions import trials
+from gitbeat.core.heartbeat.actions import dry_run_criteria
 from tests.support.project import EXECUTOR, PLANNER, PYTHON, package, plans, writes
 
 CANNOT_START = [
@@ -29,7 +29,7 @@ STARTS = [
 
 
 def test_only_a_verify_that_cannot_start_goes_back(github, models, monkeypatch):
-    monkeypatch.setattr(trials, "TRIAL_SECONDS", 3)
+    monkeypatch.setattr(dry_run_criteria, "TRIAL_SECONDS", 3)
     github.configure("commands: {test: 'true', test_one: 'true {id}'}\n")
     lines = [*CANNOT_START, *STARTS]
     acceptance = [{"id": f"A{n}", "statement": "So.", "verify": line} for n, line in enumerate(lines)]
