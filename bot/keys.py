@@ -10,7 +10,7 @@ from gitbeat.core.workspace.signing import Signer, require_usable
 
 
 def read_key(setting: str, value: SecretStr) -> str:
-    """No message quotes the value: what is taken for a path may be a damaged key."""
+    """Read a key from a setting or its file. No message quotes the value, since it may be a damaged key."""
     text = value.get_secret_value()
     if "-----BEGIN" in text:
         text = text.replace("\\n", "\n")  # an environment file has no room for line breaks

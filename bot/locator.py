@@ -41,7 +41,7 @@ class ItemLocator:
 
     @cached_property
     def repo(self) -> str | None:
-        """`origin`, if it is on GitHub. Otherwise the one repository that GITBEAT_REPOS names."""
+        """Return `origin`'s repository if it is on GitHub, or else the one that GITBEAT_REPOS names."""
         host = re.escape(urlsplit(self.settings.github_server_url).hostname or "")
         if found := re.search(
             rf"(?:^|[/@])(?:ssh\.|www\.)?{host}(?::\d+)?[:/]([^/]+/[^/]+?)(?:\.git)?/?$",
@@ -55,7 +55,7 @@ class ItemLocator:
         return bool(self._local_head(item))
 
     def log_of(self, item: str) -> tuple[Repository, str]:
-        """The repository that holds the item's log, and its head."""
+        """Return the repository that holds the item's log, and its head."""
         if head := self._local_head(item):
             return self.checkout, head
         ref, on_github = log_ref(item), self._reaches_github

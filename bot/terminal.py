@@ -6,7 +6,7 @@ import click
 
 
 def printable(text: str) -> str:
-    """Text from a model or a test may hold escape sequences, which a terminal would obey."""
+    """Remove the escape sequences that a model's or a test's text may hold, since a terminal would obey them."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
 
 

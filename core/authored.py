@@ -41,7 +41,7 @@ M = TypeVar("M", bound=BaseModel)
 
 
 def parse(document: Document, model: type[M]) -> M:
-    """Raises Invalid with every problem that the document has."""
+    """Validate a document, or raise Invalid with every problem that it has."""
     problems = list(document.problems)
     try:
         value = model.model_validate({} if document.data is None else document.data)

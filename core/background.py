@@ -22,7 +22,7 @@ def in_background(work: Callable[[], T]) -> Future[T]:
 
 
 def in_parallel(jobs: Sequence[Callable[[], None]]) -> None:
-    """Every job runs to its end, so one failure wastes no other's work. Then the first failure is raised."""
+    """Run every job to its end, so that one failure wastes no other's work. Then raise the first failure."""
     results = [in_background(job) for job in jobs]
     for result in [*as_completed(results)]:
         result.result()

@@ -124,7 +124,7 @@ class Config(Authored):
         return pattern
 
     def held_to_scope(self, paths: Iterable[str]) -> list[str]:
-        """Any package may change the others, and they count towards no size."""
+        """Return the paths that a package must own. Any package may change the others, which count towards no size."""
         always, outputs = (
             Globs(self.always_owned),
             Scope(path for rule in self.derived for path in rule.outputs),

@@ -24,18 +24,18 @@ _NOT_CODE = ("mermaid", "geojson", "topojson", "stl", "math", "suggestion")
 
 
 def inert(text: str) -> str:
-    """For places that GitHub scans but does not render, such as commit messages and titles."""
+    """Make text harmless where GitHub scans but does not render it, as in commit messages and titles."""
     text = _CLOSING.sub(lambda m: f"{m[1]}{m[2]}{m[3] + ' ' if m[3] else ''}issue {m[4]}", text)
     return _MENTION.sub("@\u200b", text)
 
 
 def inline(text: str) -> str:
-    """One line, with its code spans kept. It is no heading, list or command, even where it starts a line."""
+    """Return text as one line with its code spans kept. It is no heading, list or command, even at a line's start."""
     return _OPENS_A_BLOCK.sub(r"\1\\\2", _escaped(" ".join(text.split())))
 
 
 def quote(text: str) -> str:
-    """Several lines as a block quote. Its code blocks are written anew, so that no two parsers can differ."""
+    """Return text as a block quote. Its code blocks are written anew, so that no two parsers can differ."""
     from markdown_it import MarkdownIt
 
     lines, parts, done = text.strip().expandtabs(4).splitlines(), [], 0
@@ -82,7 +82,8 @@ def _escaped(text: str) -> str:
     for span in _SPAN.finditer(text):
         if not (has_table and "|" in span[0]):  # a table's cell ends at a bar, even within a span
             written += _plain(text[done : span.start()])
-            written += " " * bool(_LINK.search(re.split(r"[ \n]", written[-2000:])[-1])) + span[0]
+            last_word = re.split(r"[ \n]", written[-2000:])[-1]
+            written += f" {span[0]}" if _LINK.search(last_word) else span[0]
             done = span.end()
     return written + _plain(text[done:])
 

@@ -43,7 +43,7 @@ def is_repo_path(path: str) -> bool:
 
 
 def is_glob(path: str) -> bool:
-    """Brackets alone do not count: `app/[id]/page.tsx` is a file."""
+    """Tell whether a path is a glob. Brackets alone do not count, since `app/[id]/page.tsx` is a file."""
     return "*" in path or "?" in path
 
 

@@ -10,7 +10,7 @@ from gitbeat.core import markdown, text
 
 
 def render(template: str, /, **values: object) -> str:
-    """`template` is a path under core/. A value that it needs and is not given is an error."""
+    """Fill in the template at this path under core/. A value that it needs and is not given is an error."""
     return _environment().get_template(template).render(values).strip()
 
 

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 
 
 def tokens(text: str) -> int:
-    """An estimate that needs no tokenizer: four bytes of UTF-8 to a token."""
+    """Estimate the tokens with no tokenizer, at four bytes of UTF-8 to a token."""
     return -(-len(text.encode(errors="replace")) // 4)
 
 
 def clip(text: str, limit: int) -> str:
-    """At most `limit` characters, keeping both ends and saying how much is missing between them."""
+    """Return at most `limit` characters, keeping both ends and saying how much is missing between them."""
     if len(text) <= limit:
         return text
     keep = max(limit - 40, 0) // 2
@@ -24,7 +24,7 @@ def one_line(text: str, limit: int = 200) -> str:
 
 
 def ending(text: str, limit: int) -> str:
-    """On one line. For names that differ only at their ends, such as a table's tests."""
+    """Return the text's end on one line, for names that differ only there, such as a table's tests."""
     return one_line(text[::-1], limit)[::-1]
 
 

@@ -64,7 +64,7 @@ def probe(repo: str, yes: bool, wait: int) -> None:
 
 
 def _show(diagnoses: Iterable[Diagnosis], settings: Settings) -> list[str]:
-    """Prints each as it comes, and returns their outcomes."""
+    """Print each diagnosis as it comes, and return their outcomes."""
     redact, outcomes = wiring.redactor(settings), []
     for diagnosis in diagnoses:
         say(redact(LAYOUTS.get_template("diagnosis.md").render(diagnosis=diagnosis).rstrip()))

@@ -35,7 +35,7 @@ QUIET_SECONDS = 5.0
 
 
 def drive_item(locator: ItemLocator, item: str, command: Command | None, beats: float = math.inf) -> NoReturn:
-    """For an item that exists."""
+    """Carry out a command on an item that exists, and exit with its code."""
     source, _ = locator.log_of(item)
     runner = locator.runner(on_github=source is not locator.checkout)
     drive(runner, lambda live: wake(live, Opened(item=item, title=""), command, beats), command)

@@ -15,7 +15,7 @@ from gitbeat.core.heartbeat.commands.verbs import SECTIONS, TERMINAL
 from gitbeat.core.text import nearest
 
 
-class Commands(click.Group):
+class LazyCommands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(TERMINAL)
 
@@ -46,7 +46,9 @@ class Commands(click.Group):
             sys.exit(2 if isinstance(error, UsageError) else 1)
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=LazyCommands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.version_option(package_name="gitbeat", prog_name="gitbeat")
 def main() -> None:
     """Turn a request into gated commits and a pull request.

@@ -100,7 +100,7 @@ def _evidence(state: State) -> Iterator[str]:
     release, review = state.branch.release, state.branch.review
     ticked = {(each.task, each.criterion) for each in release.ticks} if release else set()
     for line in (each for each in lines(state) if (each.task.id, each.criterion.id) in ticked):
-        proof = "held already" if line.standing == "holds" else f"is {line.standing}"
+        proof = "held already" if line.proof == "holds" else f"is {line.proof}"
         yield f"{line.task.id} {line.criterion.id} {proof}: {line.summary}"
     for finding in state.findings:
         how = f" ({finding.standing})" if finding.standing != "shown" else ""

@@ -89,7 +89,7 @@ def plan(text: str, name: str | None, item: str | None, base: str | None, budget
 
 
 def item_command(verb: Verb) -> click.Command:
-    """For a verb that takes an item and then what it takes on a thread: some text, and perhaps a budget."""
+    """Make the command of a verb that takes an item, then some text, and perhaps a budget."""
 
     def give(item: str, budget: float | None = None, **text: str) -> None:
         _give(item, verb.name, "".join(text.values()), budget=budget)
@@ -172,7 +172,7 @@ def _start(locator: ItemLocator, command: Command, name: str | None, item: str |
 
 
 def _is_only_a_name(locator: ItemLocator, text: str) -> bool:
-    """And not a one-word request that is being made again."""
+    """Tell whether the text is an item's name, and not a one-word request that is being made again."""
     return is_item_name(text) and locator.is_local(text) and fold(locator.events(text)).title != text
 
 

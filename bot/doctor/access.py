@@ -94,7 +94,7 @@ def check_push_to_github(locator: ItemLocator) -> Iterator[Diagnosis]:
 
 
 def _try(store: Store, where: str, fix: str) -> Diagnosis:
-    """Really pushes a ref where the logs go, and removes it."""
+    """Push a real ref where the logs go, and remove it."""
     ref = f"refs/gitbeat/doctor/{secrets.token_hex(8)}"
     commit = store.commit(store.git("mktree"), [], "gitbeat doctor\n", timeless=True)
     try:

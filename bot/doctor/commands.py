@@ -69,7 +69,7 @@ def check_commands(locator: ItemLocator) -> Iterator[Diagnosis]:
 
 
 def _missing_agents(shell: Shell, settings: Settings) -> Iterator[Diagnosis]:
-    """Looks for each agent's program where it will run, and does not start it."""
+    """Look for each agent's program where it will run, without starting it."""
     for role in ("planner", "executor"):
         with suppress(GitbeatError):  # which the role's own check has shown
             model = settings.model(role)
@@ -80,7 +80,7 @@ def _missing_agents(shell: Shell, settings: Settings) -> Iterator[Diagnosis]:
 
 
 def _examine(gate: GateInput, config: Config) -> Iterator[Diagnosis]:
-    """With a new setup, and no memory of what passed before."""
+    """Try the commands with a new setup, and with no memory of what passed before."""
     commands, broken = config.commands, ""
 
     def run(name: str, line: str) -> Run:
@@ -127,9 +127,8 @@ def _passed(gate: GateInput, name: str, run: Run) -> Diagnosis:
             "ok", name, f"{text}. Only its exit code was seen: set `commands.test_report` for more."
         )
     skipped = len(run.results) - len(run.passed)
-    return Diagnosis(
-        "ok", name, f"{text}: {count(len(run.passed), 'test')}{f', and {skipped} skipped' * bool(skipped)}."
-    )
+    and_skipped = f", and {skipped} skipped" if skipped else ""
+    return Diagnosis("ok", name, f"{text}: {count(len(run.passed), 'test')}{and_skipped}.")
 
 
 def _failed(gate: GateInput, name: str, run: Run) -> Diagnosis:
@@ -146,7 +145,7 @@ def _failed(gate: GateInput, name: str, run: Run) -> Diagnosis:
 
 
 def _cause(gate: GateInput, name: str, run: Run) -> tuple[str, str]:
-    """And its fix."""
+    """Return the failure's cause and its fix."""
     output, key = _WARNING.sub("", run.output), f"`commands.{name}` in {CONFIG_PATH}"
     subject = "Some tests need" if run.passed else "It needs"
     install = "Have `commands.setup` install it, or put it on PATH where gitbeat runs."

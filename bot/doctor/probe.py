@@ -73,7 +73,7 @@ class Probe:
                 yield Diagnosis("FAILED", name, str(error))
 
     def clean_up(self) -> Diagnosis:
-        """Asks GitHub what is there, since a request that failed may still have been carried out."""
+        """Remove what GitHub says that the probe made, since a failed request may have been carried out."""
         failures = []
         for step in (self._close, self._delete_refs):
             try:

@@ -75,7 +75,7 @@ class Api:
         return self.call(what, lambda: send(method, path, input=body)[1], needs="")
 
     def call(self, what: str, request: Callable[[], T], *, needs: str, repeatable: bool = True) -> T:
-        """`what` completes "GitHub refused to …", and `needs` names the permission that it takes."""
+        """Make a request. `what` completes "GitHub refused to …", and `needs` names the permission that it takes."""
         if (wait := _limited_until.get(self._key, 0) - time.monotonic()) > 0:
             raise Unreachable(f"GitHub's rate limit holds for another {wait:.0f} seconds.")
         for pause in (*RETRY_SECONDS, None):

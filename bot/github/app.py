@@ -87,7 +87,7 @@ class App(Credential):
                 del self._grants[repo.lower()]
 
     def repositories(self) -> list[str]:
-        """Where it is installed. What GitHub will not say now is as it last said."""
+        """Return the repositories where the App is installed. What GitHub will not say now is as it last said."""
         with self._listing:
             if time.monotonic() >= self._list_again:
                 try:
@@ -176,7 +176,7 @@ _cached = lru_cache(maxsize=8)(App)
 
 
 def shared_app(url: str, app_id: str, pem: str) -> App:
-    """One for the process, so that its tokens serve every wake."""
+    """Return the process's one App, so that its tokens serve every wake."""
     with _sharing:
         return _cached(url, app_id, pem)
 

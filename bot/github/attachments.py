@@ -72,7 +72,10 @@ class GitHubAttachments:
         raise GitbeatError("it redirects too often")
 
     def _signed(self, url: str, limit: int, deadline: float) -> str | None:
-        """In a private repository, an App's token opens no attachment. Rendered Markdown has an address that does."""
+        """Return an attachment's signed address, from rendered Markdown.
+
+        An App's token opens none in a private repository.
+        """
         asked = {"text": f"![]({url})", "mode": "gfm", "context": self._repo}
         response = self._request("POST", f"{self._api}/markdown", limit, deadline, asked)
         found = re.search(r'<img [^>]*?\bsrc="([^"]+)"', response.read()) if response.status == 200 else None

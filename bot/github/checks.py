@@ -132,7 +132,7 @@ class Checks:
         return list(latest.values())
 
     def _not_started(self, missing: list[Workflow]) -> list[CiCheck]:
-        """A workflow can be switched off, and its file stays."""
+        """Return a check for each workflow that has yet to start, unless it is switched off."""
         known = self._read("workflows", "Actions", lambda: list(map(listed, self._repo.get_workflows())))
         off = {each["path"] for each in known or [] if each["state"] != "active"}
         return [
@@ -161,7 +161,7 @@ def _why_not_started(workflow: Workflow) -> str:
 
 
 def _unread(what: str, permission: str) -> list[CiCheck]:
-    """What cannot be read may be red."""
+    """Return a check that stands for those which cannot be read, since they may be red."""
     return [CiCheck(what, what, "unknown", note=f"The bot needs the permission {permission}: read.")]
 
 
@@ -179,7 +179,7 @@ def _jobs(runs: list[WorkflowRun]) -> list[CiCheck]:
 
 
 def _with_their_runs(checks: list[CiCheck], runs: list[WorkflowRun]) -> list[CiCheck]:
-    """Of one workflow's runs for one event, the latest counts."""
+    """Join the checks to their workflows' runs. Of one workflow's runs for one event, the latest counts."""
     every = sorted(map(listed, runs), key=lambda run: run["id"])
     latest = {(run["workflow_id"], run["event"]): run for run in every}
     ids = {run["id"] for run in every}

@@ -16,12 +16,12 @@ class Credential:
 
     @property
     def quota(self) -> str:
-        """Credentials that share a rate limit share this."""
+        """Return a name that all credentials with one rate limit share."""
         return self._token
 
     def token(self) -> str:
         return self._token
 
     def discard(self, token: str) -> bool:
-        """GitHub refused `token`. Returns whether there is another to try."""
+        """Drop a token that GitHub refused, and tell whether there is another to try."""
         return False

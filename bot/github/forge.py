@@ -60,7 +60,7 @@ class GitHubForge(Checks):
         return Author(login, f"{number}+{login}@users.noreply.{requester.hostname.removeprefix('api.')}")
 
     def _about_itself(self, *, fresh: bool = False) -> dict[str, str]:
-        """After a rename, its `full_name` is not the one that it was asked for by."""
+        """Return the repository's own record. After a rename, its `full_name` is the new one."""
         key = f"{self._api.github.requester.base_url} {self._name}"
         if fresh or key not in _repositories or _repositories[key][0] < time.monotonic():
             send = self._api.github.requester.requestJsonAndCheck

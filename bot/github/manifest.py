@@ -32,7 +32,7 @@ EVENTS = (
 
 
 def manifest(homepage: str, redirect: str, webhook: str | None) -> dict[str, object]:
-    """It has no name: names are unique on a GitHub, so its form asks for one."""
+    """Return the App's manifest. It has no name, since names are unique on a GitHub and its form asks for one."""
     deliveries = {"hook_attributes": {"url": webhook, "active": True}, "default_events": list(EVENTS)}
     return {
         "description": "Turns an issue into a gated pull request.",

@@ -30,7 +30,7 @@ class Registered:
 def register(
     settings: Settings, org: str | None, webhook: str | None, show: Callable[[str], None]
 ) -> Registered:
-    """`show` is given the address to open."""
+    """Register an App through the person's browser. `show` is given the address to open."""
     server = settings.github_server_url.rstrip("/")
     # The page holds `state`, so its own address must be as hard to guess.
     entrance, state = secrets.token_urlsafe(16), secrets.token_urlsafe(32)

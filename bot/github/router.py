@@ -24,7 +24,7 @@ class Wake:
 
     @classmethod
     def stored(cls, values: Mapping[str, Any]) -> Self:
-        """A newer server may have stored more fields."""
+        """Read a wake from the queue. A newer server may have stored more fields."""
         return cls(**{field.name: values[field.name] for field in fields(cls) if field.name in values})
 
     @property

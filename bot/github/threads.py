@@ -159,7 +159,7 @@ def _is_app(user: NamedUser | Organization | None) -> bool:
 
 
 def as_of(issue: dict[str, Any], moment: datetime) -> tuple[str, str]:
-    """Its title and body at that moment. Times are whole seconds, so a change in the same second counts as later."""
+    """Return an issue's title and body at that moment. A change in the same whole second counts as later."""
     renames = [
         node
         for node in issue["timelineItems"]["nodes"]

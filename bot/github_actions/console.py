@@ -19,14 +19,15 @@ def log(text: str) -> None:
 
 
 def annotate(level: Level, text: str, **place: str | int | None) -> None:
-    """`place` is any of file, line and title."""
+    """Write an annotation, whose `place` is any of file, line and title."""
     values = {
         name: _escaped(str(value)).replace(":", "%3A").replace(",", "%2C")
         for name, value in place.items()
         if value
     }
     given = ",".join(f"{name}={value}" for name, value in values.items())
-    click.echo(f"::{level}{' ' * bool(given)}{given}::{_escaped(text)}")
+    command = f"{level} {given}" if given else level
+    click.echo(f"::{command}::{_escaped(text)}")
 
 
 def _escaped(text: str) -> str:

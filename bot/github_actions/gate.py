@@ -26,7 +26,7 @@ from gitbeat.core.workspace.checkout import Checkout
 
 
 def gate_checkout(settings: Settings) -> bool:
-    """Whether it passes."""
+    """Gate the job's checkout, and tell whether it passes."""
     strict, accepted = _is_on("strict"), _accepted()
     event = payload()
     if os.environ.get("GITHUB_EVENT_NAME") == "pull_request_target":

@@ -107,7 +107,7 @@ class Clone:
         return done.stdout.decode(errors="replace")
 
     def yaml(self, path: str) -> str:
-        """Its text, in any of YAML's encodings, without the lines that are comments."""
+        """Return a file's text, in any of YAML's encodings, without the lines that are comments."""
         text = self.git("cat-file", "blob", f"HEAD:{path}") if path in self.files else ""
         return re.sub(r"(?m)^ *#[ -~]*", "", text.replace("\0", ""))
 
@@ -153,7 +153,7 @@ def _on_the_default_branch(github: GitHub, clone: Clone) -> Iterator[str]:
 
 
 def _concerns_the_bot(pull: Any, github: GitHub, clone: Clone) -> bool:
-    """The sweep wakes it, and a wake reads all of it. Where the bot has spoken, plain words can ask for work."""
+    """Tell whether the sweep would wake this pull request. Where the bot has spoken, plain words can ask for work."""
     number = int(pull["number"])
     if f"pr-{number}" in clone.items or clone.may_set(CONFIG_PATH, "gate_pulls"):
         return True

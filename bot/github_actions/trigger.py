@@ -56,7 +56,7 @@ def _number(name: str) -> int | None:
 
 
 def in_run(runner: Runner, trigger: Trigger) -> Runner:
-    """Its claims name the Actions run, so that one left by a finished run need not expire first."""
+    """Have the runner's claims name the Actions run, so that one left by a finished run need not expire first."""
 
     def is_dead(other: Holder) -> bool:
         # A re-run keeps its id, and GitHub starts one only when the attempt before it has ended.

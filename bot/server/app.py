@@ -36,7 +36,7 @@ def create_app(
     quiet_until: dict[str, float] = {}
 
     def warn(message: str) -> None:
-        """Seldom, since anyone can send deliveries and so fill the log."""
+        """Log a warning, but seldom, since anyone can send deliveries and so fill the log."""
         if (now := time.monotonic()) >= quiet_until.get(message, now):
             quiet_until[message] = now + WARNING_SECONDS
             logger.warning("%s", message)

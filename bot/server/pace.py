@@ -24,7 +24,7 @@ class Pace:
         self._lock = threading.Lock()
 
     def delay(self, key: str, now: float) -> float | None:
-        """For the wake of a delivery that has just come."""
+        """Return how long the wake of a delivery that has just come should wait."""
         with self._lock:
             self._threads.put(key, thread := self._threads.get(key) or _Thread())
             earlier = thread.deliveries

@@ -85,7 +85,7 @@ class WakeQueue:
         self._started.set()
 
     def put(self, wake: Wake, delay: float | None = None) -> None:
-        """Returns once the wake is kept. DBOS would wait for a lost database for ever, so this does not."""
+        """Queue a wake, and return once it is kept. Unlike DBOS, this does not wait for ever for a lost database."""
         # One that is queued and has not started will see all that this one would.
         if wake.key in self._waiting:
             return
@@ -96,7 +96,7 @@ class WakeQueue:
             insert.cancel()
 
     def rescue(self) -> bool:
-        """Requeues any wakes that nobody is running. DBOS would leave each one blocking its thread for ever."""
+        """Queue again any wakes that nobody is running. DBOS would leave each one blocking its thread for ever."""
         if self._presence:
             self._presence.hold()
         unattended = {

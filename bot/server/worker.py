@@ -77,7 +77,7 @@ class Worker:
                 nudge.set()
 
     def problems(self) -> list[str]:
-        """For `/healthz`, which anyone may read."""
+        """Return what is wrong, in words for `/healthz`, which anyone may read."""
         found = [PROBLEM] if self._access.refused_on else []
         return found if has_room(self._settings.home) else [*found, FULL]
 
@@ -117,7 +117,7 @@ class Worker:
             self._follow_with([wake])
 
     def _prune(self) -> None:
-        """Hourly, and each minute while the disk is full, since a fetch that failed may be what fills it."""
+        """Prune hourly, and each minute while the disk is full, since a fetch that failed may be what fills it."""
         is_full = not has_room(self._settings.home)
         if is_full or time.monotonic() >= self._prune_at:
             self._prune_at = time.monotonic() + (0 if is_full else PRUNE_SECONDS)

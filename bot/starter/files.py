@@ -12,7 +12,7 @@ from gitbeat.core.project.survey import Survey
 
 
 def starter_files(found: Survey) -> dict[str, bytes]:
-    """By path from the repository's root."""
+    """Return the files that `init` writes, by their paths from the repository's root."""
     generated = schemas()
     return {
         CONFIG_PATH: fill("config.yaml", found=found).encode(),
@@ -22,7 +22,7 @@ def starter_files(found: Survey) -> dict[str, bytes]:
 
 
 def write_new(root: Path, files: Mapping[str, bytes]) -> list[str]:
-    """Writes those that do not exist, and returns their paths."""
+    """Write the files that do not exist, and return their paths."""
     new = [name for name in files if not (root / name).exists() and not (root / name).is_symlink()]
     for name in new:
         try:

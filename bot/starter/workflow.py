@@ -22,7 +22,7 @@ _INSTALLS = {
 
 
 def workflow(root: Path, source: str, config: Config) -> bytes:
-    """`source` is the `uses:` line."""
+    """Return the bot's workflow, with `source` as its `uses:` line."""
     prefix = config.branch.partition("{")[0].replace("'", "''")
     watched = json.dumps(names, ensure_ascii=False) if (names := ci_workflows(root)) else None
     return fill(

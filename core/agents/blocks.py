@@ -28,7 +28,7 @@ def write_block(kind: str, nonce: str, body: str) -> str:
 
 
 def read_block(text: str, nonce: str, kinds: Mapping[str, type[M]]) -> M:
-    """The last block with this run's nonce. A CLI may echo its prompt first, and a model may correct itself."""
+    """Read the last block with this run's nonce. A CLI may echo its prompt first, and a model may correct itself."""
     openers = list(re.finditer(rf"<<<(?!END_)([A-Z]+):V1:NONCE={nonce}>>>", text))
     if not openers:
         wanted = " or ".join(f"<<<{kind}:V1:NONCE={nonce}>>>" for kind in kinds)
@@ -51,12 +51,13 @@ def read_block(text: str, nonce: str, kinds: Mapping[str, type[M]]) -> M:
 
 
 def describe(model: type[BaseModel], indent: str = "") -> str:
-    """A model's shape for a prompt, from the same class that validates the answer. `?` marks what is optional."""
+    """Describe a block for a prompt, from the same class that validates the answer. `?` marks what is optional."""
     fields = [(name, field) for name, field in model.model_fields.items() if ForPeople not in field.metadata]
     lines = []
     for number, (name, field) in enumerate(fields, 1):
         # A small model copies the layout, and with it any comma that is missing.
-        value = _type_name(field.annotation, indent + " ") + "," * (number < len(fields))
+        comma = "," if number < len(fields) else ""
+        value = _type_name(field.annotation, indent + " ") + comma
         first, newline, rest = value.partition("\n")
         note = f" // {field.description}" if field.description else ""
         lines.append(f'{indent} "{name}"{"" if field.is_required() else "?"}: {first}{note}{newline}{rest}')

@@ -143,7 +143,7 @@ class Reply:
     usage: Usage
 
 
-class Conversation(Protocol):
+class ModelConversation(Protocol):
     """One run with one model. Messages are only ever appended, since providers bind thinking to them."""
 
     def send(self) -> Reply:

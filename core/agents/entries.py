@@ -21,7 +21,7 @@ class Entry:
 
 
 def defuse(text: str) -> str:
-    """Quoted text cannot pose as a sentinel block."""
+    """Alter quoted text so that it cannot pose as a block of the model's answer."""
     return text.replace("<<<", "<< <")
 
 

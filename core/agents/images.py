@@ -31,10 +31,10 @@ class Attachments(Protocol):
     """Unlike the forge, any thread may use it."""
 
     def holds(self, url: str) -> bool:
-        """It is the address of a file that someone attached. Makes no request."""
+        """Tell whether this is the address of a file that someone attached. This makes no request."""
 
     def fetch(self, url: str, limit: int) -> bytes:
-        """Raises GitbeatError with the reason, also for more than `limit` bytes."""
+        """Fetch a file, or raise GitbeatError with the reason, also for more than `limit` bytes."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def gather(events: Sequence[ev.Event], attachments: Attachments, tell: Callable[
 
 
 def as_image(content: bytes) -> Image:
-    """By its bytes, whatever its name or its server says."""
+    """Recognise an image by its bytes, whatever its name or its server says."""
     kind = next((kind for kind, start in _TYPES.items() if re.match(start, content, re.DOTALL)), None)
     if not kind:
         raise GitbeatError("not a PNG, JPEG, GIF or WebP image")
@@ -84,7 +84,7 @@ def as_image(content: bytes) -> Image:
 
 
 def image_links(text: str) -> Iterator[str]:
-    """Those that GitHub would show: none in code, or in an HTML comment."""
+    """Yield the images that GitHub would show, which leaves out those in code and in HTML comments."""
     if "![" not in text and "<img" not in text.lower():
         return
     from markdown_it import MarkdownIt
@@ -98,7 +98,7 @@ def image_links(text: str) -> Iterator[str]:
 
 
 def _texts(events: Sequence[ev.Event]) -> Iterator[str]:
-    """The latest request first. In each, the issue and the writers come before any passer-by."""
+    """Yield the requests' texts, the latest first. In each, the issue and the writers come before any passer-by."""
     for event in reversed(events):
         if isinstance(event, ev.Retried):
             yield event.hint

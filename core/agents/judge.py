@@ -15,14 +15,14 @@ from gitbeat.core.verdict import CheckResult
 MAX_DIFF_CHARS = 60_000
 
 
-class Judgement(BaseModel):
+class JudgesReply(BaseModel):
     id: str
     reason: str = Field(description="The evidence, in a sentence or two.")
     met: StrictBool
 
 
 class VerdictBlock(BaseModel):
-    criteria: list[Judgement]
+    criteria: list[JudgesReply]
 
 
 def judge(

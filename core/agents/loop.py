@@ -63,7 +63,7 @@ class Agent:
         accept: Callable[[M], None] = lambda result: None,
         reasks: int = MAX_REASKS,
     ) -> M:
-        """`accept` may raise BadBlock for a result that is well formed but wrong."""
+        """Run the model until it answers. `accept` may raise BadBlock for a result that is well formed but wrong."""
         nonce = new_nonce()
         conversation = self._open(view, kinds, nonce)
         seen: Counter[str] = Counter()
@@ -167,7 +167,7 @@ class Agent:
 
 
 def user_view(system: str, text: str, earlier: Sequence[Turn] = ()) -> View:
-    """`text` ends the view, in the user turn that is open or in a new one."""
+    """Return a view that ends with `text`, in the user turn that is open or in a new one."""
     if earlier and earlier[-1].role == "user":
         return View(system, [*earlier[:-1], Turn("user", f"{earlier[-1].text}\n\n{text}")])
     return View(system, [*earlier, Turn("user", text)])

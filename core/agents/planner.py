@@ -138,7 +138,10 @@ class Planner:
         return any(quote.key.startswith("diff:") for quote in quotes)
 
     def replan(self, task: str, last_diff: str, objections: Objections | None) -> Amendment | TakeOver:
-        """Without `objections`, the package is not the plan's, so the plan is not on offer."""
+        """Ask for a new way with a stuck package.
+
+        Without `objections`, it is not the plan's, so the plan is not on offer.
+        """
         kinds: dict[str, type[Amendment | TakeOver]] = {
             "REBIND": TakeOver,
             **({"PLAN": Amendment} if objections else {}),
@@ -154,7 +157,10 @@ class Planner:
         barred: Sequence[str],
         objections: Objections,
     ) -> Amendment | Approach | Question:
-        """`outside` is what the attempt changed beyond its scope, and `barred` what no plan can give it."""
+        """Ask how to go on.
+
+        `outside` is what the attempt changed beyond its scope, and `barred` what no plan can give it.
+        """
         kinds: dict[str, type[Amendment | Approach | Question]] = {
             "PLAN": Amendment,
             "REBIND": Approach,
@@ -205,7 +211,7 @@ def refuse(plan: Plan, objections: Objections) -> None:
 
 
 def _listing(files: Sequence[str]) -> str:
-    """Every file of a small repository. Of a large one, the folders as deep as fits."""
+    """List every file of a small repository, or the folders of a large one as deep as fits."""
     # Such as one catalogue for each language.
     namesakes = Counter((path.count("/"), basename(path)) for path in files if not language_of(path))
     many = [key for key, number in namesakes.most_common(5) if number >= MANY_NAMESAKES]

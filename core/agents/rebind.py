@@ -30,7 +30,7 @@ class Rebind(Authored):
 def rebind(
     agent: Agent, packet: str, lost: Sequence[str], protected: Callable[[list[str]], list[str]]
 ) -> Rebind:
-    """With nothing lost, it asks what the next attempt should do differently."""
+    """Ask where the lost files went or, with none lost, what the next attempt should do differently."""
 
     def accept(result: Rebind) -> None:
         if sorted(move.old for move in result.paths) != sorted(lost):

@@ -38,7 +38,7 @@ def rule(
     diff: str,
     objection: str | None = None,
 ) -> list[Finding]:
-    """The planner sees each finding with its evidence. Of the executor's words it sees only an `objection`."""
+    """Have the planner rule on findings. It sees their evidence, and of the executor's words only an `objection`."""
 
     def accept(block: RulingBlock) -> None:
         if sorted(each.id for each in block.rulings) != list(range(1, len(questions) + 1)):

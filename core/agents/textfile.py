@@ -24,12 +24,15 @@ class TextFile:
         self.view = _FOREIGN.sub(lambda byte: f"\\x{ord(byte[0]) & 0xFF:x}", "\n".join(self._lines))
 
     def as_viewed(self, text: str) -> str:
-        """For a model that spells out the line ends which the view hides."""
+        """Return the text as the view shows it, for a model that spells out the line ends which the view hides."""
         hides_ends = any("\r" in end for end in self._ends)
         return re.sub(self._end, "\n", text) if hides_ends else text
 
     def changed_to(self, view: str) -> bytes:
-        """Lines that the view still has keep their bytes. Raises ValueError where others cannot be written."""
+        """Return the file's new bytes, in which kept lines are as they were.
+
+        Raise ValueError if others cannot be written.
+        """
         old, new = self.view.split("\n"), view.split("\n")
         lines: list[str] = []
         ends: list[str] = []
@@ -60,7 +63,7 @@ class TextFile:
 
 
 def _stretches(old: list[str], new: list[str]) -> list[tuple[bool, slice, slice]]:
-    """Whether each is the same in both, and where it is in each. Most changes leave little to compare."""
+    """Cut both texts into stretches. Return whether each is the same in both, and where it is in each."""
     head = _alike(old, new)
     tail = _alike(old[head:][::-1], new[head:][::-1])
     old_end, new_end = len(old) - tail, len(new) - tail

@@ -95,7 +95,7 @@ class Toolbox:
         path = self._path(given.path)
         if path.is_dir():
             children = sorted(child for child in path.iterdir() if child.name != ".git")
-            return "\n".join(child.name + "/" * child.is_dir() for child in children)
+            return "\n".join(f"{child.name}/" if child.is_dir() else child.name for child in children)
         file = self._open(path, given.path)
         if not file.view:
             return f"[{given.path} is empty.]"
@@ -236,7 +236,7 @@ class Toolbox:
 
 
 def told(ran: Ran) -> str:
-    """A command's output for a model. Tools give their verdict last, so most of the room goes to the end."""
+    """Return a command's output for a model. Tools give their verdict last, so most of the room goes to the end."""
     # A progress bar redraws its line after each carriage return.
     lines = [line.rstrip("\r").rpartition("\r")[2] for line in ran.output.split("\n")]
     if _fitting(lines, _ROOM) != lines:

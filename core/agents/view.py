@@ -18,7 +18,7 @@ REQUEST_CHARS = 24_000  # after its first entry
 
 
 def planner_entries(events: Sequence[ev.Event], budget: int = BUDGET_TOKENS) -> list[Entry]:
-    """Over budget, old entries give way, an operator's last of all. Never the request, the plan or the latest facts."""
+    """Return the planner's view within a budget. Old entries give way, but never the request, plan or latest facts."""
     # A mention that asked for work stands as the request that it became.
     taken_up = {event.mention for event in events if isinstance(event, Background)}
     told = (each for each in events if not (isinstance(each, ev.Asked) and each.op in taken_up))
@@ -50,13 +50,13 @@ def planner_entries(events: Sequence[ev.Event], budget: int = BUDGET_TOKENS) -> 
 
 
 def request_entries(events: Sequence[ev.Event]) -> list[Entry]:
-    """What people have said, and what they were asked."""
+    """Return what people have said, and what they were asked."""
     kinds = ev.Requested | ev.Replied | ev.Relayed | ev.Questioned | ev.Asked
     return [entry for event in events if isinstance(event, kinds) for entry in _to_others(event)]
 
 
 def request_text(events: Sequence[ev.Event]) -> str:
-    """All that people have asked for, later hints and fixes included, and none of the executor's words."""
+    """Return all that people have asked for, later hints and fixes included, and none of the executor's words."""
     asking = ev.Requested | ev.Replied | ev.Relayed | ev.Questioned | ev.Retried | ev.FixRequested
     said = (each for each in events if isinstance(each, asking))
     said = (each for each in said if each.actor.role != "orchestrator" or isinstance(each, ev.Relayed))
@@ -72,7 +72,7 @@ def request_text(events: Sequence[ev.Event]) -> str:
 
 
 def pull_request_text(events: Sequence[ev.Event], asked: ev.GateRequested) -> str:
-    """What a pull request is meant to do: all that commands have quoted of it and its issues, and `asked` itself."""
+    """Return what a pull request is meant to do: what commands have quoted of it and its issues, and `asked`."""
     said = (each for each in events if isinstance(each, ev.Requested | ev.Asked | ev.FixRequested))
     earlier = [each for each in said if each.actor.role == "operator"]
     entries = [entry for event in (*earlier, asked) for entry in _background(event)]

@@ -56,7 +56,7 @@ class ExecutorsToolbox(Toolbox):
 
 
 def set_up_for(toolbox: Toolbox, allowed: str, whole: str) -> Ran | None:
-    """Installs for `allowed`, or else for the base, and leaves `whole` checked out."""
+    """Run setup for `allowed`, or else for the base, and leave `whole` checked out."""
     shell = toolbox.shell
     # Its own scope: what an unfinished tree installs must never reach the gate.
     failure = prepare(replace(shell, scope=unfinished(shell.scope)), toolbox.commit, allowed)

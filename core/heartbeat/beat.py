@@ -16,7 +16,7 @@ from gitbeat.core.heartbeat.actions.answer import unanswered
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.heartbeat.actions.escalate import out_of_budget
 from gitbeat.core.heartbeat.actions.gate_pull import ungated
-from gitbeat.core.heartbeat.claim import Claim
+from gitbeat.core.heartbeat.claim import ItemClaim
 from gitbeat.core.heartbeat.decide import Row
 from gitbeat.core.heartbeat.heads import NoSuchBranch, branch_ref
 from gitbeat.core.heartbeat.observe.branch import outdated_workflows
@@ -44,19 +44,19 @@ GRACE_SECONDS = 5.0
 
 
 def _performer(action: str) -> Callable[[Context], Outcome]:
-    """Each action in the decision table is the file of that name."""
+    """Return the function of an action, which is in the file of that name."""
     perform: Callable[[Context], Outcome] = import_module(f"gitbeat.core.heartbeat.actions.{action}").perform
     return perform
 
 
-class Beat:
+class RunningBeat:
     def __init__(
         self,
         row: Row,
         runner: Runner,
         journal: Journal,
         observer: Observer,
-        claim: Claim,
+        claim: ItemClaim,
         tell: Callable[[], object],
     ) -> None:
         assert row.action
@@ -118,7 +118,7 @@ class Beat:
             )
 
     def _watch(self, result: Future[Outcome], cancel: threading.Event) -> Outcome:
-        """Observes every 30 seconds and at each nudge, and cancels the action if it should not go on."""
+        """Observe every 30 seconds and at each nudge, and cancel the action if it should not go on."""
         nudge = self._runner.nudge
         result.add_done_callback(lambda _: nudge.set())
         try:
@@ -214,7 +214,7 @@ class Beat:
             self._observer.heads.moved(branch.name, commit)
 
     def _base_outran(self, commit: str) -> bool:
-        """Then the next look moves the work to the new base."""
+        """Tell whether the base has moved too far. If so, the next look moves the work to the new base."""
         heads, store = self._observer.heads, self._runner.store
         heads.refresh()
         parent = store.resolve(f"{commit}^")

@@ -11,8 +11,8 @@ from gitbeat.core.log.journal import Journal
 TERM = timedelta(minutes=10)
 
 
-class Claim:
-    """`alone` says that no other process on this disk has the item open."""
+class ItemClaim:
+    """A runner's right to work on an item. `alone` says that no other process on this disk has the item open."""
 
     def __init__(self, runner: Runner, journal: Journal, *, alone: bool) -> None:
         self._runner = runner

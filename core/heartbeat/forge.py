@@ -56,7 +56,7 @@ class Remark:
 
     @property
     def root(self) -> int:
-        """Of an inline comment: the id of the one that began its thread."""
+        """Return the id of the inline comment that began this one's thread."""
         return (self.position and self.position.reply_to) or self.id
 
 
@@ -108,66 +108,66 @@ class Forge(Protocol):
     def default_branch(self) -> str: ...
 
     def account(self) -> Author | None:
-        """The bot's own, as a commit names it. Only the first call makes a request."""
+        """Return the bot's account, as a commit names it. Only the first call makes a request."""
 
     def pull_ref(self, number: int) -> str:
-        """The ref of a pull request's head. It makes no request, and nor does `is_pull_template`."""
+        """Return the ref of a pull request's head. It makes no request, and nor does `is_pull_template`."""
 
     def is_pull_template(self, path: str) -> bool: ...
 
     def thread(self, number: int) -> Thread: ...
 
     def linked(self, number: int) -> Thread:
-        """Only its body and its latest comments. One that has moved has no remarks."""
+        """Return a thread with only its body and its latest comments. One that has moved has no remarks."""
 
     def diff(self, number: int) -> str:
         """Return the patches of a pull request's first hundred files."""
 
     def resolved_threads(self, number: int) -> set[int]:
-        """A pull request's resolved review threads, each by the id of its first comment."""
+        """Return a pull request's resolved review threads, each by the id of its first comment."""
 
     def issue_as_of(self, number: int, moment: datetime) -> tuple[str, str]:
-        """Its title and body before any edit made after `moment`."""
+        """Return an issue's title and body as they were before any edit made after `moment`."""
 
     def can_write(self, login: str) -> bool: ...
 
     def react(self, remark: Remark) -> None: ...
 
     def post(self, number: int, body: str) -> int:
-        """Add a comment and return its id. Never repeated by itself: a failed post may have landed."""
+        """Add a comment and return its id. A failed post may have landed, so it is never repeated by itself."""
 
     def edit(self, comment: int, body: str) -> None: ...
 
     def find_pull(self, branch: str) -> Pull | None: ...
 
     def open_pull(self, branch: str, base: str, title: str, body: str, *, draft: bool = False) -> Pull:
-        """Where the repository has no drafts, it opens an ordinary pull request."""
+        """Open a pull request. Where the repository has no drafts, it is an ordinary one."""
 
     def set_draft(self, number: int, *, draft: bool) -> None:
-        """Does nothing if the pull request already is so."""
+        """Make a pull request a draft, or ready for review, unless it already is so."""
 
     def edit_pull(self, number: int, body: str) -> None: ...
 
     def request_review(self, number: int, login: str) -> None: ...
 
     def reply(self, number: int, inline: int, body: str) -> None:
-        """Never repeated by itself."""
+        """Reply in a review thread. A failed request is never repeated by itself."""
 
     def comment_on_line(self, number: int, commit: str, path: str, line: int | None, body: str) -> None:
-        """On the whole file if the diff lacks that line, and refused if it lacks the file. Never repeated by itself."""
+        """Comment on a line, or on its file if the diff lacks that line. It is never repeated by itself."""
 
     def open_issue(self, title: str, body: str) -> int:
-        """Never repeated by itself."""
+        """Open an issue and return its number. A failed request is never repeated by itself."""
 
     def issues_since(self, moment: datetime) -> list[Thread]:
-        """The issues and pull requests updated since then, each with only its body and its label."""
+        """Return the issues and pull requests updated since then, each with only its body and its label."""
 
     def comments_since(self, moment: datetime) -> list[Remark]: ...
 
     def checks(
         self, commit: str, workflows: Mapping[str, bytes] = {}, base: str = "", branch: str = ""
     ) -> list[CiCheck]:
-        """All but the bot's own. With the commit's workflows, also those that a pull request has yet to start."""
+        """Return a commit's checks but for the bot's own, and those of `workflows` that have yet to start."""
 
     def log_of(self, check: CiCheck) -> str: ...
 

@@ -59,16 +59,16 @@ class Heads:
         raise NoSuchBranch(name)
 
     def of_pull(self, number: int) -> str | None:
-        """A fork's commits are reachable only here."""
+        """Return a pull request's head from its own ref, which is the only way to a fork's commits."""
         assert self._runner.forge
         return self._runner.store.head(self._runner.forge.pull_ref(number))
 
     def gate_request(self, pull: Pull) -> GateRequested:
-        """For a pull request of this repository's own."""
+        """Return the request to gate a pull request that comes from this repository itself."""
         return GateRequested(pull=pull.number, head=self.base(pull.branch), base=self.base(pull.base))
 
     def pushed(self, old: str, head: str, start: str) -> Pushed:
-        """The event for people's commits since `old`, on a branch that leaves its base at `start`."""
+        """Return the event for people's commits since `old`, on a branch that leaves its base at `start`."""
         authors = self._runner.store.git.records("log", "-z", "--format=%an", head, "--not", old, start)
         actor = Actor(role="operator", name=one_line(listed(dict.fromkeys(authors), 3)) or None)
         return Pushed(actor=actor, commit=head, start=start, commits=len(authors))
@@ -77,7 +77,7 @@ class Heads:
         self._branches[name] = head
 
     def config(self) -> Config:
-        """Never a work branch's: the executor writes those."""
+        """Return the config in force. It is never a work branch's, since the executor writes those."""
         return self._runner.config or config_at(self._runner.store, self.base(self._runner.default_branch()))
 
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from gitbeat.core.errors import GitbeatError, Revoked, Unreachable
 from gitbeat.core.heartbeat.action_table import ACTIONS
-from gitbeat.core.heartbeat.beat import Beat
-from gitbeat.core.heartbeat.claim import Claim
+from gitbeat.core.heartbeat.beat import RunningBeat
+from gitbeat.core.heartbeat.claim import ItemClaim
 from gitbeat.core.heartbeat.commands.handler import Command
 from gitbeat.core.heartbeat.decide import decide
 from gitbeat.core.heartbeat.observe.observer import Observer
 from gitbeat.core.heartbeat.observe.verify_log import foreign_verdicts, unchecked
-from gitbeat.core.heartbeat.report.tell import Reporter
+from gitbeat.core.heartbeat.report.tell import Teller
 from gitbeat.core.heartbeat.report.untold import has_untold
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log import events as ev
@@ -39,7 +39,7 @@ class WakeResult:
 def wake(
     runner: Runner, opening: ev.Opened, command: Command | None = None, beats: float = math.inf
 ) -> WakeResult:
-    """`opening` names the item, and becomes its first event if it has no log yet."""
+    """Work on an item until it must wait. `opening` names it, and becomes its first event if it has no log yet."""
     log_ref(opening.item)
     with locked(runner.store.root / "locks" / "items" / opening.item, wait=False) as alone:
         return _Wake(runner, opening, command, beats, alone=alone).run()
@@ -56,8 +56,8 @@ class _Wake:
             runner.store, opening.item, runner.redact, durable=alone, heard=runner.progress.recorded
         )
         self._observer = Observer(runner, self._journal, opening)
-        self._claim = Claim(runner, self._journal, alone=alone)
-        self._reporter = Reporter(runner.forge, self._journal) if runner.forge else None
+        self._claim = ItemClaim(runner, self._journal, alone=alone)
+        self._teller = Teller(runner.forge, self._journal) if runner.forge else None
         self._outages = 0
         self._missed_ci = False
 
@@ -126,7 +126,7 @@ class _Wake:
             elif row is decide(self._journal.state):  # taking over a dead claim can change the answer
                 if action.announced or has_untold(self._journal.state):
                     self._tell()
-                Beat(row, self._runner, self._journal, self._observer, self._claim, self._tell).run()
+                RunningBeat(row, self._runner, self._journal, self._observer, self._claim, self._tell).run()
                 self._beats_left -= 1
                 observed, self._outages = False, 0
 
@@ -142,10 +142,10 @@ class _Wake:
             self._claim.release()
         elif self._journal.unpushed:
             self._journal.publish("idle")
-        failures = tuple(sorted(self._reporter.failures)) if self._reporter else ()
+        failures = tuple(sorted(self._teller.failures)) if self._teller else ()
         untold = not told or self._missed_ci
         return WakeResult(self._journal.state, busy, self._observer.next_item_wanted, untold, failures)
 
     def _tell(self) -> bool:
         threads = self._observer.threads
-        return self._reporter.tell(threads) if self._reporter and threads and self._journal.events else True
+        return self._teller.tell(threads) if self._teller and threads and self._journal.events else True

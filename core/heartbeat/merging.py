@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gitbeat.core.log.shapes import Pick
+from gitbeat.core.log.shapes import CherryPick
 from gitbeat.core.text import count
 from gitbeat.core.verdict import Finding
 from gitbeat.core.workspace.repository import Repository
@@ -29,7 +29,7 @@ def merge_of(store: Repository, ours: str, theirs: str) -> Merge:
     return Merge(store.merge_base(ours, theirs) or ours, ours, theirs, *store.merge(ours, theirs))
 
 
-def cherry_pick(store: Repository, pick: Pick, onto: str) -> Merge:
+def cherry_pick(store: Repository, pick: CherryPick, onto: str) -> Merge:
     """Git merges only commits, so both sides are given the pick's start as their one parent."""
     base = store.commit(store.tree_of(pick.old), [], "before\n", timeless=True)
     sides = (store.commit(store.tree_of(each), [base], "side\n", timeless=True) for each in (onto, pick.new))
@@ -37,7 +37,7 @@ def cherry_pick(store: Repository, pick: Pick, onto: str) -> Merge:
 
 
 def has_markers(store: Repository, merge: Merge, tree: str, path: str) -> bool:
-    """A file may hold such lines of its own, as a guide to git does."""
+    """Tell whether conflict markers are left. A file may hold such lines of its own, as a guide to git does."""
     own = _lines(store, merge.ours, path) + _lines(store, merge.theirs, path)
     return any(_MARKER.match(line) for line in _lines(store, tree, path) - own)
 

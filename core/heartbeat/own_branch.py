@@ -38,7 +38,7 @@ def require_own_branch(runner: Runner, journal: Journal, heads: Heads, threads: 
 
 
 def _patterns(runner: Runner, heads: Heads) -> Iterator[str]:
-    """Today's, and those that the default branch has had."""
+    """Yield today's pattern for branches, and those that the default branch has had."""
     yield heads.config().branch
     yield Config().branch
     head = heads.base(runner.default_branch())

@@ -27,7 +27,7 @@ _KEPT = "refs/kept/"
 
 
 def prune(store: Store, days: float) -> int:
-    """Spares what was written in the last `days`. Returns the bytes of what it removed."""
+    """Remove what is no longer needed and is older than `days`, and return how many bytes that was."""
     pruning = _Pruning(store, time.time() - days * DAY)
     with locked(store.root / "locks" / "prune"):
         # First, since it takes no room to do, and may give the room that the rest needs.
@@ -50,7 +50,7 @@ class _Pruning:
         self._store, self._root, self._before = store, store.root, before
 
     def gits_debris(self) -> None:
-        """What killed commands left. While others run, it is known by being older than any command gets."""
+        """Remove what killed git commands left. While others run, it is known by being older than any command gets."""
         path, git = self._store.path, self._store.git
         assert git.in_use
         with locked(git.in_use, wait=False) as quiet:
@@ -142,7 +142,7 @@ def _keep_attempts(store: Store, heads: Iterable[str]) -> None:
 
 
 def _written(path: Path) -> float:
-    """For a folder, the latest of itself and of what it holds directly."""
+    """Return when a path was last written. For a folder, that is the latest of itself and what it holds directly."""
     try:
         inside = list(path.iterdir()) if path.is_dir() and not path.is_symlink() else []
         return max(each.lstat().st_mtime for each in (path, *inside))

@@ -20,24 +20,24 @@ class Progress:
     """Hears of work as it goes."""
 
     def starting(self, action: str, state: State) -> None:
-        """A beat begins."""
+        """Hear that a beat begins."""
 
     def doing(self, what: str) -> None:
-        """A step within the beat begins. It may be called from any thread."""
+        """Hear that a step within the beat begins. This may be called from any thread."""
 
     def recorded(self, event: Event) -> None:
-        """An event was appended."""
+        """Hear that an event was appended."""
 
 
 class Workers:
     """Limits how many items are worked on at once. This one has no limit."""
 
     def is_in_line(self, thread: int | None) -> bool:
-        """Whether its work already waits for one."""
+        """Tell whether this thread's work already waits for a worker."""
         return False
 
     def take(self) -> bool:
-        """One for the rest of this wake. Without one, the wake answers what it can, and ends."""
+        """Take a worker for the rest of this wake. Without one, the wake answers what it can, and ends."""
         return True
 
 

@@ -24,7 +24,7 @@ class Draft:
 
     @property
     def to_elaborate(self) -> list[tuple[Phase, Assignment]]:
-        """What the next phase has not tried or, after the last, the stubs that have their retry left."""
+        """Return what the next phase has not tried or, after the last, the stubs that have their retry left."""
         phases, tries = ([self.next_phase], 1) if self.next_phase else (self.outline.phases, MAX_TRIES)
         return [
             (phase, each)

@@ -56,7 +56,7 @@ _ABOUT_CI = {
 
 
 def fact(event: ev.Event) -> str | None:
-    """What happened, in one line. None for bookkeeping. It never holds a model's own words."""
+    """Say what happened in one line, never in a model's own words. Bookkeeping gives None."""
     line = _fact(event)
     if line and isinstance(event, Background) and event.left_out:
         return f"{line}; left out: {'; '.join(event.left_out)}"
@@ -249,7 +249,7 @@ def _of_the_branch(event: ev.Event, who: str) -> str | None:
 
 
 def evidence(event: ev.Event) -> str:
-    """The telling part of the output behind a failure's fact."""
+    """Return the telling part of the output behind a failure's fact."""
     match event:
         case ev.Gated() | ev.ReleaseGated() | ev.PushGated() if event.verdict.failure:
             return event.verdict.failure.output

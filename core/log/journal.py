@@ -37,7 +37,7 @@ class CannotPush(GitbeatError):
 
 
 class Journal:
-    """With `durable`, unpushed beats are kept in the store and outlive a crash. One process at a time may."""
+    """One item's log. With `durable`, which one process at a time may ask for, unpushed beats outlive a crash."""
 
     def __init__(
         self, store: Store, item: str, redact: Redactor, *, durable: bool, heard: Callable[[ev.Event], None]
@@ -144,7 +144,7 @@ class Journal:
         self.state = fold(self.events)
 
     def _push(self, moves: Mapping[str, Move]) -> dict[str, str] | None:
-        """None once the remote has it all, or the remote's heads if one of them moved."""
+        """Push, and return None once the remote has it all. If one of its refs has moved, return its heads."""
         assert self._head
         moves = {self.ref: Move(self._remote, self._head), **moves}
         key, now = (self._store.id, *moves), time.monotonic()

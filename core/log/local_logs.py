@@ -18,7 +18,7 @@ def fetch_logs(store: Store) -> dict[str, str]:
 
 
 def fetched_at(store: Store) -> datetime | None:
-    """When the remote last listed every log."""
+    """Return when the remote last listed every log."""
     try:
         return datetime.fromtimestamp((store.root / "fetched").stat().st_mtime, UTC)
     except FileNotFoundError:
@@ -26,7 +26,7 @@ def fetched_at(store: Store) -> datetime | None:
 
 
 def last_moved(store: Store) -> float:
-    """The time of a change to any log, without starting git: it replaces a file in one of these to move a ref."""
+    """Return when any log last changed, from the times of the folders in which git moves refs."""
     latest = 0.0
     for place in (LOGS, FETCHED, "packed-refs", "reftable"):
         with contextlib.suppress(FileNotFoundError):
@@ -35,7 +35,7 @@ def last_moved(store: Store) -> float:
 
 
 def local_heads(store: Store) -> dict[str, str]:
-    """Each item's head: the fetched one, unless this disk's own has gone on from there."""
+    """Return each item's head: the fetched one, unless this disk's own has gone on from there."""
     heads: dict[str, str] = {}
     # Sorted by name, so our own come first.
     for line in store.git("for-each-ref", "--format=%(objectname) %(refname)", LOGS, FETCHED).splitlines():
@@ -47,7 +47,7 @@ def local_heads(store: Store) -> dict[str, str]:
 
 
 def says_closed(store: Store, head: str) -> bool:
-    """By the log's STATE.yaml. Parsing one for each of many items would be slow."""
+    """Tell whether a log's STATE.yaml says that it is closed, without parsing it, which would be slow."""
     return b"\nphase: closed\n" in (store.read(head, "STATE.yaml") or b"")
 
 

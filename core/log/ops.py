@@ -14,7 +14,7 @@ class IncompleteDebrief(ValueError):
 
 
 def require_debriefs(state: State, events: Iterable[ev.Event]) -> None:
-    """Only the writer asks this. The reader takes a finish with no debrief."""
+    """Refuse to write a finished op that has no debrief. The reader takes one all the same."""
     started = dict(state.accounting.ops)
     for event in events:
         if isinstance(event, ev.OpStarted):

@@ -42,7 +42,7 @@ def events_file(events: Sequence[Event]) -> dict[str, bytes]:
 
 
 def read_events(repository: Repository, commit: str, item: str | None = None) -> list[Event]:
-    """Raises UnreadableLog for anything that gitbeat would not have written, as the log of `item` if that is given."""
+    """Read a log, or raise UnreadableLog for anything that gitbeat would not have written for `item`."""
     listing = repository.git.attempt("ls-tree", "-r", "-z", "--long", "--full-tree", commit, "--", "events")
     entries = [entry.partition("\t") for entry in listing.text.split("\0")[:-1]]
     sizes = {path: about.split()[-1] for about, _, path in entries}
@@ -81,5 +81,5 @@ def _event(line: bytes, number: int) -> Event:
 def write_commit(
     repository: Repository, parent: str | None, message: str, files: Mapping[str, bytes], ref: str | None
 ) -> str:
-    """`parent` with these files added or replaced. Moves `ref` to it, if there is one."""
+    """Commit `parent` with these files added or replaced, and move `ref` to it, if there is one."""
     return repository.commit_files(parent, message, files, ref)

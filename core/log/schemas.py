@@ -12,7 +12,7 @@ FOR_EDITORS = ("config.schema.json", "plan.schema.json")  # which `init` writes
 
 
 def schemas() -> dict[str, bytes]:
-    """By file name."""
+    """Return each schema by its file's name."""
     found = {
         "plan": Plan.model_json_schema(),
         "config": Config.model_json_schema(),
@@ -26,7 +26,7 @@ def schemas() -> dict[str, bytes]:
 
 
 def outdated(version: Version) -> dict[str, bytes | None]:
-    """By path, what each schema that is not current holds, or None if it is missing."""
+    """Return what each schema that is not current holds, by its path. A missing one holds None."""
     wanted = {f"{SCHEMAS}/{name}": content for name, content in schemas().items()}
     present = version.read_many(list(wanted))
     return {

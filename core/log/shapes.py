@@ -65,7 +65,7 @@ class CiFailure(Shape):
     excerpt: str
 
 
-class Pick(Shape):
+class CherryPick(Shape):
     """What a merged pull request changed, which is all that lies between two commits of its base."""
 
     pull: Number

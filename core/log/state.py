@@ -5,7 +5,7 @@ from datetime import datetime
 
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.draft import Draft
-from gitbeat.core.log.shapes import Actor, Pick
+from gitbeat.core.log.shapes import Actor, CherryPick
 from gitbeat.core.log.task import Task
 from gitbeat.core.plan.model import Plan, WorkPackage, digest
 from gitbeat.core.verdict import CheckResult, Finding, Point, Verdict
@@ -87,7 +87,7 @@ class Planning:
 
     @property
     def approval_reason(self) -> str | None:
-        """Why the plan, or a repair, may not run yet."""
+        """Return why the plan, or a repair, may not run yet."""
         if self.repair:
             return self.repair.needs_approval
         if not self.planned or self.is_approved:
@@ -96,7 +96,7 @@ class Planning:
 
     @property
     def proposal(self) -> str:
-        """The hash that an approval would bind to."""
+        """Return the hash that an approval would bind to."""
         if self.repair and self.repair.package:
             return digest(self.repair.package)
         return self.planned.plan_hash if self.planned else ""
@@ -129,12 +129,12 @@ class Branch:
 
     @property
     def tip(self) -> str | None:
-        """The commit that the next one goes on."""
+        """Return the commit that the next one goes on."""
         return self.head or self.start
 
     @property
     def released(self) -> Verdict | None:
-        """The release gate's verdict on the current head."""
+        """Return the release gate's verdict on the current head."""
         return self.release.verdict if self.release and self.release.head == self.head else None
 
     @property
@@ -177,7 +177,7 @@ class Accounting:
 
     @property
     def exhausted(self) -> str | None:
-        """Which part of the budget is spent."""
+        """Return which part of the budget is spent."""
         return self._used(1)
 
     @property
@@ -211,7 +211,7 @@ class State:
     closed: bool = False
     conclusion: ev.Concluded | None = None
     backport: ev.BackportRequested | None = None
-    pick: Pick | None = None  # what the backport carries, once that is found
+    pick: CherryPick | None = None  # what the backport carries, once that is found
     warnings: list[str] = field(default_factory=list)
     tasks: dict[str, Task] = field(default_factory=dict)  # in the order that they run
     lessons: dict[str, Actor] = field(default_factory=dict)  # lines for OPS.md, each with its author
@@ -263,7 +263,7 @@ class State:
 
     @property
     def ci(self) -> ev.CiSeen | None:
-        """How CI stands on the head, for every view. None where there is no open pull request of our work."""
+        """Return how CI stands on the head, or None where our work has no open pull request."""
         head, seen = self.branch.head, self.branch.ci_seen
         if self.ended or not (head and self.pull_number and self.active):
             return None
@@ -271,7 +271,7 @@ class State:
 
     @property
     def is_ci_being_rerun(self) -> bool:
-        """CI failed, gitbeat had it run again, and that run has no result yet."""
+        """Tell whether CI failed, gitbeat had it run again, and that run has no result yet."""
         response = self.branch.ci_response
         if not (self.ci and response and self.is_finished):
             return False
@@ -282,12 +282,12 @@ class State:
 
     @property
     def all_clear(self) -> bool:
-        """The work is done, and nothing is red or unknown. Only then does a view say "Done"."""
+        """Tell whether the work is done, and nothing is red or unknown. Only then does a view say "Done"."""
         return self.phase == "done" and (not self.ci or self.ci.state in ("passed", "absent"))
 
     @property
     def is_finished(self) -> bool:
-        """Nothing is left for the bot to do, whether or not a point of the review stands."""
+        """Tell whether nothing is left for the bot to do, even if a point of the review stands."""
         return self.phase in ("done", "contested")
 
     @property
@@ -300,7 +300,7 @@ class State:
 
     @property
     def objections(self) -> list[Finding | Point]:
-        """The blocking points that stand: those of the branch's own review, and of `/beat review` on its head."""
+        """Return the blocking points that stand, of the branch's own review and of `/beat review` on its head."""
         review, gated = self.branch.review, self.pull_gate.result
         own = review.objections if review and not self.is_review_waived else []
         asked = gated.verdict.findings if gated and gated.verdict and gated.head == self.branch.head else []
@@ -308,14 +308,14 @@ class State:
 
     @property
     def mended(self) -> list[Finding]:
-        """The review's findings whose tests a repair has made pass, and committed."""
+        """Return the review's findings whose tests a repair has made pass, and committed."""
         return [
             each for task in self.tasks.values() if task.commit and task.fix for each in task.fix.findings
         ]
 
     @property
     def task(self) -> Task | None:
-        """The first that is not committed."""
+        """Return the first task that is not committed."""
         return next((task for task in self.tasks.values() if not task.commit), None)
 
     @property
@@ -329,7 +329,7 @@ class State:
 
     @property
     def findings(self) -> list[Finding]:
-        """The release gate's, and any that a package drew on a test or setting which the base does not have."""
+        """Return the release gate's findings, and a package's about a test or setting that the base does not have."""
         whole = self.branch.released.findings if self.branch.released else []
         told = {mark for each in whole for mark in each.marks}
         more = [each for each in self.landed_findings if each.refuses and told.isdisjoint(each.marks)]
@@ -350,7 +350,7 @@ class State:
 
     @property
     def waiting(self) -> bool:
-        """It is paused, or has asked a person for something and has not heard back."""
+        """Tell whether the item is paused, or has asked a person for something and has not heard back."""
         unapproved = self.planning.approval_requested and not self.needs_plan
         return bool(self.paused or self.conversation.question or self.escalation or unapproved)
 

@@ -68,7 +68,7 @@ class Task:
 
     @property
     def bound(self) -> WorkPackage:
-        """With the paths that its attempt was given, where any had moved."""
+        """Return the package with the paths that its attempt was given, where any had moved."""
         return (self.packet and self.packet.bound) or self.package
 
     @property
@@ -77,7 +77,7 @@ class Task:
 
     @property
     def stuck(self) -> str | None:
-        """Why another attempt like the last would be wasted."""
+        """Return why another attempt like the last would be wasted."""
         if len(self.failures) < 2:
             return None
         *earlier, last = self.failures
@@ -89,19 +89,19 @@ class Task:
 
     @property
     def obstacle(self) -> Failure | None:
-        """The last attempt, if only the plan was in its way and the planner has not been asked."""
+        """Return the last attempt, if only the plan was in its way and the planner has not been asked."""
         last = self.failures[-1] if self.failures and not self.packet and not self.stuck else None
         due = last and last.check.check in (BLOCKED, "scope") and last.packet.attempt > self.answered
         return last if due and self.amendments < MAX_AMENDMENTS else None
 
     @property
     def review_tests(self) -> dict[str, str]:
-        """The source of each test that the review has for this repair, by its path."""
+        """Return the source of each test that the review has for this repair, by its path."""
         return {each.test_file: each.source for each in self.fix.findings} if self.fix else {}
 
     @property
     def is_disputed(self) -> bool:
-        """The executor will not make the review's tests pass, and asks for no file, or nobody could."""
+        """Tell whether the review's tests cannot be made to pass, or the executor will not and asks for no file."""
         last = self.failures[-1] if self.review_tests and self.failures and not self.packet else None
         objects = last and last.check.check == BLOCKED and not last.result.report.needs
         return bool(objects or (last and self.stuck and self.replanned))

@@ -8,7 +8,7 @@ from posixpath import basename
 from gitbeat.core.gate.crosswise.matching import calls
 from gitbeat.core.markdown import code
 from gitbeat.core.review.claims import Claim, TestFile, fault_in
-from gitbeat.core.review.failure import Failure
+from gitbeat.core.review.failure import FailedTest
 from gitbeat.core.review.quotes import quotes
 from gitbeat.core.review.sides import WORDS, Result, Sides, State
 from gitbeat.core.text import one_line
@@ -31,7 +31,7 @@ class Checked:
 
 
 def confirm(sides: Sides, claims: Sequence[Claim], request: str) -> Checked:
-    """Each claim has a kind and a test. `request` holds all that an `unmet` claim may quote."""
+    """Run the test of each claim, and sort the claims by the result. An `unmet` claim must quote `request`."""
     checked = Checked()
     left: dict[str, tuple[Claim, TestFile]] = {}
 
@@ -82,7 +82,7 @@ def _fault_on_the_new_code(sides: Sides, claim: Claim, result: Result) -> str | 
         return f"{WORDS[result.state]} on the new code"
     assert claim.test
     # A test that passes on the old code has no mistake of its own.
-    if claim.kind != "regression" and Failure(claim.test, result).is_its_own_mistake(sides.source_names):
+    if claim.kind != "regression" and FailedTest(claim.test, result).is_its_own_mistake(sides.source_names):
         return "dies of a mistake of its own"
     return None
 
@@ -98,7 +98,7 @@ def _agree(one: Result, other: Result) -> bool:
 
 
 def _runs_the_code(sides: Sides, test: TestFile, result: Result) -> bool:
-    """One that reads a changed file as text can tell the two sides apart, and shows nothing of what they do."""
+    """Tell whether a test runs the changed code. One that only reads it as text shows nothing of what it does."""
     gate = sides.gate
     changed = {basename(each.path) for each in gate.store.changes(gate.base, gate.tree)} & sides.source_names
     reading = (each[0] for each in _READS_A_FILE.finditer(test.source))
@@ -128,7 +128,7 @@ def _stem(path: str) -> str:
 
 def _finding(sides: Sides, claim: Claim, test: TestFile, before: Result, now: Result) -> Finding:
     path, line = _place(sides, claim)
-    failure = Failure(test, now)
+    failure = FailedTest(test, now)
     return Finding(
         kind=claim.kind or "",
         path=path,
@@ -136,7 +136,7 @@ def _finding(sides: Sides, claim: Claim, test: TestFile, before: Result, now: Re
         tests=list(dict.fromkeys(each._replace(row="").id for each in now.failed)) or [test.path],
         summary=one_line(claim.text, 1000),
         input=one_line(failure.line, 300),
-        old=Failure(test, before).words,
+        old=FailedTest(test, before).words,
         new=failure.words,
         output=failure.output,
         quote=one_line(claim.quote or "", 1000) if claim.kind == "unmet" else "",
@@ -145,7 +145,7 @@ def _finding(sides: Sides, claim: Claim, test: TestFile, before: Result, now: Re
 
 
 def _place(sides: Sides, claim: Claim) -> tuple[str, int | None]:
-    """A place that does not exist gives way to the first file that changed."""
+    """Return a claim's file and line. A place that does not exist gives way to the first file that changed."""
     gate = sides.gate
     if claim.path and claim.path in gate.store.listing(gate.tree).entries:
         lines = (gate.store.read(gate.tree, claim.path) or b"").splitlines()

@@ -31,13 +31,13 @@ _SAYS = re.compile(
 
 
 @dataclass(frozen=True)
-class Failure:
+class FailedTest:
     test: TestFile
     result: Result
 
     @cached_property
     def blocks(self) -> list[str]:
-        """What the runner printed about each failure in this file. Other files may have tests of the same names."""
+        """Return what the runner printed about each failure in this file, and not of namesakes in others."""
         if self.result.state != "failed":
             return []
         log = self.result.run.log
@@ -51,7 +51,7 @@ class Failure:
 
     @property
     def words(self) -> str:
-        """The result on one line, with the values that the runner showed."""
+        """Return the result on one line, with the values that the runner showed."""
         if self.result.state == "hung":
             return f"does not end: the run {self.result.run.ending}"
         matches = map(_SAYS.fullmatch, "".join(self.blocks[:1]).splitlines())
@@ -60,13 +60,13 @@ class Failure:
 
     @property
     def line(self) -> str:
-        """The line at which the test stopped, which holds its input."""
+        """Return the line at which the test stopped, which holds its input."""
         lines, name = self.test.source.split("\n"), basename(self.test.path)
         numbers = [int(number) for file, number in _FRAME.findall("".join(self.blocks[:1])) if file == name]
         return next((lines[each - 1].strip() for each in reversed(numbers) if 0 < each <= len(lines)), "")
 
     def is_its_own_mistake(self, sources: Collection[str]) -> bool:
-        """Whether it died of an error, and no assertion, that passed through no file of code with these names."""
+        """Tell whether the test died of an error, and no assertion, that passed through none of these files."""
         return any(_ERROR.search(each) and _files_in(each).isdisjoint(sources) for each in self.blocks)
 
 

@@ -6,7 +6,7 @@ SHORTEST_QUOTE = 8  # characters; less than that is found in any request
 
 
 def quotes(words: str, text: str) -> bool:
-    """Whether the text has these words, whatever its line breaks, quotation marks and capitals."""
+    """Tell whether the text has these words, whatever its line breaks, quotation marks and capitals."""
     wanted = _bare(words).strip(".,;:")
     return len(wanted) >= SHORTEST_QUOTE and wanted in _bare(text)
 

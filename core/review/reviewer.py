@@ -37,13 +37,15 @@ class Block(BaseModel):
     not_reached: list[str] = Field([], description="The parts of the change that you did not get to.")
 
 
-class Answer(BaseModel):
+class ReviewersAnswer(BaseModel):
     heading: str
     text: str = Field(description="One to three sentences.")
 
 
 class BlockWithAnswers(Block):
-    answers: list[Answer] = Field([], description="For the template's headings that apply to this change.")
+    answers: list[ReviewersAnswer] = Field(
+        [], description="For the template's headings that apply to this change."
+    )
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class Brief:
 
     @property
     def quotable(self) -> str:
-        """A plan's objectives restate the request, and where a person wrote the plan, they and its context are it."""
+        """Return what a claim may quote as the request. A plan's objectives restate it, and a person's plan is it."""
         prompts = [package.prompt for package in self.packages]
         criteria = (each.statement for package in self.packages for each in package.criteria)
         contexts = (each.context for each in prompts if self.is_a_persons_plan)
@@ -79,7 +81,7 @@ class Found:
 
 
 def review_change(agent: Agent, gate: GateInput, brief: Brief) -> Found:
-    """The agent's toolbox gives the worktree in which it reads. Its tests run in the gate's."""
+    """Have a model try to break the change. It reads in its own worktree, and its tests run in the gate's."""
     sides, shell = Sides(gate), agent.toolbox.shell
     around = Surroundings(Split(gate.store, gate.base_tree, gate.tree, sides.roles))
     diff, has_own_tools = around.diff(), agent.model.provider == "command"

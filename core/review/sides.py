@@ -57,7 +57,7 @@ class Sides:
 
     @cached_property
     def source_names(self) -> set[str]:
-        """The names of the files of code, told by their paths alone, since there may be very many."""
+        """Return the names of the files of code, told by their paths alone, since there may be very many."""
         files = self.gate.store.files(self.gate.tree)
         changed = (each.path for each in self.gate.store.changes(self.gate.base, self.gate.tree))
         return set(map(basename, (*filter(is_code, files), *filter(self.roles.is_source, changed))))
@@ -101,7 +101,7 @@ class Sides:
 
     @cached_property
     def _suite(self) -> Run | None:
-        """An earlier run of the whole suite, which tells how long it takes and which files hold tests."""
+        """Return an earlier run of the whole suite, which tells how long it takes and which files hold tests."""
         trees = (self.gate.tree, self.gate.base_tree)
         runs = (self.gate.commands.listing(tree, self._line) for tree in trees)
         return next(filter(None, runs), None)

@@ -25,13 +25,13 @@ class Surroundings:
 
     @cached_property
     def paths(self) -> list[str]:
-        """The changed files but for tests, which the gate's report covers, and for what nobody edits by hand."""
+        """Return the changed files but for tests, which the gate's report covers, and for what nobody edits by hand."""
         roles = self.change.roles
         paths = [path for path in self.change.paths if not (roles.is_for_tests(path) or is_foreign(path))]
         return paths or [path for path in self.change.paths if not is_a(path, "locks")]
 
     def diff(self) -> str:
-        """The code comes first, so that it is the prose which a limit cuts."""
+        """Return the diff with the code first, so that it is the prose which a limit cuts."""
         store, base = self.change.store, self.change.base
         prose = [path for path in self.paths if self.change.roles.of(path) == "prose"]
         parts = ([path for path in self.paths if path not in prose], prose)
@@ -79,7 +79,7 @@ class Surroundings:
 
     @cached_property
     def _edits(self) -> list[tuple[str, list[str], range]]:
-        """Each edit's file, the lines that it took away, and the numbers of those that it put in their place."""
+        """Return each edit's file, the lines that it took away, and the numbers of those that it put in their place."""
         change = self.change
         paths = (path for path in change.sources if path in change.after)
         return [

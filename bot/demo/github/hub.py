@@ -52,7 +52,7 @@ class DemoGitHub(Site):
         return self.accounts.holder(routes.token()) or abort(401)
 
     def admit(self, owner: str, name: str, route: str) -> Repo:
-        """The repository of a REST request, if the caller may make it."""
+        """Return the repository of a REST request, if the caller may make it."""
         self.caller()
         return self.repo(owner, name)
 
@@ -63,7 +63,7 @@ class Hook:
     secret: str = field(repr=False)
 
     def encode(self, payload: Json) -> tuple[str, str]:
-        """The content type and the body."""
+        """Return the content type and the body."""
         return "application/json", json.dumps(payload)
 
     def send(self, event: str, payload: Json, guid: str = "") -> int:

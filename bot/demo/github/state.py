@@ -119,7 +119,7 @@ class Comment(Post):
         return self.post_fields() | {"url": self.url}
 
     def event(self, action: str) -> Json:
-        """The body of an `issue_comment` delivery."""
+        """Return the body of an `issue_comment` delivery."""
         subjects = {"repository": self.repo.payload(), "issue": self.issue.payload()}
         return {"action": action, "comment": self.payload(), **subjects}
 
@@ -142,7 +142,7 @@ class Issue(Post):
             return self.comments[-1]
 
     def thread_fields(self) -> Json:
-        """Those that an issue and a pull request share."""
+        """Return the fields that an issue and a pull request share."""
         fields = {"number": self.number, "html_url": self.html_url, "title": self.title, "state": self.state}
         return self.post_fields() | fields | {"labels": []}
 

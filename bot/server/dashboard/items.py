@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal
 
-from gitbeat.bot.server.dashboard.spend import Spend
+from gitbeat.bot.server.dashboard.spend import DailySpend
 from gitbeat.core.heartbeat.decide import decide
 from gitbeat.core.heartbeat.now import now_doing
 from gitbeat.core.heartbeat.report.compose import gate_comment, gate_state, notice_comment, status_comment
@@ -43,7 +43,7 @@ class Item:
     now: str = ""
     needs_a_look: bool = False
     opened: datetime | None = None  # With the name, it tells the item under any name of its repository.
-    spend: Spend = field(default_factory=Spend)
+    spend: DailySpend = field(default_factory=DailySpend)
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def read_item(store: Store, repo: str, name: str, head: str) -> Item:
         now=now_doing(state),
         needs_a_look=bool(needs_a_look(state)),
         opened=events[0].at,
-        spend=Spend.of(state.accounting.spent.runs),
+        spend=DailySpend.of(state.accounting.spent.runs),
     )
 
 

@@ -14,7 +14,7 @@ _BOX = re.compile(r"(?m)^(<li>\s*(?:<p>)?)\[([x ])\] ")
 
 
 def as_html(markdown: str, links_from: str) -> Markup:
-    """A relative link is resolved as it would be on the page `links_from`."""
+    """Render Markdown. A relative link is resolved as it would be on the page `links_from`."""
     parser = MarkdownIt("commonmark").disable("image")
     parser.add_render_rule("html_block", _only_own_tags)
     parser.add_render_rule("html_inline", _only_own_tags)

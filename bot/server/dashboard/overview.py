@@ -11,7 +11,7 @@ from functools import cached_property
 
 from gitbeat.bot.github.store import finds_no_repository
 from gitbeat.bot.server.dashboard.items import Item, read_item
-from gitbeat.bot.server.dashboard.spend import Cost, Spend, together
+from gitbeat.bot.server.dashboard.spend import Cost, DailySpend, together
 from gitbeat.bot.server.logs import Secrets
 from gitbeat.bot.settings import Settings
 from gitbeat.bot.wiring import github_store, known_repos
@@ -42,7 +42,7 @@ class Logs:
         return {(item.name, item.opened) for item in self.items.values() if item.opened}
 
     @cached_property
-    def spend(self) -> Spend:
+    def spend(self) -> DailySpend:
         return together(item.spend for item in self.items.values())
 
     @cached_property
@@ -50,7 +50,7 @@ class Logs:
         return self.spend.total
 
 
-class Repo:
+class ShownRepo:
     def __init__(self, settings: Settings, name: str) -> None:
         self.name = name
         self.logs = Logs()
@@ -128,7 +128,7 @@ class Repo:
         return Secrets(self._settings)(str(error).partition("\n")[0])
 
 
-def _without_old_names(repos: dict[str, Repo]) -> dict[str, Repo]:
+def _without_old_names(repos: dict[str, ShownRepo]) -> dict[str, ShownRepo]:
     """A renamed repository has a store under each name, and both hold the same items. The newer one is shown."""
     seen: set[tuple[str, datetime]] = set()
     old = set()
@@ -139,7 +139,7 @@ def _without_old_names(repos: dict[str, Repo]) -> dict[str, Repo]:
     return {name: repo for name, repo in repos.items() if name not in old}
 
 
-def _first_seen(repo: Repo) -> float:
+def _first_seen(repo: ShownRepo) -> float:
     return (repo.store.root / "id").stat().st_mtime
 
 
@@ -149,28 +149,30 @@ class Overview:
         # Apart, so that a GitHub that hangs holds up no reading.
         self._readers, self._fetchers = ThreadPoolExecutor(2), ThreadPoolExecutor(4)
         self._lock = threading.Lock()
-        self._repos: dict[str, Repo] = {}
+        self._repos: dict[str, ShownRepo] = {}
         self._listed = float("-inf")
 
     def watch(self) -> None:
-        """Keeps up with the disk for ever, so that a page has little left to read."""
+        """Keep up with the disk for ever, so that a page has little left to read."""
         while True:
             self._listed = float("-inf")
             self._look(lambda repo: False)
             time.sleep(WATCH_SECONDS)
 
-    def repos(self) -> dict[str, Repo]:
+    def repos(self) -> dict[str, ShownRepo]:
         now = datetime.now(UTC)
         wait(self._look(lambda repo: repo.is_stale(now)), WAIT_SECONDS)
         return _without_old_names(self._repos)
 
-    def _look(self, wants_fetch: Callable[[Repo], bool]) -> list[Future[None]]:
-        """Starts what is due, and returns what is worth a short wait."""
+    def _look(self, wants_fetch: Callable[[ShownRepo], bool]) -> list[Future[None]]:
+        """Start what is due, and return what is worth a short wait."""
         with self._lock:
             if time.monotonic() - self._listed > 2 * WATCH_SECONDS:
                 # Those of an App appear as the sweep comes to them.
                 names = known_repos(self._settings, ask=False)
-                self._repos = {name: self._repos.get(name) or Repo(self._settings, name) for name in names}
+                self._repos = {
+                    name: self._repos.get(name) or ShownRepo(self._settings, name) for name in names
+                }
                 self._listed = time.monotonic()
             awaited = []
             for repo in self._repos.values():

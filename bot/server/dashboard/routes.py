@@ -15,7 +15,7 @@ from markupsafe import Markup
 
 from gitbeat.bot.server.dashboard.items import Item, read_detail
 from gitbeat.bot.server.dashboard.markdown_html import as_html
-from gitbeat.bot.server.dashboard.overview import Logs, Overview, Repo
+from gitbeat.bot.server.dashboard.overview import Logs, Overview, ShownRepo
 from gitbeat.bot.server.dashboard.spend import Cost, together
 from gitbeat.bot.settings import Settings
 from gitbeat.core.log import facts
@@ -65,7 +65,7 @@ class _Pages:
     def render(self, name: str, /, **values: object) -> str:
         return self._layouts.get_template(f"{name}.html").render(values)
 
-    def choose(self, repos: dict[str, Repo]) -> tuple[str, dict[str, object]]:
+    def choose(self, repos: dict[str, ShownRepo]) -> tuple[str, dict[str, object]]:
         if (name := request.args.get("repo")) is None:
             return "overview", self._listing(list(repos.values()), None)
         if not (repo := repos.get(name.lower())):
@@ -79,7 +79,7 @@ class _Pages:
         except UnreadableLog:
             return "item", {"repo": repo, "item": item, "detail": None}
 
-    def _listing(self, repos: Sequence[Repo], only: Repo | None) -> dict[str, object]:
+    def _listing(self, repos: Sequence[ShownRepo], only: ShownRepo | None) -> dict[str, object]:
         groups, spend = self._summary(tuple(repo.logs for repo in repos), datetime.now(UTC).date())
         page, paged = max(request.args.get("page", 1, int), 1), request.args.get("section", "closed")
         lists = {}
@@ -109,7 +109,7 @@ class _Pages:
 
 
 def _digest(password: str) -> bytes:
-    """Equal lengths, so that the comparison does not give the token's away."""
+    """Hash a password, so that the comparison does not give the token's length away."""
     return hashlib.sha256(password.encode(errors="surrogateescape")).digest()
 
 

@@ -35,11 +35,11 @@ class Cost:
 
 
 @dataclass(frozen=True, slots=True)
-class Spend:
+class DailySpend:
     parts: dict[tuple[date, str], Cost] = field(default_factory=dict)  # by day and role
 
     @classmethod
-    def of(cls, runs: Iterable[ev.Spent]) -> "Spend":
+    def of(cls, runs: Iterable[ev.Spent]) -> "DailySpend":
         return together(cls({(run.at.astimezone(UTC).date(), run.role): _cost(run)}) for run in runs)
 
     @property
@@ -50,7 +50,7 @@ class Spend:
         return dict(sorted(self._by(lambda day, role: role).items()))
 
     def by_day(self, today: date) -> dict[date, Cost]:
-        """The last 30, oldest first."""
+        """Return the cost of each of the last 30 days, oldest first."""
         found = self._by(lambda day, role: day.isoformat())
         days = (today - timedelta(ago) for ago in reversed(range(DAYS)))
         return {day: found.get(day.isoformat(), Cost()) for day in days}
@@ -63,12 +63,12 @@ class Spend:
         return totals
 
 
-def together(spends: Iterable[Spend]) -> Spend:
+def together(spends: Iterable[DailySpend]) -> DailySpend:
     parts: dict[tuple[date, str], Cost] = {}
     for spend in spends:
         for part, cost in spend.parts.items():
             parts[part] = parts[part] + cost if part in parts else cost
-    return Spend(parts)
+    return DailySpend(parts)
 
 
 def _cost(run: ev.Spent) -> Cost:

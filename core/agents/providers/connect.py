@@ -4,7 +4,7 @@ import re
 import threading
 from collections.abc import Sequence
 
-from gitbeat.core.agents.conversation import Conversation, Model, ModelError, ToolSpec, View
+from gitbeat.core.agents.conversation import Model, ModelConversation, ModelError, ToolSpec, View
 from gitbeat.core.agents.providers.vendors import VENDORS, key_settings, server_of
 
 
@@ -68,7 +68,9 @@ def _check_cloud(model: Model) -> None:
         raise ModelError(f"Set ANTHROPIC_VERTEX_PROJECT_ID to the project that pays for {model.name}.")
 
 
-def connect(model: Model, view: View, tools: Sequence[ToolSpec], cancel: threading.Event) -> Conversation:
+def connect(
+    model: Model, view: View, tools: Sequence[ToolSpec], cancel: threading.Event
+) -> ModelConversation:
     check_model(model)
     if model.provider == "command":
         raise ModelError(f"{model.setting} is a command, which has no API: set it to anthropic:MODEL.")

@@ -18,7 +18,7 @@ def accept_plan(
     seen: int | None = None,
     commits_later: bool = False,
 ) -> Outcome:
-    """`seen` is given for a plan merged from an outline: the last event that the outline's author read."""
+    """Record a plan. For one merged from an outline, `seen` is the last event that the outline's author read."""
     state, config, store, tip = context.state, context.config, context.store, context.tip
     # Redacted first, so that the log, the hash and the branch hold one and the same plan.
     plan = Plan.model_validate(context.runner.redact.within(plan.canonical()))

@@ -108,7 +108,7 @@ def _criteria(context: Context, request: FixRequested, notes: Sequence[ReviewNot
 
 
 def _alike(waiting: Sequence[FixRequested]) -> list[FixRequested]:
-    """Reviews that came together make one package."""
+    """Return the first request, and the reviews that came with it, since those make one package."""
     return list(takewhile(lambda request: request.cause == "review", waiting)) or list(waiting[:1])
 
 
@@ -121,7 +121,7 @@ def _from_release_gate(state: State) -> FixRequested:
 
 
 def _scope(context: Context, requests: Sequence[FixRequested]) -> tuple[list[str], list[str]]:
-    """The files that the branch changed, plus those commented on, named or in conflict. Then the new ones named."""
+    """Return the files that a repair may change, and the new ones that its request names."""
     state, store = context.state, context.store
     existing = set(store.files(context.tip))
     folders = with_folders(existing) - existing

@@ -29,7 +29,7 @@ def perform(context: Context) -> Outcome:
 
 
 def unanswered(state: State, reason: str) -> Outcome:
-    """A question that cannot be answered does not stop the work."""
+    """Say why a question has no answer. That does not stop the work."""
     asked = state.conversation.asks[0]
     return Outcome([ev.Answered(op=asked.op, text=reason, where=asked.where), _finished(asked, "failed")])
 

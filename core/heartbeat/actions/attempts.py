@@ -16,7 +16,7 @@ MAX_PATCH_BYTES = 1_000_000
 def attempt_made(
     context: Context, packet: PacketGenerated, tree: str, actor: Actor, report: Report
 ) -> Outcome:
-    """With the patch in the log, a runner that has never seen this disk can judge the same tree."""
+    """Record an attempt with its patch, so that a runner on another disk can judge the same tree."""
     patch = context.store.patch(packet.base, tree, "--binary", "--full-index")
     files = (
         {packet.patch_file: patch.decode(errors="surrogateescape")} if len(patch) <= MAX_PATCH_BYTES else {}
@@ -26,7 +26,7 @@ def attempt_made(
 
 
 def candidate(context: Context, packet: PacketGenerated, result: Implemented) -> str | None:
-    """Rebuilt from the log's patch if need be. One that was redacted, is too large or adds to LFS cannot be."""
+    """Return an attempt's tree, rebuilt from its patch if need be. A redacted, oversized or LFS patch gives none."""
     if (
         not context.store.has(packet.base)
         and context.start_of(context.state.tasks[packet.task]) != packet.base
@@ -45,7 +45,7 @@ def candidate(context: Context, packet: PacketGenerated, result: Implemented) ->
 
 
 def last_tree(context: Context, task: Task) -> str | None:
-    """The refused attempt's, unless it changed nothing, holds a secret or touches a protected file."""
+    """Return the refused attempt's tree, unless it changed nothing, holds a secret or touches a protected file."""
     if not (failure := task.last_failure):
         return None
     store, base = context.store, failure.packet.base
@@ -57,7 +57,7 @@ def last_tree(context: Context, task: Task) -> str | None:
 
 
 def carried_over(context: Context, task: Task, package: WorkPackage, base: str) -> str | None:
-    """The tree that a retry starts from: the last attempt's changes within `package`'s scope, on `base`."""
+    """Return the tree that a retry starts from: the last attempt's changes within `package`'s scope, on `base`."""
     if task.start_clean or not (task.last_failure and (tree := last_tree(context, task))):
         return None
     store, old = context.store, task.last_failure.packet.base
@@ -81,7 +81,7 @@ def with_review_tests(context: Context, task: Task, tree: str) -> str:
 
 
 def outside(context: Context, package: WorkPackage, base: str, tree: str) -> list[str]:
-    """The changed paths that the check `scope` would refuse."""
+    """Return the changed paths that the check `scope` would refuse."""
     changed, owned = touched(context.store.changes(base, tree)), package.owned
     return [path for path in context.config.held_to_scope(changed) if path not in owned]
 

@@ -41,7 +41,7 @@ class Baseline:
         return self._found.exception()
 
     def news(self) -> str:
-        """For the planner, once it is known and if there is anything to say."""
+        """Return what the planner should know of the base, once the run has ended."""
         if self._is_told or not self._found.done() or self.stop:
             return ""
         self._is_told = True

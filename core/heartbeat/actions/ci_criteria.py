@@ -17,7 +17,7 @@ _NOT_FOR_HERE = re.compile(r"(?i)\*\*\*|\b(publish|deploy|upload|push|sudo)")
 
 
 def ci_criteria(context: Context, failures: Sequence[CiFailure]) -> list[Criterion]:
-    """A failure that cannot be had here is left to the judge, who sees its log."""
+    """Return a criterion for each command of CI's that fails here as it did there. The judge gets the others."""
     criteria: list[Criterion] = []
     # The jobs of a matrix share a script.
     for failure in {each.script or each.check: each for each in failures}.values():

@@ -37,7 +37,7 @@ def commit_plan(context: Context, planned: ev.Planned) -> Outcome:
 
 
 def rendered(store: Store, commit: str, name: str, plan: Plan) -> dict[str, bytes | None]:
-    """What to write and remove, so that a plan's folder holds its derived files and no others."""
+    """Return what to write and remove, so that a plan's folder holds its derived files and no others."""
     folder = f"{PLANS}/{name}"
     before = store.read_many(commit, store.files(commit, f"{folder}/tasks"))
     files: dict[str, bytes | None] = {path: None for path, content in before.items() if is_stamped(content)}

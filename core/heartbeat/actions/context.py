@@ -80,16 +80,16 @@ class Context:
 
     @property
     def tip(self) -> str:
-        """The branch's head or, until it has one, the base's."""
+        """Return the branch's head or, until it has one, the base's."""
         return self.state.branch.head or self.base_head()
 
     def commit(self, tree: str, parents: Sequence[str], text: str) -> str:
-        """One for the work branch: by the bot's own account, with a message in the repository's style."""
+        """Write a commit for the work branch, by the bot's own account and with a message in the repository's style."""
         author = self.author()
         return self.store.commit(tree, parents, commit_message(text, self.config, str(author)), author=author)
 
     def start_of(self, task: Task) -> str:
-        """The commit that an attempt starts from. For a merge it is git's own result, conflict markers and all."""
+        """Return the commit that an attempt starts from. For a merge it is git's own result, with its markers."""
         if not (task.fix and task.fix.merge):
             return self.tip
         tree, _ = self.store.merge(self.tip, task.fix.merge)
@@ -101,14 +101,14 @@ class Context:
 
     @property
     def may_run(self) -> bool:
-        """The planner's commands come before any approval, so a stranger's text can sway them only in the sandbox."""
+        """Tell whether the planner may run commands. Once it has read a stranger's text, that takes the sandbox."""
         return bool(self.runner.sandbox().bubblewrap) or not self.state.conversation.read_untrusted
 
     def executor_for(self, task: Task) -> Model:
         return self.runner.planner if task.taken_over else self.runner.executor
 
     def shell(self, user: str) -> Shell:
-        """A clean worktree, which is that user's alone until the action ends."""
+        """Return a clean worktree, which is that user's alone until the action ends."""
         if user not in self._shells:
             trusted = self.state.branch.start or self.base_head()
             self._shells[user] = Shell(
@@ -166,7 +166,7 @@ class Context:
         return notes
 
     def reader(self, role: str, commit: str, task: str | None = None, tree: str | None = None) -> Agent:
-        """The planner's model, with tools that only read. What a CLI writes goes with the next reset."""
+        """Return the planner's model, with tools that only read. What a CLI writes goes with the next reset."""
         shell = self.shell("reader")
         shell.worktree.reset(commit, tree)
         return self.agent(role, self.runner.planner, Toolbox(shell, tree or commit, READING), task)

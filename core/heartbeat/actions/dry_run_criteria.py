@@ -29,7 +29,7 @@ NEVER_STARTED = re.compile(
 
 
 def against_plan(context: Context, files: Sequence[str], plan: Plan) -> Iterator[Objection]:
-    """All that sends a plan back. Commands are tried only once nothing else is wrong."""
+    """Yield each objection that sends a plan back. Commands are tried only once nothing else is wrong."""
     found = list(objections(context.state, context.config, files, plan))
     yield from found or dry_runs(context, files, plan)
 
@@ -80,7 +80,7 @@ def _is_file_name(path: str) -> bool:
 
 
 def _is_provided(complaint: str, scope: Scope) -> bool:
-    """The work itself may bring what is missing: as a file, or through a manifest or Makefile that it owns."""
+    """Tell whether the work itself may bring what is missing, as a file or through a manifest that it owns."""
     if "yntax" in complaint:
         return False
     if any(

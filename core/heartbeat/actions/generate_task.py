@@ -120,7 +120,7 @@ def _rebind(context: Context, task: Task, packet: Packet, lost: list[str]) -> li
 
 
 def _side_by_side(state: State, limit: int) -> list[Task]:
-    """The current package, and later ones that wait for nothing and share no path with any before them."""
+    """Return the current package, and later ones that wait for nothing and share no path with any before them."""
     first, *later = islice((task for task in state.tasks.values() if not task.commit), LOOK_AHEAD)
     if first.fix or first.last_failure or state.pause_after_commit:
         return [first]
@@ -135,7 +135,7 @@ def _side_by_side(state: State, limit: int) -> list[Task]:
 
 
 def _overlap(one: WorkPackage, other: WorkPackage) -> bool:
-    """In doubt, they do: a glob counts as everything that starts as it does."""
+    """Tell whether two scopes may share a path. A glob counts as everything that starts as it does."""
     stems = [[_stem(entry) for entry in package.owned.entries] for package in (one, other)]
     return any(a.startswith(b) or b.startswith(a) for a in stems[0] for b in stems[1])
 

@@ -29,7 +29,7 @@ def against_revision(context: Context, task: Task, files: Sequence[str], plan: P
 
 
 def revise(context: Context, task: Task, answer: Amendment) -> tuple[Outcome, list[str]]:
-    """With the ids of the packages that it changed or added."""
+    """Apply the planner's revision, and return its outcome with the ids of the packages that it changed or added."""
     plan = answer.plan
     same = unchanged(context.state, plan)
     outcome = accept_plan(context, plan, amends=True)
@@ -50,7 +50,7 @@ def lesson(author: Actor, text: str) -> list[ev.Event]:
 
 
 def resubmission(context: Context, task: Task, package: WorkPackage, answer: Amendment) -> list[ev.Event]:
-    """The kept tree is gated again if leave to change a file was all that it lacked."""
+    """Send the kept tree to the gate again, if leave to change a file was all that it lacked."""
     failure, tree = task.last_failure, last_tree(context, task)
     if (
         not (failure and tree)

@@ -13,7 +13,7 @@ from gitbeat.core.verdict import Finding
 
 
 def policy(context: Context, base: str, task: Task | None) -> Policy:
-    """For one package or, with none, for the whole branch."""
+    """Return the policy on findings for one package or, with no package, for the whole branch."""
     state = context.state
     # A repair may have to do what a package declared, and left undone.
     packages = [*(committed(state) if not task or task.fix else []), *([task.bound] if task else [])]
@@ -67,7 +67,7 @@ def _refusals(events: Sequence[ev.Event]) -> list[Finding]:
 
 
 def _since_a_person_spoke(events: Sequence[ev.Event]) -> Sequence[ev.Event]:
-    """Only a person reverses a ruling, and new words of theirs may."""
+    """Return the events since a person last spoke, because new words of theirs may reverse a ruling."""
     spoke = (
         at
         for at, each in enumerate(events)

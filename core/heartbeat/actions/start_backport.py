@@ -8,7 +8,7 @@ from gitbeat.core.heartbeat.heads import branch_ref
 from gitbeat.core.heartbeat.locating import new_branch
 from gitbeat.core.heartbeat.merging import cherry_pick
 from gitbeat.core.log import events as ev
-from gitbeat.core.log.shapes import Pick
+from gitbeat.core.log.shapes import CherryPick
 from gitbeat.core.markdown import code
 from gitbeat.core.text import listed, one_line
 from gitbeat.core.workspace.repository import touched
@@ -29,7 +29,7 @@ def perform(context: Context) -> Outcome:
         store.fetch(branch_ref(""))
     if not store.has(merged):
         return _refused(f"No branch holds {merged[:7]} any more, as which #{asked.pull} was merged.")
-    pick = Pick(
+    pick = CherryPick(
         pull=asked.pull, title=one_line(thread.title), old=_before(context, thread.pull, merged), new=merged
     )
     result = cherry_pick(store, pick, target)

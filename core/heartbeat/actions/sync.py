@@ -27,7 +27,7 @@ def perform(context: Context) -> Outcome:
 
 
 def _render(context: Context, head: str) -> Outcome | None:
-    """Whoever edits a plan in a browser has no hooks to keep its derived files fresh."""
+    """Commit a plan's derived files anew, since whoever edits it in a browser has no hooks."""
     store, name, planned = context.store, context.state.plan_name, context.state.planning.planned
     if not (planned and hash_at(store, head, name) == planned.plan_hash):
         return None

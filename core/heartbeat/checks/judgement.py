@@ -19,7 +19,7 @@ class Judgement:
         return self._verdict.model_copy(update={"tree": self.gate.tree})
 
     def add(self, results: Iterable[CheckResult]) -> None:
-        """A check that yields its results is not even started after a failure."""
+        """Keep a check's results. After a failure, a check that yields them is not even started."""
         for result in results if self._verdict.passed else ():
             checks = [*self._verdict.checks, settled(result, self.waived)]
             self._verdict = self._verdict.model_copy(update={"checks": checks})

@@ -96,7 +96,7 @@ def _is_about(earlier: Finding, finding: Finding, test: str) -> bool:
 
 
 def _covers(entry: str, edited: str, test: str) -> bool:
-    """An entry is a file, a folder or a glob, or a test's id as a runner would take it."""
+    """Tell whether a declaration covers a test. It is a file, a folder, a glob, or a test's id as a runner takes it."""
     path, *names = (test or edited).split("::")
     file, *wanted = entry.removeprefix("./").replace(" > ", "::").split("::")
     if any(each in Scope([file.rstrip("/")]) for each in (path, edited)):

@@ -53,7 +53,7 @@ def prepared(attempt: Attempt) -> str | CheckResult:
 
 
 def age_outputs(gate: GateInput, tree: str) -> None:
-    """After a checkout, make could take an output for newer than its source and skip it."""
+    """Date the generated files back, or make could take an output for newer than its source and skip it."""
     outputs = _outputs(gate)
     for path in gate.store.files(tree):
         if path in outputs:

@@ -10,7 +10,7 @@ from gitbeat.core.verdict import CheckResult, check_result
 
 
 def check(attempt: Attempt, gate: GateInput) -> Iterator[CheckResult]:
-    """`gate` has the tree that would be committed."""
+    """Run the review's tests on the tree of `gate`, which is the one that would be committed."""
     for path, result in Sides(gate).run("new", attempt.review_tests, attempt=1).items():
         problem = (
             None if result.state == "passed" else f"the review's test in {code(path)} {WORDS[result.state]}"

@@ -49,13 +49,13 @@ class Command:
 
     @property
     def opens_item(self) -> bool:
-        """It reads the thread, and needs no earlier request."""
+        """Tell whether the command can be an item's first. Such a command reads the thread."""
         return self.verb in THREAD and THREAD[self.verb].opens
 
 
 @dataclass(frozen=True)
 class CommandHandler:
-    """Raises GitbeatError for a command that cannot be carried out. The log then stays as it was."""
+    """Turns a command into events. One that cannot be carried out raises GitbeatError, and changes nothing."""
 
     runner: Runner
     heads: Heads

@@ -32,7 +32,7 @@ def split(body: str) -> Said:
 
 
 def parse(typed: str, by: str) -> Command:
-    """Raises UsageError, naming the nearest thing that would have worked."""
+    """Read one command, or raise a UsageError that names the nearest thing that would have worked."""
     first, _, below = typed.partition("\n")
     word, *rest = first.split(maxsplit=1) or ["help"]
     verb = word.lower().rstrip(".,:;!")

@@ -18,7 +18,7 @@ _ASSENT = re.compile(
 
 
 def plain_pieces(body: str, *, quoted: bool = False) -> Iterator[str]:
-    """The text that Markdown leaves plain, with or without that of its block quotes."""
+    """Yield the text that Markdown leaves plain, with or without that of its block quotes."""
     depth = quoting = 0
     for block in MarkdownIt("commonmark").parse(body):
         quoting += block.nesting if block.tag == "blockquote" and not quoted else 0
@@ -47,6 +47,6 @@ def is_question(body: str) -> bool:
 
 
 def is_assent(body: str) -> bool:
-    """It says yes or thanks, and nothing else. Whatever is in doubt is not."""
+    """Tell whether a comment says yes or thanks, and nothing else. Whatever is in doubt does not."""
     own = _MENTION.sub("", re.sub(r"(?m)^ {0,3}>.*", "", body)).strip().lower()
     return len(own) < 200 and bool(_ASSENT.fullmatch(own))

@@ -33,7 +33,7 @@ OWN_THREAD, LINKED = Bounds(30, 20_000, 80_000), Bounds(10, 6000, 12_000)
 
 @dataclass
 class Gathering:
-    """One request's background. What the item's log already holds is not quoted again."""
+    """Gathers one request's background. What the item's log already holds is not quoted again."""
 
     forge: Forge
     reviews: Reviews
@@ -44,17 +44,17 @@ class Gathering:
     _left_out: list[str] = field(default_factory=list)
 
     def whole(self, text: str, notes: Sequence[ReviewNote] = ()) -> Background:
-        """`text` is the command's own, and `notes` are the review threads that go with it."""
+        """Quote the whole thread. `text` is the command's own, and `notes` are the review threads that go with it."""
         self._quote_above(notes, only_writers=False)
         return self.links(text, notes)
 
     def of_writers(self, text: str) -> Background:
-        """For work that may have been approved without a stranger's later words."""
+        """Quote only writers, since the work may have been approved without a stranger's later words."""
         self._quote_above((), only_writers=True)
         return self.links(text)
 
     def links(self, text: str, notes: Sequence[ReviewNote] = ()) -> Background:
-        """A stranger's comment leads nowhere. The issue itself does, whoever wrote it."""
+        """Quote what the request links to. Links count in anyone's issue, but not in a stranger's comment."""
         texts = [text, *(each.text for each in Background(notes=notes).voices if each.trusted)]
         texts += [each.text for each in self._quotes if each.key.startswith("issue:")]
         texts += [each.text for each in reversed(self._quotes) if each.trusted]
@@ -180,5 +180,5 @@ class Gathering:
 
 
 def _has_words(remark: Remark) -> bool:
-    """A label has none, and nor has a bare command."""
+    """Tell whether a remark says anything. A label does not, and nor does a bare command."""
     return not re.fullmatch(r"(/beat(\s+\w+)?)?", remark.body.strip(), re.IGNORECASE)

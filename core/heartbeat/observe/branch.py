@@ -39,7 +39,7 @@ def branch_moves(state: State, store: Store, heads: Heads) -> list[ev.Event]:
 
 
 def _still_held(state: State, store: Store, start: str, head: str) -> dict[str, str]:
-    """A rebase keeps our trailers, and a squash keeps the tree."""
+    """Return our commits that a rewritten branch holds. A rebase keeps our trailers, and a squash the tree."""
     ours = state.branch.head
     squashed = ours and store.has(ours) and store.tree_of(ours) == store.tree_of(head)
     kept = dict.fromkeys(state.done, head) if squashed else {}
@@ -82,7 +82,7 @@ def retargeting(state: State, store: Store, heads: Heads, threads: Sequence[Thre
 
 
 def base_moves(state: State, store: Store, heads: Heads, threads: Sequence[Thread]) -> list[ev.Event]:
-    """A move matters when it conflicts with the branch, or changes what is still to be worked on."""
+    """Report a move of the base that conflicts with the branch, or changes what is still to be worked on."""
     branch = state.branch
     base = heads.branch(branch.base) if branch.base else None
     outdated = outdated_workflows(state, store, heads, branch.start) if branch.start else []
@@ -93,7 +93,7 @@ def base_moves(state: State, store: Store, heads: Heads, threads: Sequence[Threa
 
 
 def move_to_merge(state: State, store: Store, base: str | None, *, anyway: bool) -> list[ev.Event]:
-    """Git alone tells this, so it costs no request."""
+    """Report a base that has to be merged in. Git alone tells this, so it costs no request."""
     branch = state.branch
     if not (base and branch.head and branch.start) or base == branch.start or branch.adopted:
         return []
@@ -120,7 +120,7 @@ def outdated_workflows(state: State, store: Store, heads: Heads, start: str) -> 
 
 
 def ungated_head(state: State, heads: Heads, threads: Sequence[Thread]) -> list[ev.Event]:
-    """With `gate_pulls`, each new head of the pull request, once the bot's own work on it is done."""
+    """With `gate_pulls`, ask for each new head of the pull request to be gated once the bot's own work is done."""
     pull = threads[-1].pull if threads and threads[-1].open else None
     if not pull or pull.from_fork or state.phase in ("planning", "working"):
         return []

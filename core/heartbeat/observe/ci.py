@@ -64,7 +64,7 @@ def ci_results(
 
 
 def _explained(check: CiCheck, ignored: list[str]) -> CiCheck:
-    """With a note, if it is a check that code cannot mend."""
+    """Return the check, with a note if code cannot mend it."""
     if check.state not in ("failed", "running"):
         return check
     names = {check.name.lower(), check.workflow.lower()} - {""}
@@ -158,7 +158,7 @@ def _failures_in(check: CiCheck, log: str) -> list[CiFailure]:
 
 
 def _rerun(forge: Forge, failed: list[CiCheck]) -> bool:
-    """Not every CI service can be asked to."""
+    """Ask for the failed checks to run again, and tell whether they will. Not every CI service can be asked."""
     started = False
     for run in {check.run for check in failed if check.run}:
         try:

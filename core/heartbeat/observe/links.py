@@ -10,7 +10,7 @@ _NUMBER = r"([1-9]\d{0,8})\b"
 
 
 def issue_links(texts: Iterable[str], thread_url: str) -> list[int | str]:
-    """Each once, in order: a number in the thread's own repository, or `owner/name#number` in another."""
+    """Return each linked issue once, in order: a number in this repository, or `owner/name#number` in another."""
     if not (home := re.fullmatch(rf"(.+?)/({_REPO})/(?:issues|pull)/\d+", thread_url)):
         return []
     pattern = re.compile(
@@ -26,7 +26,7 @@ def issue_links(texts: Iterable[str], thread_url: str) -> list[int | str]:
 
 
 def _linkable(text: str) -> str:
-    """GitHub links nothing in code or in an HTML comment, where a template's examples are."""
+    """Return the text without its code and HTML comments, in which GitHub links nothing."""
     parts, in_link = [], False
     for block in MarkdownIt("commonmark").parse(text):
         for token in block.children or ():

@@ -54,7 +54,7 @@ class Listener:
         return Reviews(self.forge, self.thread)
 
     def commands_in(self, remark: Remark, state: State) -> list[str]:
-        """The commands that this remark holds and that the item has not answered yet, as typed."""
+        """Return the commands that this remark holds and that the item has not answered yet, as typed."""
         if not self._is_new(remark, state):
             return []
         if is_marked(remark.body):
@@ -69,7 +69,7 @@ class Listener:
         return commands
 
     def review_in(self, remark: Remark, state: State) -> list[ReviewNote]:
-        """Of a writer's new review of the bot's work that wants something changed: its text and its comments."""
+        """Return the text and the comments of a writer's new review, if it wants the bot's work changed."""
         is_new = remark.kind == "review" and self._is_new(remark, state) and not remark.by_app
         if not (is_new and self._is_bots_pull(state)):
             return []
@@ -86,7 +86,7 @@ class Listener:
         return self.reviews.whole(remark, remark.body, state)
 
     def meaning_of(self, remark: Remark, state: State) -> Meaning | None:
-        """None for what is not meant for the bot, is answered already, or is not its author's to say."""
+        """Say what a plain remark is, or None if it is not for the bot, is answered, or is not its author's to say."""
         if remark.source not in self._recent or not self._is_unanswered(remark, state):
             return None
         meaning = self._to_a_wait(remark, state) or self._to_the_bot(remark, state)
@@ -109,7 +109,7 @@ class Listener:
         return "enough" if run == MAX_PLAIN else meaning
 
     def and_later(self, remark: Remark, state: State) -> list[Remark]:
-        """With what its author has added since."""
+        """Return the remark, and what its author has added since."""
         later = self.thread.remarks[self._recent[remark.source] :]
         return [each for each in later if each.author == remark.author and self._is_unanswered(each, state)]
 
@@ -166,14 +166,14 @@ class Listener:
 
     @cached_property
     def _own_logins(self) -> set[str]:
-        """Those that have spoken here as the bot, and never as a person."""
+        """Return the logins that have spoken here as the bot, and never as a person."""
         remarks = self.thread.remarks
         people = {each.author for each in remarks if each.body.strip() and not is_marked(each.body)}
         logins = {each.author for each in remarks if read_marker(each, self.forge)} - people
         return {login.lower().removesuffix("[bot]") for login in logins}
 
     def _plain_run(self, remark: Remark, state: State) -> int:
-        """How many remarks in a row above this one were answered and held no command."""
+        """Count the remarks in a row above this one that were answered and held no command."""
         run = 0
         for each in reversed(self.thread.remarks[: self._recent[remark.source]]):
             if each.source in state.conversation.sources:
@@ -219,5 +219,5 @@ class Listener:
 
     @cached_property
     def _recent(self) -> dict[str, int]:
-        """Each one's place on the thread, by source."""
+        """Return each recent remark's place on the thread, by its source."""
         return {each.source: place for place, each in list(enumerate(self.thread.remarks))[-MAX_HEARD:]}

@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 
 class Observer:
-    """`opening` is the item's first event, appended with the first command if the item has no log yet."""
+    """Observes one item. `opening` is its first event, appended with the first command if it has no log yet."""
 
     def __init__(self, runner: Runner, journal: Journal, opening: ev.Opened) -> None:
         self.heads = Heads(runner, journal)
@@ -80,7 +80,7 @@ class Observer:
             )
 
     def submit(self, command: Command) -> None:
-        """A command from the terminal. No thread remembers it, so it is pushed at once."""
+        """Carry out a command from the terminal. No thread remembers it, so it is pushed at once."""
         self.observe()
         if listeners := self._listeners():
             _require_open(listeners[0].thread, command, self._state)

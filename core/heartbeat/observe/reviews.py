@@ -21,14 +21,14 @@ REWRITTEN = "[edited after the command, and left out]"
 
 
 def text_at(remark: Remark, command: Remark | None) -> str:
-    """A comment's text, unless it is no longer what the command's author saw."""
+    """Return a comment's text, unless it is no longer what the command's author saw."""
     # GitHub's times are whole seconds, so an edit in the command's own second counts as later.
     edited = command and remark != command and remark.updated >= command.at and remark.updated > remark.at
     return REWRITTEN if edited else remark.body.replace("\r\n", "\n").strip()
 
 
 def _is_a_point(first: Remark, review: int | None) -> bool:
-    """A command is none. Nor is an outdated comment, unless it is a suggestion of the review at hand."""
+    """Tell whether a comment asks for a change. A command does not, nor an outdated comment but for a suggestion."""
     assert first.position
     if first.position.reply_to or review not in (None, first.position.review):
         return False
@@ -80,14 +80,14 @@ class Reviews:
         return [self.note(first) for first in firsts if not self.is_resolved(first)]
 
     def whole(self, review: Remark, text: str, state: State) -> list[ReviewNote]:
-        """A writer's review: its own text, unless that only agrees, and its open threads."""
+        """Return a writer's review as notes: its own text, unless that only agrees, and its open threads."""
         text = clip(text.replace("\r\n", "\n").strip(), MAX_NOTE_CHARS)
         own = [ReviewNote(id=review.id, author=review.author, path="", text=text)]
         has_point = text and (review.asks_for_changes or not is_assent(text))
         return (own if has_point else []) + self.open_notes(state, review.id)
 
     def notes_for(self, command: Remark | None, text: str, state: State) -> list[ReviewNote]:
-        """What `/beat fix` is about: the thread or review that it is in, its own text, or else all that is open."""
+        """Return what `/beat fix` is about: its thread or review, its own text, or else all that is open."""
         if command and command.position:
             return [self.note(command, command)]
         if command and command.kind == "review":
@@ -96,7 +96,7 @@ class Reviews:
         return self.named_notes(text, state) if text else self.open_notes(state)
 
     def note(self, inline: Remark, command: Remark | None = None) -> ReviewNote:
-        """The review thread that `inline` is in, up to the command. Without one, only writers are heard."""
+        """Return the review thread that `inline` is in, up to the command. With no command, only writers are heard."""
         first, *later = self.around(inline)
         assert first.position
         if command:
@@ -129,7 +129,7 @@ class Reviews:
         )
 
     def around(self, inline: Remark) -> list[Remark]:
-        """Its review thread, oldest first."""
+        """Return an inline comment's review thread, oldest first."""
         return self._threads[inline.root]
 
     def follows_the_bot(self, remark: Remark) -> bool:

@@ -33,6 +33,6 @@ def by_its_name(check: CiCheck) -> str:
 
 
 def by_its_log(log: str) -> str:
-    """A step that exits with an error of its own is a failure of the code, whatever else was denied."""
+    """Return why a log shows a failure that code cannot mend. A step's own error counts as the code's."""
     denied = _DENIED_IN_A_JOB.search(log) and "##[error]Process completed with exit code" not in log
     return _NO_PERMISSION if denied else ""

@@ -16,7 +16,7 @@ Packages = Sequence[WorkPackage]
 
 
 def plan_waits(event: Planned, state: State, files: Sequence[str]) -> str | None:
-    """`event` holds the repository's policy on the amended plan, as if it were the first."""
+    """Return why an amended plan waits. `event` holds the repository's policy on it, as if it were the first."""
     old = [task.package for task in state.tasks.values() if not task.commit and not task.fix]
     new = [package for package in event.plan.work_packages if package.id not in state.done]
     if always := update_reason(new) or _loosened(old, new, files):
@@ -49,7 +49,7 @@ def repair_waits(
 
 
 def _loosened(old: Packages, new: Packages, files: Sequence[str]) -> str | None:
-    """Whatever the policy: a model must not get past the gate by moving it."""
+    """Return how an amendment asks for less. Whatever the policy, a model must not pass the gate by moving it."""
     if not _terms(old) <= _terms(new):
         return "the amendment drops or changes a criterion"
     if not _declared(new) <= _declared(old):

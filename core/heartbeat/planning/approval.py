@@ -17,7 +17,7 @@ from gitbeat.core.text import listed
 def planned(
     plan: Plan, author: Actor, commit: str, files: Sequence[str], state: State, config: Config
 ) -> Planned:
-    """The policy is applied here and recorded, so that `decide` needs no settings."""
+    """Return a plan's event. The policy is applied here and recorded, so that `decide` needs no settings."""
     reasons = {
         each.id: planned_risk(each, files, config) or (author.role == "planner" and _sweeping(each, files))
         for each in _pending(plan, state)

@@ -99,7 +99,7 @@ def line_comment(state: State, point: Finding | Point, key: str) -> str:
 
 
 def gate_state(gated: PullGated) -> StatusState:
-    """It succeeds only where `--strict` would pass. What a writer can waive keeps it pending."""
+    """Return the commit status, which succeeds only where `--strict` would. What a writer can waive is pending."""
     if not (gated.verdict and gated.verdict.passed):
         return "failure"
     return "success" if passes(gated.verdict, strict=True) else "pending"

@@ -33,7 +33,7 @@ def is_marked(body: str) -> bool:
 
 
 def read_marker(remark: Remark, forge: Forge) -> tuple[str, str] | None:
-    """Its item and key. Anyone can type a marker, so it counts only from an App or a writer."""
+    """Return a comment's item and key. Anyone can type a marker, so it counts only from an App or a writer."""
     match = _MARKER.match(remark.body)
     return (match[1], match[2]) if match and (remark.by_app or forge.can_write(remark.author)) else None
 
@@ -45,7 +45,7 @@ def own_comments(thread: Thread, item: str, forge: Forge) -> dict[str, Remark]:
 
 
 def notice_key(state: State, notice: Event) -> str:
-    """The same for a runner that lost its disk and arrives at the same notice again."""
+    """Return a notice's key, which is the same for a runner that lost its disk and comes to it again."""
     alike = [event for event in state.conversation.notices if event.type == notice.type]
     # Keys that came later are left out, so that what an earlier release told is not told again.
     content = notice.model_dump_json(exclude={"seq", "at", "seen", "mention", "asks_back"})

@@ -15,7 +15,7 @@ class Line:
     task: Task
     criterion: Criterion
     # The first four are the release gate's ticks. `judged` is a model's opinion, and `passed` is from format 1.
-    standing: Literal[
+    proof: Literal[
         "proved", "holds", "unproved", "unknown", "judged", "passed", "waived", "manual", "contested"
     ]
     summary: str
@@ -25,11 +25,11 @@ class Line:
 
     @property
     def is_ticked(self) -> bool:
-        return self.standing in ("proved", "holds")
+        return self.proof in ("proved", "holds")
 
     @property
     def is_doubtful(self) -> bool:
-        return self.standing in ("unproved", "unknown", "waived", "contested")
+        return self.proof in ("unproved", "unknown", "waived", "contested")
 
 
 def lines(state: State) -> Iterator[Line]:

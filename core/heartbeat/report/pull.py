@@ -16,13 +16,13 @@ MAX_LINES, MAX_PACKAGES = 15, 12  # shown one by one
 
 
 def new_body(state: State, template: str, record: str | None) -> str:
-    """`record` is the log's commit, which holds whatever a large plan's description leaves out."""
+    """Write a description. `record` is the log's commit, which holds whatever a large plan's description leaves out."""
     sections = {name: _section(state, name, record) for name in _SHARES}
     return f"{marker(state.item, 'pull')}\n\n{fill(template, sections, state)}"
 
 
 def refreshed_body(state: State, body: str, record: str | None) -> str:
-    """Only our sections change, and the manual criteria that a person ticked stay ticked."""
+    """Bring our sections of a description up to date. Manual criteria that a person ticked stay ticked."""
     for name in _SHARES:
         if found := re.search(rf"(?s)<!-- gitbeat:{name} -->.*?<!-- /gitbeat:{name} -->", body):
             section = _section(state, name, record)

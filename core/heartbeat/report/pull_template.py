@@ -38,7 +38,7 @@ _CLAIMS = {
 
 
 def read_template(repository: Repository, commit: str, forge: Forge) -> str:
-    """Whole if it fits. Otherwise its HTML comments go first and then its end, and it says so."""
+    """Return the repository's template. If it is too long, its HTML comments go first and then its end."""
     named = list(filter(forge.is_pull_template, repository.files(commit)))
     content = next(iter(repository.read_many(commit, named).values()), b"")
     text = re.sub(r"\r\n?", "\n", content[: 100 * MAX_BYTES].decode("utf-8-sig", errors="replace"))
@@ -51,7 +51,7 @@ def read_template(repository: Repository, commit: str, forge: Forge) -> str:
 
 
 def questions(template: str) -> list[str]:
-    """The headings that our own sections do not answer, and that ask for words."""
+    """Return the headings that our own sections do not answer, and that ask for words."""
     lines, headings = template.split("\n"), _headings(template)
     taken, ends = _places(headings).values(), [*list(headings)[1:], len(lines)]
     return [
@@ -84,7 +84,7 @@ def fill(template: str, sections: Mapping[str, str], state: State) -> str:
 
 
 def _headings(template: str) -> dict[int, str]:
-    """Each one's text, by its last line."""
+    """Return each heading's text, by its last line."""
     blocks = MarkdownIt("commonmark").parse(template)
     return {
         block.map[1] - 1: blocks[n + 1].content
@@ -102,7 +102,7 @@ def _places(headings: Mapping[int, str]) -> dict[str, int]:
 
 
 def _facts(state: State) -> dict[str, str]:
-    """What the release gate showed, by the claim that it bears out."""
+    """Return what the release gate showed, by the claim that it bears out."""
     released = state.branch.released
     clean = (
         [each for each in released.checks if each.outcome == "passed" and not each.caveat] if released else []

@@ -31,7 +31,7 @@ GATE_STATUS = "gitbeat/gate"
 logger = logging.getLogger(__name__)
 
 
-class Reporter:
+class Teller:
     def __init__(self, forge: Forge, journal: Journal) -> None:
         self._forge = forge
         self._journal = journal
@@ -39,7 +39,7 @@ class Reporter:
         self._statuses: dict[int, tuple[int, str]] = {}  # the id and body of each thread's status comment
 
     def tell(self, seen: Sequence[Thread]) -> bool:
-        """Return false if GitHub was out of reach, so that trying again could help."""
+        """Tell the threads what is new. Return false if GitHub was out of reach, so that trying again could help."""
         state, reached = self._journal.state, True
         self.failures = set()
         if seen[0].deleted:
@@ -77,7 +77,7 @@ class Reporter:
         return reached
 
     def _update_status(self, seen: Sequence[Thread]) -> None:
-        """The item's thread has the status, and so has its pull request."""
+        """Keep the status comment up to date, on the item's thread and on its pull request."""
         state = self._journal.state
         if not state.active:
             return
@@ -165,7 +165,7 @@ class Reporter:
                 self._forge.comment_on_line(gated.pull, gated.head, point.path, point.line, body)
 
     def _tell_gate(self) -> None:
-        """One comment is kept up to date."""
+        """Keep the gate's one comment and its commit status up to date."""
         state, gated = self._journal.state, self._journal.state.pull_gate.result
         assert gated
         body = gate_comment(state, gated)
@@ -178,5 +178,5 @@ class Reporter:
         )
 
     def _posted(self, number: int, key: str) -> Remark | None:
-        """Looks again, since a post whose answer was lost may have landed."""
+        """Look for our comment again, since a post whose answer was lost may have landed."""
         return own_comments(self._forge.thread(number), self._journal.item, self._forge).get(key)

@@ -20,7 +20,7 @@ _SKIP = re.compile(r"(?i)\[((?:skip|no)[\s_-]+[\w\s-]{1,20}|[\w\s-]{1,20}[\s_-]s
 
 
 def subject(title: str, config: Config) -> str:
-    """For a commit or a pull request."""
+    """Return a title in the repository's style, for a commit or a pull request."""
     line = _skipping_nothing(inert(" ".join(title.split()))).rstrip(". ") or "Update"
     if config.commit_style == "conventional":
         line = _conventional(line)
@@ -31,7 +31,7 @@ def subject(title: str, config: Config) -> str:
 
 
 def commit_message(text: str, config: Config, author: str) -> str:
-    """The first line of `text` is a title, and its last paragraph may be trailers."""
+    """Return a message in the repository's style. `text` begins with a title, and may end with trailers."""
     title, _, rest = text.strip().partition("\n")
     message = subject(title, config) + (f"\n{_skipping_nothing(rest)}" if rest else "")
     if config.sign_off:

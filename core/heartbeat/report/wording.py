@@ -52,7 +52,7 @@ def _doing(state: State) -> str:
 
 
 def next_step(state: State, *, terminal: bool = False) -> str:
-    """What a person can do now, with each command as it is typed in a comment or in a terminal."""
+    """Say what a person can do now, with each command as it is typed in a comment or in a terminal."""
     typed, pull = partial(_typed, state.item if terminal else None), state.branch.pull
     match "closed" if state.ended else state.phase:
         case "closed" if state.ended and state.ended.how == "transferred":
@@ -152,7 +152,7 @@ def _after_a_stop(state: State, stop: Escalated, typed: Callable[..., str]) -> I
 
 
 def _typed(item: str | None, verb: str, words: str | None = None, text: str = "") -> str:
-    """Only a terminal names the item."""
+    """Return a command as it is typed. Only a terminal names the item."""
     if item is None:
         parts = ["/beat", verb, words, text]
     else:
@@ -166,7 +166,7 @@ def tells_ci(state: State) -> bool:
 
 
 def ci_lines(state: State) -> Iterator[tuple[str, str]]:
-    """A sentence on each check that has not passed, with the address of its page."""
+    """Yield a sentence on each check that has not passed, with the address of its page."""
     ci, response = state.ci, state.branch.ci_response
     assert ci
     excused = response.excused if response and response.head == ci.head else {}
@@ -182,13 +182,13 @@ def ci_lines(state: State) -> Iterator[tuple[str, str]]:
 
 
 def ci_summary(state: State) -> str:
-    """For when no check is listed."""
+    """Say how CI stands, for when no check is listed."""
     assert state.ci
     return sentence((fact(state.ci) or "") if state.ci.seq else "CI has not been read yet")
 
 
 def plan_changes(state: State) -> list[str]:
-    """How what waits for approval differs from the plan before it."""
+    """Say how what waits for approval differs from the plan before it."""
     is_repair = bool(state.planning.repair)
     revised = [
         task.package for task in state.tasks.values() if not task.commit and bool(task.fix) == is_repair

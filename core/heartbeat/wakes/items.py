@@ -45,7 +45,7 @@ def wake_thread(runner: Runner, number: int, command: Command | None = None) -> 
 
 
 def find_item(runner: Runner, number: int) -> ThreadItem:
-    """The bot's own pull request leads to the item of its issue, for as long as that item lives."""
+    """Find a thread's item. The bot's own pull request leads to its issue's, for as long as that item lives."""
     assert runner.forge
     try:
         thread = runner.forge.thread(number)
@@ -104,7 +104,7 @@ def _wake_latest(runner: Runner, found: ThreadItem, command: Command | None) -> 
 
 
 def _left_behind(runner: Runner, number: int) -> ThreadItem | None:
-    """The item of an issue that is gone, and so cannot say which plan it tracked."""
+    """Return the item of an issue that is gone, and so cannot say which plan it tracked."""
     plan = next((state.plan_folder for state in open_items(runner.store) if state.thread == number), None)
     found = _latest(runner, plan or f"issue-{number}", number, plan_folder=plan)
     return found if _state_of(runner, found.opening.item).seq else None
@@ -135,7 +135,7 @@ def _state_of(runner: Runner, item: str) -> State:
 
 
 def open_items(store: Store) -> list[State]:
-    """Not to be changed: the states are shared."""
+    """Return the states of the open items. They are shared, and must not be changed."""
     heads = fetch_logs(store).values()
     # Most logs are closed, and STATE.yaml says so without their events being read.
     known = _listed.get(store.id, {})

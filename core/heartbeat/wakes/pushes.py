@@ -34,7 +34,7 @@ STATUS = "gitbeat/plans"
 
 
 def after_push(runner: Runner, branch: str, before: str | None) -> set[int]:
-    """Returns the threads to wake. `before` is only a hint of how far back the push reaches."""
+    """Return the threads to wake. `before` is only a hint of how far back the push reaches."""
     default = runner.default_branch()
     heads = runner.store.fetch(branch_ref(branch), branch_ref(default))
     return concerned_by_push(runner, branch, before, heads, open_items(runner.store))
@@ -43,7 +43,7 @@ def after_push(runner: Runner, branch: str, before: str | None) -> set[int]:
 def concerned_by_push(
     runner: Runner, branch: str, before: str | None, heads: Mapping[str, str], items: Sequence[State]
 ) -> set[int]:
-    """`heads` are by ref, and were fetched for this branch and the default one."""
+    """Return the threads that a push concerns. `heads` were fetched for this branch and the default one."""
     store, default = runner.store, runner.default_branch()
     head, default_head = heads.get(branch_ref(branch)), heads.get(branch_ref(default))
     based = [state for state in items if state.branch.base == branch]

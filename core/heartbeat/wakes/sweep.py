@@ -42,7 +42,7 @@ class Sweeper:
     checks: dict[str, list[CiCheck]] = field(default_factory=dict)  # by commit
 
     def sweep(self, runner: Runner) -> set[int]:
-        """Returns the threads to wake."""
+        """Return the threads to wake."""
         assert runner.forge
         default = runner.default_branch()  # first, since GitHub's answer sets the clock
         items = open_items(runner.store)
@@ -63,7 +63,7 @@ class Sweeper:
         return {number for number in threads if number}
 
     def _written_on(self, forge: Forge, items: Sequence[State]) -> tuple[set[int | None], datetime]:
-        """The threads, and where the next sweep starts."""
+        """Return the threads that people have written on, and where the next sweep starts."""
         now = clock.now()
         since = self.since or now - HORIZON
         if not (updated := forge.issues_since(since)):  # a comment updates its issue too
@@ -88,7 +88,7 @@ class Sweeper:
     def _moved(
         self, runner: Runner, default: str, items: Sequence[State]
     ) -> tuple[set[int], dict[str, str | None]]:
-        """The threads that pushes concern, and each branch's head."""
+        """Return the threads that pushes concern, and each branch's head."""
         branches = [state.branch for state in items]
         names = {default, *(name for b in branches for name in (b.base, b.name) if name)}
         found = runner.store.fetch(*map(branch_ref, [*names, QUEUE_BRANCHES]))

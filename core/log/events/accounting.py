@@ -30,7 +30,7 @@ class OpFinished(Event):
 
 
 class Claimed(Event):
-    """With the token of the current claim, it is a renewal."""
+    """A runner took the item or, with the token of the current claim, renewed it."""
 
     type: Literal["claimed"] = "claimed"
     token: str

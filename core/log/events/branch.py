@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from gitbeat.core.log.events.base import Event, FixCause
-from gitbeat.core.log.shapes import Background, Pick
+from gitbeat.core.log.shapes import Background, CherryPick
 from gitbeat.core.log.values import Count, FilePath, Name, Number, RefName
 from gitbeat.core.plan.model import WorkPackage
 from gitbeat.core.shape import ObjectId, Shape
@@ -42,7 +42,7 @@ class PushGated(Event):
 
 
 class GateRequested(Event, Background):
-    """It comes from `/beat gate` or `/beat review`, or from `gate_pulls` for a new head."""
+    """A pull request is to be gated, for `/beat gate`, `/beat review` or `gate_pulls`."""
 
     type: Literal["gate_requested"] = "gate_requested"
     pull: Number
@@ -67,7 +67,7 @@ class Retargeted(Event):
 
 
 class BaseMoved(Event):
-    """Recorded only when it matters."""
+    """The base moved in a way that matters to the work."""
 
     type: Literal["base_moved"] = "base_moved"
     commit: ObjectId
@@ -97,7 +97,7 @@ class FixRequested(Event, Background):
     paths: list[FilePath] = []
     merge: ObjectId | None = None
     findings: list[Finding] = Field([], description="Those of the planner's review whose tests must pass.")
-    pick: Pick | None = None
+    pick: CherryPick | None = None
     package: WorkPackage | None = Field(None, description="The planner's own, for a mention.")
     needs_approval: str | None = Field(None, description="Why the repair waits for a person.")
 

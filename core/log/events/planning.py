@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from gitbeat.core.log.events.base import Event, FixCause
-from gitbeat.core.log.shapes import Pick, ReviewNote
+from gitbeat.core.log.shapes import CherryPick, ReviewNote
 from gitbeat.core.log.values import Count, FilePath, Name
 from gitbeat.core.plan.model import Plan, WorkPackage
 from gitbeat.core.plan.outline import Elaboration, Outline
@@ -89,7 +89,7 @@ class Questioned(Event):
 
 
 class Answered(Event):
-    """From the orchestrator, it says why there is no answer."""
+    """The answer to a question. From the orchestrator, it says why there is none."""
 
     type: Literal["answered"] = "answered"
     op: str
@@ -142,7 +142,7 @@ class FixAdded(Event):
     notes: list[ReviewNote] = []
     merge: ObjectId | None = Field(None, description="The base's commit that it merges in.")
     findings: list[Finding] = Field([], description="Those of the planner's review whose tests must pass.")
-    pick: Pick | None = None
+    pick: CherryPick | None = None
     needs_approval: str | None = Field(None, description="Why it waits for a person.")
 
     @property

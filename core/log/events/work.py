@@ -102,7 +102,7 @@ class Reviewed(Event, Review):
 
     @property
     def objections(self) -> list[Finding | Point]:
-        """Its blocking points, but for those that a ruling withdrew."""
+        """Return the blocking points, but for those that a ruling withdrew."""
         tested = (each for each in self.findings if each.refuses and each.standing != "allowed")
         return [*tested, *(each for each in self.points if each.blocking)]
 

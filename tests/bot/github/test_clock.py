@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from gitbeat.core import clock
-from gitbeat.core.heartbeat.claim import Claim
+from gitbeat.core.heartbeat.claim import ItemClaim
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.fold import fold
 from gitbeat.core.log.shapes import Holder
@@ -37,4 +37,4 @@ def test_a_claim_stands_only_if_a_right_clock_could_have_written_it(minutes, sta
     )
     journal = SimpleNamespace(state=fold([ev.Opened(seq=1, item="job", title="Job"), claimed]))
     runner = SimpleNamespace(holder=here, is_dead=lambda holder: False)
-    assert Claim(runner, journal, alone=True).held_by_another == stands
+    assert ItemClaim(runner, journal, alone=True).held_by_another == stands

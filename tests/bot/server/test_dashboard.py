@@ -11,7 +11,7 @@ from flask import Flask
 from gitbeat.bot.demo.models.script import block
 from gitbeat.bot.server.dashboard.markdown_html import as_html
 from gitbeat.bot.server.dashboard.routes import add_dashboard
-from gitbeat.bot.server.dashboard.spend import Spend
+from gitbeat.bot.server.dashboard.spend import DailySpend
 from gitbeat.bot.settings import load_settings
 from gitbeat.core.heartbeat.loop import wake
 from gitbeat.core.log.events import Opened, Spent
@@ -149,7 +149,7 @@ def test_what_needs_a_person_comes_first_and_each_item_has_a_page(github, models
     ],
 )
 def test_an_unknown_price_is_not_zero(runs, shown):
-    assert str(Spend.of(Spent(role="executor", model="m", **run) for run in runs).total) == shown
+    assert str(DailySpend.of(Spent(role="executor", model="m", **run) for run in runs).total) == shown
 
 
 def test_it_tells_a_wrong_name_from_an_outage_and_answers_while_github_hangs(

@@ -74,7 +74,7 @@ def test_fix_in_an_inline_reply_takes_that_comment(github, models):
     head = github.wake(pull).branch.head
     assert "A typo HERE." in models.calls_to(EXECUTOR)[-1].text
     assert command.reactions == ["eyes"]
-    assert f"changed this file in {head[:7]}" in pull.review_comments[-1].body
+    assert f"Changed in {head[:7]}" in pull.review_comments[-1].body
 
 
 def test_a_comment_that_needs_no_change_gets_the_reason(github, models):
@@ -84,7 +84,7 @@ def test_a_comment_that_needs_no_change_gets_the_reason(github, models):
     models.script(EXECUTOR, report("The other files are too."))
     assert (github.wake(issue).phase, github.repo.head(BRANCH)) == ("done", head)
     assert "Nothing was changed." in pull.review_comments[-1].body
-    assert "> The other files are too." in pull.review_comments[-1].body
+    assert "“The other files are too.”" in pull.review_comments[-1].body
 
 
 def test_commands_on_a_persons_pull_request(github, models):
