@@ -12,8 +12,8 @@ from pydantic import BaseModel
 from gitbeat.core.agents.blocks import BadBlock, describe, new_nonce, read_block, write_block
 from gitbeat.core.agents.command import CommandConversation
 from gitbeat.core.agents.conversation import (
-    Conversation,
     Model,
+    ModelConversation,
     ModelError,
     Rejected,
     Reply,
@@ -101,7 +101,7 @@ class Agent:
                     )
         raise self._no_result(f"did not finish in {MAX_TURNS} turns.", reply)
 
-    def _open(self, view: View, kinds: Mapping[str, type[M]], nonce: str) -> Conversation:
+    def _open(self, view: View, kinds: Mapping[str, type[M]], nonce: str) -> ModelConversation:
         check_model(self.model)
         # The nonce comes last, so that all before it can be cached from run to run.
         blocks = [write_block(kind, nonce, describe(shape)) for kind, shape in kinds.items()]
@@ -120,7 +120,7 @@ class Agent:
             return CommandConversation(self.model, view, shell, env)
         return connect(self.model, view, self.toolbox.specs(), shell.cancel)
 
-    def _send(self, conversation: Conversation) -> Reply:
+    def _send(self, conversation: ModelConversation) -> Reply:
         if self.toolbox.shell.cancel.is_set():
             raise Cancelled
         self.meter.check()
@@ -141,7 +141,7 @@ class Agent:
             )
         return reply
 
-    def _use_tools(self, conversation: Conversation, reply: Reply, seen: Counter[str]) -> None:
+    def _use_tools(self, conversation: ModelConversation, reply: Reply, seen: Counter[str]) -> None:
         results = [self.toolbox.call(call) for call in reply.calls]
         results = [replace(result, text=self.redact(result.text)) for result in results]
         for result in results:

@@ -194,7 +194,7 @@ def test_a_deleted_issue_closes_its_item(github, models):
     [
         ("pull_requests", "the permission Pull requests: write"),
         ("contents", "the permission Contents: write"),
-        ("ruleset", "bypass the ruleset"),
+        ("ruleset", "set a `branch` pattern that the rules allow"),
         ("actions", "Allow GitHub Actions to create and approve pull requests"),
     ],
 )
