@@ -152,7 +152,7 @@ class GitHubForge(Checks):
             key = (self._api.github.requester.base_url, self._name, login, self._latest.get(login))
             if _strangers.get(key):
                 return False
-            self._writers[login] = self._permission(login) in ("admin", "write")
+            self._writers[login] = self._permission(login) in ("admin", "maintain", "write")
             if login in self._latest and not self._writers[login]:
                 _strangers.put(key, True)
         return self._writers[login]

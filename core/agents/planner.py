@@ -134,8 +134,8 @@ class Planner:
 
     @property
     def _has_read_a_pull(self) -> bool:
-        quotes = (quote for each in self.events if isinstance(each, Background) for quote in each.quotes)
-        return any(quote.key.startswith("diff:") for quote in quotes)
+        backgrounds: list[Background] = [each for each in self.events if isinstance(each, Background)]
+        return any(quote.key.startswith("diff:") for each in backgrounds for quote in each.quotes)
 
     def replan(self, task: str, last_diff: str, objections: Objections | None) -> Amendment | TakeOver:
         """Ask for a new way with a stuck package.

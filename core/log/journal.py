@@ -130,6 +130,9 @@ class Journal:
             self.follow(moved.get(self.ref))
             raise LostRace
         self._remote, self._pushed = self._head, len(self.events)
+        if events and self._local and self._head and not self.state.accounting.claim:
+            # No beat follows that would move it, and the dashboard reads this disk.
+            self._store.git("update-ref", self._local, self._head)
         for event in self.events[count:]:
             self._heard(event)
 

@@ -8,14 +8,17 @@ from gitbeat.core.languages.output import plain_lines, shortened
 from gitbeat.core.text import clip
 
 MAX_STEPS = 2
+MAX_TESTS = 3
 _STEP = re.compile(r"(?m)^(?=##\[group\]Run |Post job cleanup\.)")
 _EXITED = "##[error]Process completed with exit code"
 # The runner prints a step's script in bold cyan, a line at a time, above its settings.
 _SCRIPT_LINE = re.compile(r"(?m)^\x1b\[36;1m(.*)\x1b\[0m\r?$")
 _MARK = re.compile(r"(?m)^(?:##\[(?:group|endgroup|error|warning|notice|command)\]|\[command\])")
-_VERDICT = re.compile(r"\[ERROR\] +\S| FAILED$|What went wrong|: error\b|^Caused by: |^error\b")
+_ANT_TASK = re.compile(r"^ +\[[a-z]+\] ?")
+_FAILED_TEST = re.compile(r"<<< (?:FAILURE|ERROR)!$|Caused an ERROR$|\sFAILED(?::|$)")
+_VERDICT = re.compile(r"\[ERROR\] +\S|What went wrong|: error\b|^Caused by: |^error\b")
 _FILLER = re.compile(
-    r"^\s*at \S|\[(?:ERROR|INFO)\][ -]*$|\[Help 1\] http|[Rr]e-run Maven|For more information"
+    r"^\s*at \S|\[(?:ERROR|INFO)\][ -]*$|\[Help 1\] http|[Rr]e-run Maven|For more information|Download(?:ing|ed) from"
 )
 
 
@@ -48,9 +51,9 @@ def _read(step: str, limit: int) -> FailedStep:
 
 def _verdicts(lines: list[str], excerpt: str, limit: int) -> str:
     """Return the build tool's own errors that the excerpt lacks. One step may run many tools, and loud ones."""
-    said = [line for line in lines if line.strip() and not _FILLER.search(line)]
-    found: dict[str, None] = {}
-    for at, line in enumerate(said):
-        if _VERDICT.search(line):
-            found.update(dict.fromkeys(shortened(each, 240) for each in said[at : at + 2]))
+    bare = (_ANT_TASK.sub("", line) for line in lines)
+    said = [line for line in bare if line.strip() and not _FILLER.search(line)]
+    tests = [said[max(at - 1, 0) : at + 3] for at, line in enumerate(said) if _FAILED_TEST.search(line)]
+    errors = [said[at : at + 2] for at, line in enumerate(said) if _VERDICT.search(line)]
+    found = dict.fromkeys(shortened(line, 240) for block in [*tests[:MAX_TESTS], *errors] for line in block)
     return clip("\n".join(line for line in found if line.strip() not in excerpt), limit)

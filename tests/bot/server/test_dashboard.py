@@ -247,7 +247,7 @@ def test_a_running_item_and_one_that_waits_for_a_worker_say_so(github, models, c
     wake(github.runner(), Opened(item="issue-1", title="", thread=1), beats=1)
     now = re.search(r"\*\*Now:\*\* (.*)", seen[1])[1]
     assert now.startswith("reading the repository and planning, since") and f"Now: {now}" in seen[0]
-    until(lambda: "Now: waiting for a worker." in words(look(client)), 10)
+    assert "Now: waiting for a worker." in words(look(client))
 
 
 def test_a_rerun_needs_nobody_and_a_renamed_repository_counts_once(github, models, client):

@@ -30,7 +30,7 @@ def check_template(messages):
     if "developer" in roles or "system" in roles[1:]:
         raise Refusal("Only the first message may be a system message.")
     if any(one == other != "tool" for one, other in pairwise(roles)):
-        raise Refusal("ModelConversation roles must alternate user/assistant/user/assistant.")
+        raise Refusal("Conversation roles must alternate user/assistant/user/assistant.")
 
 
 def check_messages(messages):

@@ -25,6 +25,9 @@ def test_the_failed_step_is_told_from_those_around_it():
     noise = "".join(f"[WARN] expected {number} to fail\n" for number in range(500))
     [step] = failed_steps(job_log("mvn verify", f"{noise}[ERROR]   CartTest.adds:7 wanted 3\n{noise}"))
     assert "CartTest.adds:7 wanted 3" in step.excerpt
+    ant = "".join(f"    [junit] {line}\n" for line in ("Testcase: adds", "\tCaused an ERROR", "Index: 0"))
+    [step] = failed_steps(job_log("ant test", f"{noise}{ant}{noise}"))
+    assert "Testcase: adds" in step.excerpt and "Index: 0" in step.excerpt
 
 
 def test_a_right_repair_of_a_linters_failure_costs_one_executor_run_and_no_judge(github, models):
