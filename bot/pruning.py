@@ -9,6 +9,7 @@ from gitbeat.core.errors import GitbeatError
 from gitbeat.core.heartbeat.prune import DAY, prune
 from gitbeat.core.log.local_logs import local_heads, says_closed
 from gitbeat.core.workspace.cleanup import remove, size_of
+from gitbeat.core.workspace.disk import has_room
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.scratch import remove_abandoned_scratch
 from gitbeat.core.workspace.store import Store
@@ -29,15 +30,15 @@ def prune_home(settings: Settings, days: float) -> tuple[int, list[str]]:
 
 
 def prune_when_due(settings: Settings) -> None:
-    """Prune once a day, and as soon as a clone is gone. This is for the terminal, where no server does it."""
+    """Prune once a day, when the disk is full, and when a clone is gone. In a terminal, no server does it."""
     stamp = settings.home / "pruned"
     # A failure here must not hide the command's own result, and `gitbeat prune` reports it.
     with contextlib.suppress(GitbeatError, OSError):
-        if not stamp.exists():
+        if not stamp.exists() and has_room(settings.home):
             stamp.touch()
-        if stamp.stat().st_mtime < time.time() - DAY:
-            stamp.touch()
+        if not has_room(settings.home) or stamp.stat().st_mtime < time.time() - DAY:
             prune_home(settings, settings.gitbeat_keep_days)
+            stamp.touch()
         for store in held_stores(settings):
             if _has_lost_its_clone(store) and not _has_open_items(store):
                 _remove_if_idle(store)

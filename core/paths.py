@@ -1,14 +1,13 @@
 """Paths inside a repository, and the two ways of naming a set of them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated
 
-from pydantic import AfterValidator
-
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
+    from pydantic import GetCoreSchemaHandler
 
 WORKFLOWS = ".github/workflows"
 NOT_IN_A_BRANCH = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|//|@\{|^[-/.]|/\.|[/.]$|\.lock(/|$)")
@@ -31,8 +30,20 @@ def _pattern(pattern: str) -> str:
     return pattern.removeprefix(".") if pattern.startswith("./") else pattern
 
 
-RepoPath = Annotated[str, AfterValidator(_inside)]
-Glob = Annotated[str, AfterValidator(_pattern)]
+class _CheckedBy:
+    """This is pydantic's AfterValidator, imported late, since an agent's idle hook reads paths and no model."""
+
+    def __init__(self, check: Callable[[str], str]) -> None:
+        self._check = check
+
+    def __get_pydantic_core_schema__(self, source: type, handler: "GetCoreSchemaHandler") -> object:
+        from pydantic import AfterValidator
+
+        return AfterValidator(self._check).__get_pydantic_core_schema__(source, handler)
+
+
+RepoPath = Annotated[str, _CheckedBy(_inside)]
+Glob = Annotated[str, _CheckedBy(_pattern)]
 
 
 def is_repo_path(path: str) -> bool:

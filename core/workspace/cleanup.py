@@ -6,21 +6,13 @@ import stat
 import subprocess
 from collections.abc import Collection
 from pathlib import Path
-from typing import NamedTuple
 
 from gitbeat.core.paths import with_folders
+from gitbeat.core.workspace.folders import contents, open_up
 from gitbeat.core.workspace.listing import SUBMODULE, Listing
 
 _MAX_PATH = 3500  # This leaves room for one more name within the kernel's limit.
 _DOT_GITS = [f".{g}{i}{t}" for g in "gG" for i in "iI" for t in "tT"]
-
-
-class _Contents(NamedTuple):
-    """These are paths from the root."""
-
-    files: set[str]  # Links are among these.
-    folders: set[str]
-    special: set[str]  # These are FIFOs, sockets and devices.
 
 
 def clear_special_files(root: Path) -> list[Path]:
@@ -31,7 +23,7 @@ def clear_special_files(root: Path) -> list[Path]:
         if len(os.fsencode(f"{root}/{prefix}")) > _MAX_PATH:
             remove(root / prefix)
             continue
-        found = _contents(root, prefix)
+        found = contents(root, prefix)
         prefixes += [f"{path}/" for path in found.folders]
         for path in found.special:
             (root / path).unlink()
@@ -47,8 +39,8 @@ def clear_untracked(root: Path, tracked: Listing, kept: Collection[str], mode: i
     waiting = [("", False)]
     while waiting:
         prefix, is_kept = waiting.pop()
-        found = _contents(root, prefix)
-        if not is_kept and stat.S_IMODE((root / prefix).lstat().st_mode) != mode:
+        found = contents(root, prefix)
+        if found.mode != mode and not is_kept:
             (root / prefix).chmod(mode)
         strays = [*found.files.difference(tracked.entries)]
         for path in found.folders:
@@ -65,24 +57,6 @@ def clear_untracked(root: Path, tracked: Listing, kept: Collection[str], mode: i
                 remove(root / path)
         for path in found.special:
             (root / path).unlink()
-
-
-def open_up(folder: Path | str) -> None:
-    """Undo a command's locking of the folder."""
-    if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
-        Path(folder).chmod(stat.S_IRWXU)
-
-
-def _contents(root: Path, prefix: str) -> _Contents:
-    """Open the folder up, and list it. `prefix` is empty, or ends in a slash."""
-    open_up(f"{root}/{prefix}")
-    found = _Contents(set(), set(), set())
-    for entry in os.scandir(f"{root}/{prefix}"):
-        if entry.is_file(follow_symlinks=False) or entry.is_symlink():
-            found.files.add(prefix + entry.name)
-        else:
-            (found.folders if entry.is_dir() else found.special).add(prefix + entry.name)
-    return found
 
 
 def size_of(path: Path) -> int:

@@ -7,7 +7,8 @@ import stat
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from gitbeat.core.workspace.cleanup import open_up, remove
+from gitbeat.core.workspace.cleanup import remove
+from gitbeat.core.workspace.folders import open_up
 
 # The keys are relative paths, parents first. A file's stamp holds its ctime, which no command can set back.
 Stamps = dict[str, str]

@@ -7,10 +7,13 @@ import time
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from gitbeat.core.paths import with_folders
 from gitbeat.core.workspace.cleanup import remove
-from gitbeat.core.workspace.git import Git
+from gitbeat.core.workspace.git import Git, nul_ended
 from gitbeat.core.workspace.listing import SUBMODULE
 from gitbeat.core.workspace.repository import Repository, touched
+
+FEW_PATHS = 50  # Up to this many are restored by name, since git matches each against every file.
 
 # git compares times in whole seconds, so it misses a chmod or a new link in the second in which it wrote the file.
 # Until that second is over, the file's ctime, mode and number of links are kept here.
@@ -67,8 +70,13 @@ class Index:
             # git would spare one with the right content, whatever else was done to it.
             if os.path.realpath(file.parent) == str(file.parent):  # A forged tree can name any path.
                 remove(file)
-        if paths:
+        if len(paths) > FEW_PATHS:
             self._git("read-tree", "--reset", "-u", tree)
+        elif paths:
+            # Where a file takes a folder's place, git finds the folder's paths gone, and fails.
+            outermost = [path for path in paths if with_folders([path]) & paths == {path}]
+            options = ("--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
+            self._git("restore", f"--source={tree}", *options, stdin=nul_ended(outermost))
 
     def _stamps(self, paths: Iterable[str]) -> Young:
         found, root = {}, str(self._git.folder)

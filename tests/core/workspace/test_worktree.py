@@ -145,6 +145,17 @@ def test_any_tree_after_any_damage_is_checked_out_as_in_a_new_folder(tree, tmp_p
         assert staged == store.git.raw("ls-files", "-z", "--stage", env=env)
 
 
+def test_a_folder_that_was_known_is_read_again_whatever_its_times_say(tree):
+    for _ in range(2):  # by then its contents are remembered
+        time.sleep(0.1)
+        tree.reset(tree.head)
+    line = "touch -r tests ../old; touch tests/conftest.py; touch -r ../old tests"
+    leave(tree, line)
+    time.sleep(0.1)
+    tree.reset(tree.head)
+    assert not (tree.path / "tests/conftest.py").exists()
+
+
 def test_a_forged_tree_removes_nothing_outside(tree):
     (outside := tree.store.root / "file").touch()
     store, steps = tree.store, len(tree.path.relative_to(tree.store.root).parts)
