@@ -16,9 +16,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Literal, get_args
 
 from gitbeat.core.mount import Mount
+from gitbeat.core.secrets import Redactor
 from gitbeat.core.workspace.bubblewrap import AREA, Bubblewrap
 from gitbeat.core.workspace.disk import require_room
 from gitbeat.core.workspace.limits import DYING_SECONDS, CommandLimits, await_end, watch
+from gitbeat.core.workspace.passed import hide_variables
 from gitbeat.core.workspace.scratch import scratch_folder
 from gitbeat.core.workspace.services import Services
 
@@ -117,6 +119,10 @@ class Sandbox:
                 output, cut_short = watch(process, limits)
             # On a full disk, the result says nothing of the code.
             require_room(area, output=output if process.returncode else "")
+        if passed and process.returncode:
+            # A failure's output is soon cut short, and half of a value would not be recognised.
+            hide_variables(redact := Redactor(), passed)
+            output = redact(output)
         ran = Ran(process.returncode, output, cut_short)
         if started and not started.are_ready():
             cause = "" if ran.code else "called `exit`, so the command never ran"

@@ -1,12 +1,15 @@
 """What the operator passes to setup or to an agent stays out of what gitbeat says and stores."""
 
 import itertools
+import threading
 from urllib.parse import quote
 
 import pytest
 
+from gitbeat.bot.demo.models.script import use
 from gitbeat.core.secrets import Redactor
 from gitbeat.core.workspace.passed import hide_variables
+from gitbeat.core.workspace.sandbox import Sandbox
 from tests.support.github import from_bot
 from tests.support.project import PLANNER, plans
 
@@ -96,3 +99,28 @@ def test_a_failed_setup_leaks_no_token_to_the_thread_or_the_log(github, models, 
     said = "\n".join([*from_bot(issue), *map(str, github.events(f"issue-{issue.number}"))])
     assert "ERROR in [redacted]/pkg/" in said
     assert CANARY not in said
+
+
+def test_a_failure_is_masked_before_anyone_can_cut_it(tmp_path):
+    sandbox = Sandbox({}, setup_env={"INDEX": f"https://index.example.invalid/{CANARY}"})
+    (tmp_path / "repo").mkdir()
+
+    ran = sandbox.run(
+        "echo $INDEX; false", tmp_path / "repo", timeout=60, cancel=threading.Event(), purpose="setup"
+    )
+
+    assert ran.output == "[redacted]\n"
+
+
+def test_a_value_that_setup_wrote_down_reaches_no_prompt(github, models, monkeypatch):
+    monkeypatch.setenv("PIP_INDEX_URL", f"https://{CANARY}.example.invalid/simple")
+    monkeypatch.setenv("GITBEAT_SETUP_ENV", "PIP_INDEX_URL")
+    github.configure("commands: {setup: 'echo $PIP_INDEX_URL | tr A-Z a-z > index.log'}\napproval: always\n")
+    seen = []
+    models.script(
+        PLANNER, use("run", command="cat index.log"), lambda call: seen.append(repr(call)) or plans()
+    )
+
+    github.wake(github.issue("/beat run"))
+
+    assert "[redacted]" in seen[0] and CANARY.lower() not in seen[0].lower()
