@@ -82,4 +82,4 @@ def _from_bot(comment: Comment) -> bool:
 
 
 def _is_status(comment: Comment) -> bool:
-    return _from_bot(comment) and comment.body.partition("\n")[0].endswith(" status -->")
+    return _from_bot(comment) and " status -->" in comment.body.partition("\n")[0]
