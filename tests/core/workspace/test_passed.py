@@ -118,7 +118,7 @@ def test_a_value_that_setup_wrote_down_reaches_no_prompt(github, models, monkeyp
     github.configure("commands: {setup: 'echo $PIP_INDEX_URL | tr A-Z a-z > index.log'}\napproval: always\n")
     seen = []
     models.script(
-        PLANNER, use("run", command="cat index.log"), lambda call: seen.append(repr(call)) or plans()
+        PLANNER, use("run", command="cat index.log"), lambda call: seen.append(str(vars(call))) or plans()
     )
 
     github.wake(github.issue("/beat run"))
