@@ -6,9 +6,10 @@ from gitbeat.bot.github.router import Wake
 from gitbeat.core.heartbeat.forge import Missing
 from gitbeat.core.heartbeat.loop import WakeResult
 from gitbeat.core.heartbeat.runner import Runner
-from gitbeat.core.heartbeat.wakes.items import find_item, open_items, wake_item
+from gitbeat.core.heartbeat.wakes.items import find_item, wake_item
 from gitbeat.core.heartbeat.wakes.pushes import after_push
 from gitbeat.core.heartbeat.wakes.sweep import Sweeper
+from gitbeat.core.log.open_items import open_items
 
 
 @dataclass(frozen=True)

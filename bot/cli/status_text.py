@@ -111,7 +111,7 @@ def _evidence(state: State) -> Iterator[str]:
     for finding in state.mended:
         yield f"The review caught a fault, which is mended and has its test in {finding.test_file}: {finding.summary}"
     tested = [
-        *(review.findings if review else ()),
+        *state.branch.review_findings,
         *(each for each in state.objections if isinstance(each, Finding)),
     ]
     yield from dict.fromkeys(map(_with_its_test, tested))

@@ -32,6 +32,12 @@ from gitbeat.core.text import clip
 MANY_NAMESAKES = 10
 MAX_TOLD_RUNS = 10
 MAX_LISTED_FILES = 150
+DROPPABLE = (
+    "asked",
+    "review",
+    "suggestion",
+    "ci",
+)  # Without such a repair, the branch still passes its gate.
 
 M = TypeVar("M", bound=BaseModel)
 Objections = Callable[[Plan], Iterable[Objection]]
@@ -52,6 +58,10 @@ class NoChange(Authored):
     reply: str = Field(
         min_length=1, description="Markdown for the thread: the answer, or what you found and where."
     )
+
+
+class Drop(Authored):
+    reason: str = Field(min_length=1, description="Markdown for the thread.")
 
 
 class Backport(Authored):
@@ -95,7 +105,9 @@ class Planner:
         toolbox = self.agent.toolbox
         return toolbox.ran[-MAX_TOLD_RUNS:] if isinstance(toolbox, PlannersToolbox) else []
 
-    def plan(self, objections: Objections, *, may_keep: bool = False, may_end: bool = False) -> PlanReply:
+    def plan(
+        self, objections: Objections, *, may_keep: bool, may_end: bool, other_work: Mapping[int, str]
+    ) -> PlanReply:
         kinds: dict[str, type[PlanReply]] = {"PLAN": Plan, "OUTLINE": Outline, "QUESTION": Question}
         if may_keep:
             kinds["ANSWER"] = Answer
@@ -103,9 +115,8 @@ class Planner:
             kinds["NOCHANGE"] = NoChange
         if may_backport := may_end and self._has_read_a_pull:
             kinds["BACKPORT"] = Backport
-        return self._run(
-            "plan", kinds, objections, may_keep=may_keep, may_end=may_end, may_backport=may_backport
-        )
+        offers = {"may_keep": may_keep, "may_end": may_end, "may_backport": may_backport}
+        return self._run("plan", kinds, objections, other_work=other_work, **offers)
 
     def mention(
         self, asked: Asked, diff: str, objections: Objections
@@ -134,8 +145,10 @@ class Planner:
 
     @property
     def _has_read_a_pull(self) -> bool:
-        backgrounds: list[Background] = [each for each in self.events if isinstance(each, Background)]
-        return any(quote.key.startswith("diff:") for each in backgrounds for quote in each.quotes)
+        for event in self.events:
+            if isinstance(event, Background) and any(quote.key.startswith("diff:") for quote in event.quotes):
+                return True
+        return False
 
     def replan(self, task: str, last_diff: str, objections: Objections | None) -> Amendment | TakeOver:
         """Ask for a new way with a stuck package.
@@ -156,17 +169,20 @@ class Planner:
         outside: Sequence[str],
         barred: Sequence[str],
         objections: Objections,
-    ) -> Amendment | Approach | Question:
+    ) -> Amendment | Approach | Question | Drop:
         """Ask how to go on.
 
         `outside` is what the attempt changed beyond its scope, and `barred` what no plan can give it.
         """
-        kinds: dict[str, type[Amendment | Approach | Question]] = {
+        kinds: dict[str, type[Amendment | Approach | Question | Drop]] = {
             "PLAN": Amendment,
             "REBIND": Approach,
             "QUESTION": Question,
         }
+        if may_drop := bool(task.fix and task.fix.cause in DROPPABLE):
+            kinds["DROP"] = Drop
         values = {
+            "may_drop": may_drop,
             "is_blocked": task.last_failure and task.last_failure.check.check == BLOCKED,
             "diff": Entry("last attempt", clip(last_diff, 20_000)),
             "repair": task.fix and Entry("the repair", task.package.model_dump_json(exclude_defaults=True)),

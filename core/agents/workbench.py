@@ -52,7 +52,7 @@ class ExecutorsToolbox(Toolbox):
         failure = set_up_for(self, allowed, whole)
         if failure:
             raise _failed(failure)
-        return "Installed. The gate updates the lock file."
+        return "Installed. The gate commits a lock file that setup wrote. Edit by hand the pins that it only reads."
 
 
 def set_up_for(toolbox: Toolbox, allowed: str, whole: str) -> Ran | None:

@@ -138,6 +138,12 @@ class Branch:
         return self.release.verdict if self.release and self.release.head == self.head else None
 
     @property
+    def review_findings(self) -> list[Finding]:
+        """Return the review's findings, but for those whose tests a later commit has made pass."""
+        cleared = self.release.cleared if self.release else []
+        return [each for each in self.review.findings if each.test_file not in cleared] if self.review else []
+
+    @property
     def needs_release(self) -> bool:
         """On a person's own pull request, only our commits are ours to check."""
         return not self.released and (self.head_is_ours or not self.adopted)
@@ -254,6 +260,12 @@ class State:
         return [] if self.ended else list({each.seq: each for each in found if each}.values())
 
     @property
+    def is_merging(self) -> bool:
+        """Tell whether a repair that merges the base in is under way."""
+        repairs = (task.fix for task in self.tasks.values() if task.fix and not task.commit)
+        return any(each.merge for each in repairs) or any(each.merge for each in self.repairs.requests)
+
+    @property
     def plan_name(self) -> str:
         return self.plan_folder or self.item
 
@@ -338,8 +350,9 @@ class State:
     @property
     def needs_plan(self) -> bool:
         # What a person says after a question about one package goes to that package's amendment.
-        asked, task = self.conversation.listening, self.task
-        is_answer = asked and task and asked.task == task.id and task.obstacle
+        asked = self.conversation.listening
+        task = self.tasks.get(asked.task) if asked and asked.task else None
+        is_answer = task and task.obstacle
         revised = self.conversation.has_message and not is_answer
         is_open = not self.planning.planned or bool(self.planning.draft) or revised
         return is_open and not self.has_only_repairs

@@ -90,8 +90,11 @@ def readiness(
 
 def _package_structure(package: WorkPackage) -> Iterator[Objection]:
     owned = package.owned
-    if package.update and not any(is_a(path, "locks") for path in package.owned_files):
-        yield ("update",), f"{package.id} has an `update` and owns no lock file. Add that to `owned_files`."
+    if package.update and not any(is_a(path, "locks", "manifests") for path in package.owned_files):
+        yield (
+            ("update",),
+            f"{package.id} has an `update` and owns no lock file or manifest. Add what it writes to `owned_files`.",
+        )
     for index, path in enumerate(package.create_intent):
         if path not in owned:
             yield (

@@ -41,22 +41,28 @@ def perform(context: Context) -> Outcome:
     is_as_written = first.cause == "review" or not first.text
     suggested = apply_suggestions(context.store, context.tip, notes)[1] if is_as_written else []
     others = [note for note in notes if note not in suggested]
-    added = [_added(context, requests, "suggestion", suggested, 1)] if suggested else []
+    added = [_added(context, requests, "suggestion", suggested)] if suggested else []
     if others or not suggested:
-        added.append(_added(context, requests, first.cause, others, len(added) + 1))
+        added.append(_added(context, requests, first.cause, others, suggested))
     return Outcome([added[0].model_copy(update={"requests": len(taken)}), *added[1:]])
 
 
 def _added(
-    context: Context, requests: Sequence[FixRequested], cause: FixCause, notes: list[ReviewNote], number: int
+    context: Context,
+    requests: Sequence[FixRequested],
+    cause: FixCause,
+    notes: list[ReviewNote],
+    applied: Sequence[ReviewNote] = (),
 ) -> FixAdded:
+    """Make a repair for these notes. It follows the one for the suggestions that are `applied`, if any are."""
     state, first = context.state, requests[0]
-    name = f"FIX{state.repairs.added + number:02}"
+    name = f"FIX{state.repairs.added + (2 if applied else 1):02}"
     evidence = render(
         "heartbeat/actions/fix.md",
         state=state,
         requests=requests,
         notes=notes,
+        applied=applied,
         suite=context.config.commands.test,
     )
     if planned := first.package:

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from gitbeat.core.agents.conversation import ModelError
-from gitbeat.core.agents.planner import Approach, Question
+from gitbeat.core.agents.planner import Approach, Drop, Question
 from gitbeat.core.heartbeat.actions.attempts import candidate, last_diff, last_tree, outside
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.heartbeat.actions.revising import advice, against_revision, resubmission, revise
 from gitbeat.core.heartbeat.planning.amendments import repair_waits
 from gitbeat.core.log import events as ev
+from gitbeat.core.log.ops import abandon
 from gitbeat.core.log.task import BLOCKED, Failure, Task
 from gitbeat.core.paths import is_repo_path
 from gitbeat.core.plan.model import Plan, WorkPackage
@@ -47,6 +48,10 @@ def perform(context: Context) -> Outcome:
     if isinstance(result, Question):
         return Outcome([ev.Questioned(actor=actor, question=result.question, seen=state.seq, task=task.id)])
     amended = amended.model_copy(update={"actor": actor})
+    if isinstance(result, Drop):
+        told = ev.Answered(actor=actor, op=task.id, text=result.reason)
+        others = state.tasks.keys() - {task.id}
+        return Outcome([amended, told, ev.Declined(task=task.id), *abandon(state, others)])
     if isinstance(result, Approach):
         return Outcome([*advice(context, task, result), amended.model_copy(update={"how": "guidance"})])
     if task.fix:

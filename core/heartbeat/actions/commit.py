@@ -27,7 +27,9 @@ def perform(context: Context) -> Outcome:
             f"{task.id} merges {task.fix.merge[:7]}, which the base does not hold. Merge the base by hand."
         )
         return Outcome([ev.Escalated(cause="push", reason=reason)])
-    changed, cause = touched(store.changes(base, tree)), REPAIR_CAUSES[task.fix.cause] if task.fix else ""
+    # What a merge brings from the base is not the repair's doing.
+    changed = touched(store.changes(context.start_of(task) if task.fix and task.fix.merge else base, tree))
+    cause = REPAIR_CAUSES[task.fix.cause] if task.fix else ""
     title = report.subject or task.package.title
     message = render(
         "heartbeat/actions/commit.md",

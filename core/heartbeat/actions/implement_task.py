@@ -52,8 +52,13 @@ def _attempt(context: Context, task: Task, shell: Shell) -> Outcome:
     if not start:
         return Outcome([Discarded(task=task.id, reason=ELSEWHERE)])
     start = with_review_tests(context, task, start)
+    failure = prepare(shell, packet.base)
+    if failure and failure.step == "setup" and task.fix and task.fix.merge:
+        # Conflict markers can break setup, so the executor works with what this side installs.
+        failure = prepare(shell, context.tip)
+        shell.worktree.reset(packet.base)
     # A build that fails may be the very thing to mend.
-    if (failure := prepare(shell, packet.base)) and failure.step == "setup":
+    if failure and failure.step == "setup":
         reason = f"`commands.setup` {failure.ending}."
         return Outcome([Escalated(cause="error", reason=reason, detail=failure.output[-3000:])])
     planned = [entry for entry in task.bound.owned.entries if not is_glob(entry)]

@@ -11,8 +11,11 @@ from gitbeat.core.heartbeat.actions.context import Context, Outcome
 from gitbeat.core.heartbeat.actions.dry_run_criteria import against_plan
 from gitbeat.core.heartbeat.planning.approval import any_plan_waits
 from gitbeat.core.log.events import BackportRequested, Concluded, Outlined, PlanKept, Questioned
+from gitbeat.core.log.open_items import open_items
 from gitbeat.core.plan.model import Plan
 from gitbeat.core.plan.outline import Outline
+
+MAX_OTHER_WORK = 20
 
 
 def perform(context: Context) -> Outcome:
@@ -24,7 +27,9 @@ def perform(context: Context) -> Outcome:
         planner = context.planner(context.tip, may_run=True)
         planner = replace(planner, agent=replace(planner.agent, news=baseline.news))
         outcome = _plan(context, planner, baseline)
-        needs_no_base = any(isinstance(each, Concluded | BackportRequested) for each in outcome.events)
+        needs_no_base = any(
+            isinstance(each, Concluded | BackportRequested | Questioned) for each in outcome.events
+        )
         if needs_no_base:
             context.cancel.set()
     # The plan is paid for, and is kept for when the cause is mended.
@@ -40,7 +45,8 @@ def _plan(context: Context, planner: Planner, baseline: Baseline) -> Outcome:
     result = planner.plan(
         partial(against_plan, context, planner.files),
         may_keep=may_keep,
-        may_end=not (may_keep or state.branch.head),
+        may_end=not state.branch.head,
+        other_work=_other_work(context),
     )
     if isinstance(result, Answer) or (may_keep and isinstance(result, Plan) and result.hash() == shown):
         text = result.answer if isinstance(result, Answer) else ""
@@ -57,6 +63,17 @@ def _plan(context: Context, planner: Planner, baseline: Baseline) -> Outcome:
         return Outcome([Outlined(actor=context.the_planner, outline=result, seen=state.seq)], checkpoint=True)
     baseline.wait()  # it has the gate's worktree
     return accept_plan(context, result)
+
+
+def _other_work(context: Context) -> dict[int, str]:
+    """Return the plans that run for other issues, by their numbers, so that a duplicate can be told."""
+    state = context.state
+    if not state.thread or state.planning.planned:
+        return {}
+    others = (each for each in open_items(context.store) if not each.planning.approval_reason)
+    plans = {each.thread: each.planning.plan for each in others if each.thread != state.thread}
+    headlines = {number: plan.headline for number, plan in plans.items() if number and plan}
+    return dict(sorted(headlines.items())[-MAX_OTHER_WORK:])
 
 
 def backport_request(context: Context, chosen: Backport) -> BackportRequested:

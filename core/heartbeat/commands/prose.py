@@ -15,6 +15,10 @@ _ASSENT = re.compile(
     r"|do it|proceed|please|yes|yep|ok(?:ay)?|sure|fine|good|great|nice|perfect|thanks|thank you|thx)\b"
     r"|\+1|:(?:\+1|thumbsup|shipit|rocket|tada):|[👍🚀✅🎉🙏\U0001f3fb-\U0001f3ff\ufe0f\s.,!])+"
 )
+_INTRODUCTION = re.compile(
+    r"\b(?:just|only|but|otherwise|one|two|a|few|couple|of|some|small|minor|tiny|nits?|nitpicks?|things?"
+    r"|suggestions?|comments?|see|below|inline)\b"
+)
 
 
 def plain_pieces(body: str, *, quoted: bool = False) -> Iterator[str]:
@@ -50,3 +54,9 @@ def is_assent(body: str) -> bool:
     """Tell whether a comment says yes or thanks, and nothing else. Whatever is in doubt does not."""
     own = _MENTION.sub("", re.sub(r"(?m)^ {0,3}>.*", "", body)).strip().lower()
     return len(own) < 200 and bool(_ASSENT.fullmatch(own))
+
+
+def only_introduces(body: str) -> bool:
+    """Tell whether a review's own text does no more than point at its comments, as "One nit." does."""
+    rest = _INTRODUCTION.sub("", body.lower()).strip(" .,:!")
+    return not rest or is_assent(rest)

@@ -97,10 +97,9 @@ def move_to_merge(state: State, store: Store, base: str | None, *, anyway: bool)
     branch = state.branch
     if not (base and branch.head and branch.start) or base == branch.start or branch.adopted:
         return []
-    pending = [task for task in state.tasks.values() if not task.commit]
-    merging = any(each and each.merge for each in (*(task.fix for task in pending), *state.repairs.requests))
-    if merging or branch.wants_merge or store.merge_base(base, branch.head) in (base, None):
+    if state.is_merging or branch.wants_merge or store.merge_base(base, branch.head) in (base, None):
         return []
+    pending = [task for task in state.tasks.values() if not task.commit]
     _, conflicts = store.merge(branch.head, base)
     owned = Scope(path for task in pending for path in task.package.owned_files)
     drift = [path for path in touched(store.changes(branch.start, base)) if path in owned]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from gitbeat.core.heartbeat.commands.parse import split
-from gitbeat.core.heartbeat.commands.prose import is_assent
+from gitbeat.core.heartbeat.commands.prose import is_assent, only_introduces
 from gitbeat.core.heartbeat.forge import Forge, Remark, Thread
 from gitbeat.core.heartbeat.report.markers import is_marked
 from gitbeat.core.heartbeat.suggestions import suggestion_in
@@ -80,11 +80,12 @@ class Reviews:
         return [self.note(first) for first in firsts if not self.is_resolved(first)]
 
     def whole(self, review: Remark, text: str, state: State) -> list[ReviewNote]:
-        """Return a writer's review as notes: its own text, unless that only agrees, and its open threads."""
+        """Return a writer's review as notes: its own text, unless that says nothing more, and its open threads."""
         text = clip(text.replace("\r\n", "\n").strip(), MAX_NOTE_CHARS)
         own = [ReviewNote(id=review.id, author=review.author, path="", text=text)]
+        threads = self.open_notes(state, review.id)
         has_point = text and (review.asks_for_changes or not is_assent(text))
-        return (own if has_point else []) + self.open_notes(state, review.id)
+        return threads if not has_point or (threads and only_introduces(text)) else own + threads
 
     def notes_for(self, command: Remark | None, text: str, state: State) -> list[ReviewNote]:
         """Return what `/beat fix` is about: its thread or review, its own text, or else all that is open."""

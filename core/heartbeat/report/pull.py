@@ -60,7 +60,7 @@ def _values(state: State) -> dict[str, object]:
     shown = (
         lines if len(lines) <= MAX_LINES else [each for each in lines if not each.is_ticked][: 2 * MAX_LINES]
     )
-    points, findings = (review.points, review.findings) if review else ([], [])
+    points, findings = review.points if review else [], state.branch.review_findings
     changed = (path for task in tasks if task.debrief for path in task.debrief.change_surface)
     return {
         "review": review,

@@ -8,7 +8,7 @@ from gitbeat.core.log.facts import CI_IS, NO_CHANGE, fact
 from gitbeat.core.log.state import ITEM_WIDE, State
 from gitbeat.core.markdown import code
 from gitbeat.core.plan.difference import difference
-from gitbeat.core.text import sentence
+from gitbeat.core.text import listed, sentence
 
 _HEADLINES = {
     "idle": "No work has been requested",
@@ -110,7 +110,11 @@ def _about_ci(state: State, typed: Callable[..., str]) -> str:
     assert state.ci
     if state.ci.state == "failed":
         if state.is_ci_being_rerun:
-            return "It is being run again, and is repaired if it fails twice."
+            return "What failed in CI is being run again, and is repaired if it fails twice."
+        if _waits_for_other_checks(state):
+            return (
+                "Once the other checks have ended, what failed is run again, and repaired if it fails twice."
+            )
         return (
             f"Look at what failed before you merge. {typed('fix', text='what to change')} asks for a repair."
         )
@@ -119,6 +123,13 @@ def _about_ci(state: State, typed: Callable[..., str]) -> str:
     if state.ci.state == "waiting":
         return f"It needs a person on #{state.pull_number}."
     return f"The merge box of #{state.pull_number} may say why, and `/beat status` there looks again."
+
+
+def _waits_for_other_checks(state: State) -> bool:
+    branch, checks = state.branch, state.ci.checks if state.ci else []
+    is_answered = branch.ci_response and branch.ci_response.head == branch.head
+    mendable = {check.state for check in checks if not check.note}
+    return bool(branch.pull and branch.head_is_ours and not is_answered and {"failed", "running"} <= mendable)
 
 
 def _after_a_stop(state: State, stop: Escalated, typed: Callable[..., str]) -> Iterator[str]:
@@ -184,7 +195,12 @@ def ci_lines(state: State) -> Iterator[tuple[str, str]]:
 def ci_summary(state: State) -> str:
     """Say how CI stands, for when no check is listed."""
     assert state.ci
-    return sentence((fact(state.ci) or "") if state.ci.seq else "CI has not been read yet")
+    summary = sentence((fact(state.ci) or "") if state.ci.seq else "CI has not been read yet")
+    rerun = state.branch.ci_rerun
+    if state.ci.state == "passed" and rerun and rerun.head == state.ci.head:
+        names = listed(map(code, sorted(set(rerun.checks.values()))))
+        return f"{summary} {names} failed before on the same commit, and may be flaky."
+    return summary
 
 
 def plan_changes(state: State) -> list[str]:

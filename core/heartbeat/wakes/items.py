@@ -1,8 +1,7 @@
-"""Finds work items: a thread's latest, and all that are open. A run after an item has ended starts `issue-12-2`."""
+"""Finds a thread's latest work item. A run after an item has ended starts `issue-12-2`."""
 
 import contextlib
 import hashlib
-import logging
 import re
 from dataclasses import dataclass
 
@@ -14,17 +13,11 @@ from gitbeat.core.heartbeat.report.markers import marker, own_comments, read_mar
 from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log.events import Opened
 from gitbeat.core.log.fold import fold
-from gitbeat.core.log.local_logs import fetch_logs, says_closed
+from gitbeat.core.log.open_items import open_items
 from gitbeat.core.log.ref import LOGS, UnreadableLog, read_events
 from gitbeat.core.log.state import State
 from gitbeat.core.log.values import is_item_name
 from gitbeat.core.templates import render
-from gitbeat.core.workspace.store import Store
-
-logger = logging.getLogger(__name__)
-
-# Each store's open items by their logs' heads, as last listed, so that only a log that moved is read again.
-_listed: dict[str, dict[str, State]] = {}
 
 
 @dataclass(frozen=True)
@@ -132,21 +125,3 @@ def _latest(runner: Runner, stem: str, number: int, **opening: object) -> Thread
 def _state_of(runner: Runner, item: str) -> State:
     head = runner.store.head(LOGS + item)
     return fold(read_events(runner.store, head, item) if head else [])
-
-
-def open_items(store: Store) -> list[State]:
-    """Return the states of the open items. They are shared, and must not be changed."""
-    heads = fetch_logs(store).values()
-    # Most logs are closed, and STATE.yaml says so without their events being read.
-    known = _listed.get(store.id, {})
-    open_heads = (head for head in heads if not says_closed(store, head))
-    _listed[store.id] = states = {head: known.get(head) or _state_at(store, head) for head in open_heads}
-    return [state for state in states.values() if state.thread]
-
-
-def _state_at(store: Store, head: str) -> State:
-    try:
-        return fold(read_events(store, head))
-    except UnreadableLog as error:
-        logger.warning("%s", error)
-        return State()

@@ -13,8 +13,8 @@ from gitbeat.core.heartbeat.observe.branch import move_to_merge
 from gitbeat.core.heartbeat.observe.listen import HORIZON
 from gitbeat.core.heartbeat.report.markers import marker, read_marker
 from gitbeat.core.heartbeat.runner import Runner
-from gitbeat.core.heartbeat.wakes.items import open_items
 from gitbeat.core.heartbeat.wakes.merge_queue import carry_gate_status
+from gitbeat.core.log.open_items import open_items
 from gitbeat.core.log.ref import LOGS
 from gitbeat.core.log.state import State
 from gitbeat.core.log.values import is_item_name

@@ -18,9 +18,9 @@ from gitbeat.core.heartbeat.observe.listen import HORIZON, names_the_bot
 from gitbeat.core.heartbeat.report.markers import is_marked
 from gitbeat.core.heartbeat.report.untold import has_untold
 from gitbeat.core.heartbeat.runner import Runner
-from gitbeat.core.heartbeat.wakes.items import open_items
 from gitbeat.core.heartbeat.wakes.merge_queue import QUEUE_BRANCHES
 from gitbeat.core.heartbeat.wakes.pushes import concerned_by_push
+from gitbeat.core.log.open_items import open_items
 from gitbeat.core.log.ops import orphans
 from gitbeat.core.log.state import State
 

@@ -110,7 +110,7 @@ class BackportRequested(Event):
 
 
 class Declined(Event):
-    """The executor found nothing to change for a review, or could not make its tests pass."""
+    """A repair was dropped: it called for no change, or nobody could make the review's tests pass."""
 
     type: Literal["declined"] = "declined"
     task: Name

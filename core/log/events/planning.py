@@ -89,7 +89,7 @@ class Questioned(Event):
 
 
 class Answered(Event):
-    """The answer to a question. From the orchestrator, it says why there is none."""
+    """An answer, or why the repair that `op` names is dropped. From the orchestrator, it says why there is none."""
 
     type: Literal["answered"] = "answered"
     op: str

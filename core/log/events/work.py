@@ -112,6 +112,9 @@ class ReleaseGated(Event):
     head: ObjectId
     verdict: Verdict
     ticks: list[Tick] = []
+    cleared: list[str] = Field(
+        [], description="The files of the review's tests that later commits made pass."
+    )
 
 
 class PullOpened(Event):

@@ -33,7 +33,7 @@ def apply_branch(state: State, event: ev.Event) -> None:
         case ev.BaseMoved():
             branch.wants_merge = True
         case ev.SyncRequested():
-            branch.wants_merge = True
+            branch.wants_merge = not state.is_merging
             go_on(state)
         case ev.Synced():
             branch.wants_merge, branch.start = False, event.merged

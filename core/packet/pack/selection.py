@@ -10,6 +10,7 @@ from gitbeat.core.languages.base import Language, matches
 from gitbeat.core.packet.pack import kinds
 from gitbeat.core.packet.pack.named import mentions, named_lines
 from gitbeat.core.packet.pack.owned import owned_files, siblings
+from gitbeat.core.packet.pack.pointed import pointed_lines
 from gitbeat.core.packet.pack.related import Related, Subject, User, find_related
 from gitbeat.core.packet.pack.relevance import named_paths
 from gitbeat.core.packet.pack.snapshot import CommitFiles
@@ -36,7 +37,7 @@ class Pick:
     reason: str
     names: set[str] = field(default_factory=set)  # Lines that hold these come first.
     inline_tests: int | None = None
-    named: Sequence[range] = ()  # the lines of the definitions that the package names
+    named: Sequence[range] = ()  # the lines that the package points at, and the definitions that it names
 
 
 def select(snapshot: CommitFiles, package: WorkPackage, words: set[str]) -> list[Pick]:
@@ -54,6 +55,9 @@ def select(snapshot: CommitFiles, package: WorkPackage, words: set[str]) -> list
     named = named_lines(
         [snapshot.sources[path] for path in owned if path in snapshot.texts], mentions(package)
     )
+    for path in owned:
+        if path in snapshot.texts:
+            named[path] = [*pointed_lines(snapshot.sources[path], package), *named.get(path, [])]
     # They stand in order of need, so that the limit drops a second caller before anything's first test.
     picks = [Pick(path, Role.OWNED, "owned", named=named.get(path, ())) for path in owned]
     picks += [Pick(path, Role.SIBLING, f"a model for the new {new}") for path, new in models.items()]

@@ -45,7 +45,9 @@ def test_lines_are_replaced_where_they_were_seen_in_the_files_own_form(github):
 def test_a_suggestion_calls_no_model_and_one_that_is_outdated_or_fails_goes_to_the_executor(github, models):
     _, pull = github.finished(models)
     calls = len(models.calls)
-    review = pull.review("maintainer", "commented", None, [("greeting.txt", 1, suggests("hello\r\nthere"))])
+    review = pull.review(
+        "maintainer", "commented", "Thanks! One nit.", [("greeting.txt", 1, suggests("hello\r\nthere"))]
+    )
 
     assert github.wake(pull).all_clear
     assert (github.repo.read(BRANCH, "greeting.txt"), len(models.calls)) == ("hello\nthere\n", calls)

@@ -221,3 +221,15 @@ def test_anyones_pull_request_gets_its_points_on_the_lines_once(github, repo, mo
     github.say(pull, "/beat waive review It is meant.")
     assert (gate_status(repo), len(pull.review_comments), len(models.reviews)) == ("success", comments, 1)
     assert repo.head("refs/heads/topic") == regression.commit
+
+
+def test_a_sibling_case_is_shown_only_until_a_later_commit_mends_it(calc, models):
+    sibling = SOURCE.replace("calc.add(-1, 0), -1", "calc.add('1', 2), 3")
+    tolerant = {"calc.py": CALC["calc.py"].replace("a - b", "int(a) + b")}
+    calc.executor(writing(FIXED | TESTED), writing(tolerant))
+    models.script_reviews(reviews(point("related", PATH, sibling, path="calc.py", blocking=False)))
+    assert "A sibling case fails" in calc.run(calc_package(ADD))
+    models.always(PLANNER, approves_all)
+    calc.clone.gitbeat("fix", "job", "take text in calc.py")
+    assert tasks(calc) == ["WP01", "FIX01"]
+    assert "A sibling case fails" not in calc.clone.gitbeat("status", "job")

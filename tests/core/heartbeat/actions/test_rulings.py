@@ -248,6 +248,6 @@ def test_a_merge_keeps_both_parents_tests(calc):
 
     calc.clone.gitbeat("sync", "job")
 
-    assert [standings(calc, n) for n in (1, 2)] == [[("test_removed", "refused")], []]
-    assert "test_theirs" in calc.checks(1)[-1]["summary"]
+    assert [standings(calc, n) for n in (1, 2)] == [[("merge_lost", "refused")], []]
+    assert "test_theirs" in calc.checks(1)[-1]["findings"][0]["old"]
     assert (standings(calc, type="release_gated"), ticks(calc)) == ([], {"AC-01": "proved"})

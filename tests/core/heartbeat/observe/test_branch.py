@@ -8,7 +8,19 @@ import yaml
 from gitbeat.core.log import events as ev
 from tests.support.clone import Clone
 from tests.support.github import Installed, from_bot, notices, status
-from tests.support.project import CONFIG, EXECUTOR, FILES, PLANNER, package, plan, plans, second, writes
+from tests.support.project import (
+    CONFIG,
+    EXECUTOR,
+    FILES,
+    PLANNER,
+    package,
+    plan,
+    plans,
+    report,
+    rules,
+    second,
+    writes,
+)
 
 BRANCH = "gitbeat/issue-1"
 PLAN_FILE = ".gitbeat/plans/issue-1/wps.yaml"
@@ -93,8 +105,24 @@ def test_sync_merges_the_base_in_and_a_merge_that_breaks_the_suite_is_repaired(g
     assert "already holds the base's" in status(issue)
     github.repo.commit("maintainer", "main", {"tests/run.sh": "! grep -x hello greeting.txt\n"}, "Forbid it")
     models.script(EXECUTOR, *writes(word="hello there"))
+    models.script(PLANNER, rules(True))  # The repair changes a line that this side added.
     state = github.say(pull, "/beat sync")
     assert (state.phase, github.repo.git("rev-parse", f"{BRANCH}^2")) == ("done", github.repo.head("main"))
+
+
+def test_markers_that_break_setup_are_settled_once_however_often_that_is_asked(github, models):
+    github.configure(CONFIG.replace("commands:", "commands:\n  setup: \"! grep '^<<<' greeting.txt\""))
+    _, pull = github.finished(models)
+    github.repo.commit("maintainer", "main", {"greeting.txt": "howdy\n", "b.txt": ""}, "Conflict")
+
+    def settle(call):
+        pull.comment("maintainer", "/beat sync")
+        return writes(word="hello\nhowdy")[0]
+
+    models.script(EXECUTOR, settle, report())
+    state = github.wake(pull)
+    assert (state.phase, list(state.tasks)) == ("done", ["WP01", "FIX01"])
+    assert state.tasks["FIX01"].debrief.change_surface == ["greeting.txt"]
 
 
 def test_a_resolution_that_leaves_markers_lands_nothing_and_a_persons_merge_ends_the_stop(

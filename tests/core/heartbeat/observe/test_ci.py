@@ -131,7 +131,7 @@ def play(situation, scene):
             repo.commit("maintainer", BRANCH, {"README.md": "theirs\n"}, "Mine")
             next(run for run in reversed(repo.runs) if run.name == "tests").finish("failure")
         case "A conflict keeps the workflows from starting":
-            repo.commit("maintainer", "main", {"greeting.txt": "howdy\n"}, "Conflict")
+            repo.commit("maintainer", "main", {"greeting.txt": "mended\n"}, "Conflict")
             assert opens() is None
         case "Another service's status fails" | "A check fails on the base too":
             opens().finish("success")
@@ -188,11 +188,12 @@ def test_what_is_said_and_paid_for(scene, models, situation, headline, also, pai
         assert status_text(state).startswith(f"issue-1: {headline}")
         assert also in status_text(state)
         # A second look finds nothing new, unless a rerun has begun.
-        assert (scene.look().seq == state.seq) == (also != "It is being run again")
+        assert (scene.look().seq == state.seq) == (also != "What failed in CI is being run again")
     assert re.search(rf"\n### \S+ {headline}", said), said
     assert also in said
     assert ("✅" in said, summary(state)["ci"] in ("passed", "absent")) == (headline == "Done",) * 2
     assert ("CI passed" in said) == (also == "CI passed")
+    assert ("may be flaky" in said) == ("and then passes" in situation)
 
 
 def test_a_sweep_follows_a_run_from_its_approval_to_its_end(scene):

@@ -2,7 +2,7 @@
 
 from gitbeat.bot.demo.models.script import block, use
 from tests.support.github import from_bot, notices, status
-from tests.support.project import CONFIG, EXECUTOR, PLANNER, answers, package, plans, second, writes
+from tests.support.project import CONFIG, EXECUTOR, PLANNER, answers, package, plans, report, second, writes
 
 BRANCH = "gitbeat/issue-1"
 
@@ -107,3 +107,23 @@ def test_a_question_is_put_to_whoever_opened_the_issue(github, models):
     issue = github.issue("It crashes.", author="outsider")
     github.say(issue, "/beat run")
     assert "\n@outsider, you opened this" in from_bot(issue, "questioned")[0]
+
+
+def test_the_planner_knows_of_other_work_and_can_end_a_plan_that_waits(github, models):
+    github.finished(models)
+    models.script(PLANNER, plans(), block("NOCHANGE", {"kind": "duplicate", "reply": "It is #1."}))
+    issue = github.issue("/beat plan")
+    github.wake(issue)
+    assert "For #1, another plan has run" in models.calls[-1].text
+    assert github.say(issue, "Isn't that the same as the other one?").conclusion.kind == "duplicate"
+
+
+def test_a_repair_that_calls_for_no_change_is_dropped(github, models):
+    _, pull = github.finished(models)
+    models.script(EXECUTOR, report("It is flaky.", status="blocked"))
+    models.script(
+        PLANNER, block("QUESTION", {"question": "Mend it?"}), block("DROP", {"reason": "As you say."})
+    )
+    github.say(pull, "/beat fix the test")
+    assert github.say(pull, "No, forget it.").all_clear
+    assert "FIX01 was dropped, and nothing was committed" in from_bot(pull, "answered")[0]
