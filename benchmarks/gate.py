@@ -79,20 +79,25 @@ def attempt(clone, number):
     git(clone, "commit", "--quiet", "--all", "--message", "Make add add")
 
 
-def gate(clone):
-    """Its seconds, and the megabytes of its largest process."""
-    command = [BIN / "gitbeat", "gate", "fix", "--base", "main", "--json"]
+def run_gate(clone, *options):
+    """Return the gate's JSON, its seconds, and the megabytes of the largest process, which may be a runner."""
+    command = [BIN / "gitbeat", "gate", "--json", *options]
     env, started = environment(clone.parent), time.perf_counter()
     with subprocess.Popen(
         command, cwd=clone, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     ) as running:
         output = running.stdout.read()
-        _, status, usage = os.wait4(running.pid, 0)
+        _, _, usage = os.wait4(running.pid, 0)
     seconds = time.perf_counter() - started
+    return json.loads(output), seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
+def gate(clone):
+    verdict, seconds, megabytes = run_gate(clone, "fix", "--base", "main")
     # A gate that gave up early would be quick and small too.
-    assert status == 0, output
-    assert any("test_sum" in test for test in json.loads(output)["proving_tests"]), output
-    return seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    assert verdict["passed"], verdict
+    assert any("test_sum" in test for test in verdict["proving_tests"]), verdict
+    return seconds, megabytes
 
 
 def plain(clone):

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from gitbeat.core.gate import test
 from gitbeat.core.gate.crosswise.nearest import nearest_tests
+from gitbeat.core.gate.crosswise.places import selecting
 from gitbeat.core.gate.crosswise.split import Split
 from gitbeat.core.gate.input import GateInput
 from gitbeat.core.gate.run import run_gate
@@ -14,9 +15,11 @@ from gitbeat.core.text import count
 from gitbeat.core.verdict import CheckResult, Verdict
 from gitbeat.core.workspace.sandbox import STEPS
 
-# So many of the nearest files run with the changed ones. Each later run has twice as many as the last.
-FIRST_FILES = 2
-LINTS_SHARE = 0.5  # of the time that the proof has left
+FIRST_FILES = (
+    2  # The first run of the nearest files has so many, and each later one twice as many as the last.
+)
+FAILURES = 5  # So many failed tests are tried by themselves.
+LINTS_SHARE = 0.5  # The linter gets this share of the time that the proof has left.
 LATE = "the time that `quick_seconds` allows ran out"
 
 
@@ -27,20 +30,38 @@ def run_quick_gate(gate: GateInput) -> Verdict:
     listing = commands.listing(gate.base_tree, line) if line else None
     change = Split(gate.store, gate.base_tree, gate.tree, roles_from(gate, listing))
     near = nearest_tests(change)
-    first = dict.fromkeys([*change.suites, *near[:FIRST_FILES]], ())
-    gate = replace(gate, selection=first, finds_untested=False)
+    # The first files run on the base too, and before the proof, so a change's own tests go alone if they can.
+    compared = near[:FIRST_FILES] if change.is_shared or not change.suites else []
+    gate = replace(gate, selection=dict.fromkeys([*change.suites, *compared], ()), finds_untested=False)
+    if not (change.suites or change.is_shared):
+        gate = _narrowed_to_failures(gate)
     verdict = _run_in_time(gate, [each for each in gate.checks if each != "lint"])
     results = list(verdict.checks)
     if not any(each.check in STEPS for each in results):
         with commands.clock.share(LINTS_SHARE):
             results[1:1] = _run_in_time(gate, ["lint"]).checks
-    results = [
-        _with_more(gate, each, near[FIRST_FILES:]) if each.check == "test" else each for each in results
-    ]
+    others = near[len(compared) :]
+    results = [_with_more(gate, each, others) if each.check == "test" else each for each in results]
     unrun = (each for each in results if each.outcome == "skipped" and each.check in ("lint", "test"))
     late = [f"`{each.check}`, since {each.summary}." for each in unrun if line or each.check == "lint"]
     rest = ["The whole suite. The quick gate runs only the tests nearest to the change."] if line else []
     return verdict.model_copy(update={"checks": results, "not_checked": [*rest, *late, *verdict.not_checked]})
+
+
+def _narrowed_to_failures(gate: GateInput) -> GateInput:
+    """Run the chosen tests. If a few of them show that the change is at fault, choose only those from now on.
+
+    A failure is run again and on the base, and there is seldom time to do that with whole files.
+    """
+    if not (gate.selection and (line := gate.config.commands.test)):
+        return gate
+    failed = gate.commands.test(gate.tree, line, gate.selection, reuse=True).failed
+    if not (failures := selecting(failed[:FAILURES])):
+        return gate
+    narrowed = replace(gate, selection=failures)
+    result = test.check(narrowed).result
+    is_at_fault = result and result.outcome == "failed" and not gate.commands.clock.has_cut
+    return narrowed if is_at_fault else gate
 
 
 def _run_in_time(gate: GateInput, checks: Sequence[str]) -> Verdict:
@@ -70,10 +91,10 @@ def _with_more(gate: GateInput, first: CheckResult, files: Sequence[str]) -> Che
     run = gate.commands.including(gate.tree, line, gate.selection)
     if first.outcome == "failed" or not (run and run.results is not None):
         return first
-    results, runs, size = [first], [run], 2 * FIRST_FILES
+    results, runs, size = [first], [run], FIRST_FILES
     while files and not clock.is_up:
         batch, files, size = files[:size], files[size:], 2 * size
-        tested = test.check(replace(gate, selection=dict.fromkeys(batch, ())))
+        tested = test.check(_narrowed_to_failures(replace(gate, selection=dict.fromkeys(batch, ()))))
         assert tested.result
         results.append(_in_time(tested.result, is_late=clock.has_cut))
         runs.append(tested.head)

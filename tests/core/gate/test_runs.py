@@ -92,6 +92,19 @@ def test_quick_finds_a_break_that_only_a_callers_test_shows(judge, far):
     assert far[1]() == 0
 
 
+def test_quick_repeats_only_what_failed_and_keeps_near_files_off_the_base(judge, tmp_path):
+    log = tmp_path / "runs"
+    near = "from market.price import refund\n\n\ndef test_back():\n    assert refund(5) == -5\n\n\n"
+    near += f"def test_slow():\n    with open({str(log)!r}, 'a') as log:\n        log.write('x')\n"
+    broken = (PRICE, "-amount", "amount")
+    base = [("tests/test_refund.py", "", near)]
+
+    report = judge(PYTHON_MARKET, *PROVED, broken, base=base, args=QUICK, code=1)
+
+    assert "test_back" in report["checks"][-1]["output"]
+    assert (report["proof"], log.read_text()) == ("proved", "x")
+
+
 def test_what_quick_had_no_time_for_is_neither_passed_nor_failed(judge):
     waits = (TEST_PRICE, "", "\n\ndef test_waits():\n    __import__('time').sleep(600)\n")
 
