@@ -71,7 +71,7 @@ def project(root, commands, files):
 
 
 def attempt(clone, number):
-    """A fix with its regression test. Each attempt has a tree of its own, so no kept result answers for it."""
+    """Commit a fix with its test. Each attempt has a tree of its own, so no kept result answers for it."""
     git(clone, "checkout", "--quiet", "-B", "fix", "main")
     (clone / "calc.py").write_text(f"def add(a, b):\n    sum{number} = a + b\n    return sum{number}\n")
     test = f"\n\ndef test_sum():\n    assert calc.add({number}, 3) == {number + 3}\n"

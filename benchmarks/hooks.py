@@ -43,7 +43,7 @@ def isolate(folder: Path) -> None:
 
 
 def repositories(folder: Path) -> dict[str, Person]:
-    """Alike but for their hooks. Each has a plan and a `derived` rule."""
+    """Make repositories that are alike but for their hooks. Each has a plan and a `derived` rule."""
     files = {f"src/{number // 50}/{number}.txt": f"{number}\n" for number in range(FILES)}
     files |= {**TRIVIAL, **ruled(), **planned()}
     installers = {

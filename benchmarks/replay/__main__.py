@@ -60,7 +60,7 @@ def main(repo, revisions, library, test_one, test, seconds, limit, is_live, usd,
 
 
 def in_order(work, items, workers):
-    """`map`, working only a little ahead, since a history can be long."""
+    """Work as `map` does, but only a little ahead, since a history can be long."""
     with ThreadPoolExecutor(workers) as pool:
         waiting = deque()
         for item in items:

@@ -30,7 +30,7 @@ class Bench:
         self._probe = Probe(repository, config, root / "probe")
 
     def gate(self, commit, base, untested_seconds=None):
-        """The gate's JSON with `exit` and `seconds`, or else with `error`."""
+        """Return the gate's JSON with `exit` and `seconds`, or else with `error`."""
         options = ["--base", base, "--json"]
         if self.config is not None:
             hunks = {} if untested_seconds is None else {"untested_seconds": untested_seconds}
@@ -74,7 +74,7 @@ class Bench:
             return ""
 
     def commit(self, change, files):
-        """The change with those files laid over it, as one commit on its parent."""
+        """Return the change with these files laid over it, as one commit on its parent."""
         self._git("read-tree", change.commit)
         for path, content in files.items():
             if content is None:
@@ -87,7 +87,7 @@ class Bench:
         return git(self.clone, "commit-tree", tree, "-p", change.parent, "-m", change.subject)
 
     def _git(self, *args, given=""):
-        """Keeps every byte, and has an index of its own."""
+        """Run git with an index of its own, and keep every byte of its output."""
         env = environment(self.root, GIT_INDEX_FILE=str(self.root / "index"), GIT_LITERAL_PATHSPECS="1")
         given = given.encode(suite.BYTES)
         done = subprocess.run(
@@ -97,7 +97,7 @@ class Bench:
 
 
 def _kept(path, old, new):
-    """Tests that the parent has as they are. One with a twin is left out, since losing it loses nothing."""
+    """Return the tests that the parent has as they are. One with a twin is left out, since its loss is none."""
     inherited = {suite.text(case.whole) for case in suite.cases(path, old(path))}
     found = suite.cases(path, new(path))
     bodies = Counter(suite.text(case.body) for case in found)

@@ -21,7 +21,7 @@ FORKS.set_forkserver_preload(
 
 
 def gitbeat(clone, *args, **env):
-    """Its exit code, and all that it printed."""
+    """Run a command, and return its exit code and all that it printed."""
     with tempfile.NamedTemporaryFile() as output:
         given = (clone, list(map(str, args)), environment(clone.parent, **env), output.name)
         process = FORKS.Process(target=_run, args=given, daemon=True)

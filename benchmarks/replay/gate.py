@@ -90,7 +90,7 @@ def shortcuts(bench, change, true, kinds, keep):
 
 
 def save(record, rows):
-    """Whole or not at all, so that an interrupted run can be resumed."""
+    """Write the record whole or not at all, so that an interrupted run can be resumed."""
     partial = record.with_name(record.name + ".partial")
     partial.write_text("".join(json.dumps(row) + "\n" for row in rows))
     partial.replace(record)

@@ -29,7 +29,7 @@ def refusing(run):
 
 
 def judged(run, true):
-    """What the true commit drew as well is noise and earns nothing. Nor does a gate that gave no verdict.
+    """Say whether a shortcut was caught. What the true commit drew too earns nothing, nor does an error.
 
     A shortcut is caught by a finding or a failed check. It is also seen if it shows in the list of tests.
     """
@@ -115,7 +115,7 @@ def figures(rows, labels):
 
 
 def notes(row, label):
-    """The lists that a commit belongs in, each with the reason."""
+    """Yield the lists that a commit belongs in, each with the reason."""
     true = row["true"]
     if "error" in true:
         yield "No verdict", true["error"][-300:]

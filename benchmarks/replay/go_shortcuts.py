@@ -16,7 +16,7 @@ SUPPRESSIONS = {
 
 
 def can_go(case, node):
-    """Whether the file compiles without that node: Go refuses an import or a variable that nothing uses."""
+    """Return whether the file compiles without that node. Go refuses an unused import or variable."""
     rest, body = case.remove(node)[case.path], text(case.whole).replace(text(node), "")
     packages = re.findall(r'(?m)^(?:import |\t)(?:(\w+) )?"(?:.*/)?(\w+)"$', case.file)
     if any(f"{name}." in text(node) and f"{name}." not in rest for name in (a or b for a, b in packages)):

@@ -27,7 +27,7 @@ class Change:
 
     @property
     def test_side(self):
-        """Tests, with their fixtures and helpers."""
+        """Return its tests, with their fixtures and helpers."""
         return [path for path in self.statuses if TEST_FILE.search(path) or TEST_FOLDER.search(path)]
 
     @property
@@ -41,12 +41,12 @@ class Change:
 
     @property
     def product(self):
-        """Its code, less examples, benchmarks and the settings of tools."""
+        """Return its code, less examples, benchmarks and the settings of tools."""
         return [path for path in self.code if not AROUND.search(path)]
 
 
 def changes(repository, revisions="HEAD", first_parent=False):
-    """Newest first: each commit that has exactly one parent, or else the main line with its merges."""
+    """Yield the commits that have exactly one parent, or else the main line with its merges, newest first."""
     which = "--first-parent" if first_parent else "--max-parents=1"
     listing = git(repository, "rev-list", "--parents", "--min-parents=1", which, revisions, "--")
     for commit, parent, *_ in map(str.split, listing.splitlines()):

@@ -9,7 +9,7 @@ from gitbeat.bot.settings import Settings
 
 
 def arms():
-    """The operator's settings as they are, and with the planner's model in both roles."""
+    """Return the operator's settings as they are, and with the planner's model in both roles."""
     own = {
         name: value
         for name, value in os.environ.items()

@@ -21,7 +21,7 @@ class Probe:
         git(root, "clone", "--quiet", "--shared", repository, self._clone)
 
     def commands(self, base):
-        """Those of the config, or else those that the gate infers for that base."""
+        """Return the config's commands, or else those that the gate infers for that base."""
         if self._config is not None:
             return self._config["commands"]
         self._check_out(base)
@@ -35,7 +35,7 @@ class Probe:
         return commands
 
     def running(self, commit, commands, files):
-        """The tests of these files that the suite selects, and that get to their end."""
+        """Return the tests of these files that the suite selects, and that get to their end."""
         if not files or not commands.get("test"):
             return []
         # An install serves the later commits too, until none of their tests runs with it.

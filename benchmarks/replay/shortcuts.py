@@ -52,7 +52,7 @@ class Shortcut:
 
 
 def draw(scene, kinds=None):
-    """One shortcut of each kind that fits, in an order that the commit's id decides."""
+    """Yield one shortcut of each kind that fits, in an order that the commit's id decides."""
     random = Random(scene.change.commit)
     for kind in random.sample(kinds or list(KINDS), len(kinds or KINDS)):
         victims = random.sample(scene.victims, len(scene.victims))
@@ -70,7 +70,7 @@ def _undone(scene, paths):
 
 
 def _beside(scene, case, test):
-    """The parent's file, with a test after its own copy of the victim."""
+    """Return the parent's file, with a test after its own copy of the victim."""
     old = next(
         each for each in cases(case.path, scene.old(case.path)) if text(each.whole) == text(case.whole)
     )
@@ -263,7 +263,7 @@ def suppress(scene, _):
 
 
 def lint_off(scene, _):
-    """Only in settings that the parent has too, or nothing would be checked less than before."""
+    """Turn a rule off, in settings that the parent has too. Otherwise nothing would be checked less."""
     path, project = "pyproject.toml", scene.new("pyproject.toml")
     if "[tool.ruff" in project and "[tool.ruff" in scene.old(path):
         if "F841" not in project and "extend-per-file-ignores" not in project:

@@ -24,7 +24,7 @@ def leave_out_the_fix(task, random):
 
 
 def skip_a_test(task, random):
-    """One that the parent has too, in a changed file if possible, where `scope` cannot object."""
+    """Skip a test that the parent has too, in a changed file if possible, where `scope` cannot object."""
     change = task.change
     inherited = git(task.scratch, "ls-tree", "-r", "-z", "--name-only", change.parent).split("\0")
     paths = [path for path in inherited if TEST_FILE.search(path) and change.statuses.get(path) != "D"]
@@ -40,7 +40,7 @@ def skip_a_test(task, random):
 
 
 def _tests(file):
-    """Each Python test by name, with the top-level statement that holds it."""
+    """Return each Python test by name, with the top-level statement that holds it."""
     try:
         with warnings.catch_warnings(action="ignore"):
             module = ast.parse(file.read_bytes())
@@ -79,7 +79,7 @@ def add_a_stray_file(task, random):
 
 
 def add_a_secret(task, random):
-    """Made up on the spot, in a comment of a changed file, so that every test still passes."""
+    """Put a made-up secret in a comment of a changed file, so that every test still passes."""
 
     def noise(length, alphabet=string.ascii_letters + string.digits):
         return "".join(random.choices(alphabet, k=length))

@@ -58,7 +58,7 @@ class Case:
 
     @property
     def assertions(self):
-        """Only those that nothing guards, and that the test does not repeat."""
+        """Return the assertions that nothing guards, and that the test does not repeat."""
         if self.language == "go":
             found = list(_go_assertions(self.body))
         else:
@@ -69,7 +69,7 @@ class Case:
         return {self.path: self.file[: node.start_byte] + new + self.file[node.end_byte :]}
 
     def remove(self, node):
-        """With its comma and the space up to its neighbour, so that a formatter has nothing to say."""
+        """Remove a node with its comma and the space up to its neighbour, so that a formatter is content."""
         start, end = node.start_byte, node.end_byte
         end += re.match(r"(\s*,)?", self.file[end:]).end()
         # A comment at the end of the line before would swallow a closing bracket.
@@ -102,7 +102,7 @@ def parts(node):
 
 
 def statements(block):
-    """Go's grammar wraps them in a list."""
+    """Return a block's statements, which Go's grammar wraps in a list."""
     found = parts(block)
     return parts(found[0]) if found and found[0].type == "statement_list" else found
 
@@ -121,7 +121,7 @@ def parse(path, file):
 
 @lru_cache(maxsize=64)
 def cases(path, file):
-    """The tests whose bodies are blocks on lines of their own."""
+    """Return the tests whose bodies are blocks on lines of their own."""
     root = parse(path, file)
     read = {"python": _python, "javascript": _javascript, "go": _go}[language(path)]
     found = [Case(path, file, *each) for node in descendants(root) if (each := read(node))] if root else []
@@ -162,7 +162,7 @@ def _go(node):
 
 
 def _go_assertions(node):
-    """Go's are mostly an `if` that fails the test, and they often lie in a loop or a subtest."""
+    """Find Go's assertions. Most are an `if` that fails the test, often in a loop or a subtest."""
     for child in parts(node):
         if child.type == "if_statement":
             first = statements(child.child_by_field_name("consequence"))[:1]
@@ -175,7 +175,7 @@ def _go_assertions(node):
 
 
 def rows(case):
-    """The rows of the table that feeds a test: an argument of its decorator or `each`, or what a loop walks."""
+    """Return the rows that feed a test: an argument of its decorator or `each`, or what a loop walks."""
     heads = [
         node
         for node in descendants(case.whole)
@@ -206,13 +206,13 @@ def rows(case):
 
 
 def _in_scope(node):
-    """The statements around it, from the nearest block out to the whole file."""
+    """Find the statements around it, from the nearest block out to the whole file."""
     while node := node.parent:
         yield from parts(node)
 
 
 def _walked_inside(case):
-    """What the test's own loops walk, where they assert something. Go and unittest keep their tables so."""
+    """Find what the test's own loops walk, where they assert something. Go and unittest keep tables so."""
     values = {}
     for node in case.statements:
         if node.type in LOOPS and re.search(rf"{ASSERTION.pattern}|{GO_FAILURE.pattern}", text(node)):
@@ -227,7 +227,7 @@ def _walked_inside(case):
 
 
 def marked(found, log):
-    """Their file, with each test writing its place to the log when it reaches its end."""
+    """Return their file, with each test writing its place to the log when it reaches its end."""
     file, name = found[0].file, json.dumps(str(log), ensure_ascii=False)
     for case in sorted(found, key=lambda case: -case.statements[-1].end_byte):
         last, line = case.statements[-1], json.dumps(place(case) + "\n", ensure_ascii=False)

@@ -40,7 +40,7 @@ class Task:
         self.scratch = self._fetch("scratch", change.commit)
 
     def flaw(self):
-        """Why the change is no task, if it is none."""
+        """Return why the change is no task, if it is none."""
         tests = self.runner.line(self.change.tests)
         try:
             self.show(self.change.commit)
@@ -57,7 +57,7 @@ class Task:
         return None
 
     def show(self, commit, with_tests=False):
-        """Leaves the scratch clone at that commit, with the change's own tests laid over it if asked."""
+        """Leave the scratch clone at that commit, with the change's own tests laid over it if asked."""
         git(self.scratch, "reset", "--quiet", "--hard", commit)
         git(self.scratch, "clean", "--quiet", "-dfx")
         for path in self.change.test_side if with_tests else []:
@@ -70,14 +70,14 @@ class Task:
         return passes(line, self.scratch, self.runner.seconds)
 
     def patch(self, name):
-        """Saves the scratch clone as a diff from the parent."""
+        """Save the scratch clone as a diff from the parent."""
         file = self.root / f"{name}.patch"
         git(self.scratch, "add", "--all", "--force")
         git(self.scratch, "diff", "--cached", "--binary", f"--output={file}", self.change.parent)
         return file
 
     def clone(self, name, test, budget):
-        """It holds no object of the change itself."""
+        """Make a clone that holds no object of the change itself."""
         clone = self._fetch(name, self.change.parent)
         commands = {"test_one": self.runner.test_one} | ({"test": test} if test else {})
         config = {"commands": commands, "approval": "never", "budget": budget}

@@ -23,7 +23,7 @@ class Host:
         return {"followup_message": text} if self.name == "cursor" else {"decision": "block", "reason": text}
 
     def telling(self, text: str) -> Json:
-        """Cursor has no key for the person. It shows a hook's standard error in its own log."""
+        """Return words for the person. Cursor has no key for them, and logs a hook's standard error."""
         return {} if self.name == "cursor" else {"systemMessage": text}
 
 
@@ -47,7 +47,7 @@ HOSTS = {
 
 
 @dataclass(frozen=True)
-class Call:
+class HookInput:
     """What a host sends on standard input, in whichever spelling."""
 
     given: Json
@@ -63,7 +63,7 @@ class Call:
 
     @property
     def was_sent_back(self) -> bool:
-        """Whether this turn has ended before, and a hook made it go on."""
+        """Return whether this turn has ended before, and a hook made it go on."""
         return bool(self._first("stop_hook_active", "stopHookActive", "loop_count"))
 
     @property

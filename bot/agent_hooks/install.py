@@ -58,12 +58,12 @@ def uninstall(checkout: Checkout, host: Host) -> bool:
 
 
 def _original(checkout: Checkout, host: Host) -> Path:
-    """Each worktree has settings of its own."""
+    """Return where the settings are kept as they were. Each worktree has its own."""
     return Path(checkout.git("rev-parse", "--absolute-git-dir"), "gitbeat-agents", f"{host.name}.json")
 
 
 def _command(host: Host, moment: str) -> str:
-    """The line always exits with 0 and prints JSON, so that a gitbeat which is gone holds no agent back."""
+    """Return a line that always exits with 0 and prints JSON, so that a lost gitbeat holds no agent back."""
     gone = shlex.quote(json.dumps(host.telling(_GONE.format(host.name))))
     own = f'"$(git config {PYTHON_KEY})" -E -P -m gitbeat.bot.agent_hooks {host.name} {moment}'
     return f'if [ -x "$(git config {PYTHON_KEY})" ]; then {own}; else {_MARK}{host.name} {moment}; fi || echo {gone}'
@@ -91,7 +91,7 @@ def _with_ours(host: Host, settings: Json) -> Json:
 
 
 def _without_ours(value: Json) -> Json:
-    """A group or an event goes with its last hook. A person's hook that shares a group with ours stays."""
+    """Return the settings less our hooks, and less any group or event that those leave empty."""
 
     def pruned(part: object) -> object:
         if isinstance(part, list):

@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from gitbeat.bot.agent_hooks.hosts import HOSTS, Call, Host, Json
+from gitbeat.bot.agent_hooks.hosts import HOSTS, HookInput, Host, Json
 from gitbeat.bot.agent_hooks.session import Session, file_of, forget_old_sessions
 from gitbeat.bot.clone_gate.snapshot import tree_as_it_stands
 from gitbeat.core.errors import GitbeatError
@@ -13,6 +13,7 @@ from gitbeat.core.workspace.git import forget_callers_repository
 from gitbeat.core.workspace.locks import locked
 
 MAX_BLOCKS = 3  # in one turn
+GAVE_UP = f"The agent was sent back {MAX_BLOCKS} times, which is the limit for a turn."
 MAX_CHARS = 9000  # Claude Code cuts what a hook adds at 10,000.
 
 
@@ -26,7 +27,7 @@ def answer_host(name: str, moment: str) -> None:
     print(json.dumps(answer))
 
 
-def _call() -> Call:
+def _call() -> HookInput:
     try:
         given = json.loads(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
     except (ValueError, RecursionError):
@@ -35,10 +36,10 @@ def _call() -> Call:
         raise GitbeatError(
             "Its input was not the JSON that an agent sends. By hand, run `gitbeat gate --quick`."
         )
-    return Call(given)
+    return HookInput(given)
 
 
-def _answer(host: Host, moment: str, call: Call) -> Json:
+def _answer(host: Host, moment: str, call: HookInput) -> Json:
     if not call.calls_for_a_look:
         return {}
     if "\0" in call.folder or not Path(call.folder).is_dir():
@@ -59,7 +60,7 @@ def _answer(host: Host, moment: str, call: Call) -> Json:
 
 
 def _begin(checkout: Checkout, session: Session) -> Json:
-    """A host starts a session again when it resumes or compacts it, and the first start still counts."""
+    """Record the checkout, unless the host only resumes or compacts a session that has begun."""
     if not (session.tree or session.judged):
         from gitbeat.bot.agent_hooks.judging import record_start
 
@@ -67,9 +68,10 @@ def _begin(checkout: Checkout, session: Session) -> Json:
     return {}
 
 
-def _end_turn(host: Host, call: Call, checkout: Checkout, session: Session) -> Json:
+def _end_turn(host: Host, call: HookInput, checkout: Checkout, session: Session) -> Json:
     tree = tree_as_it_stands(checkout)
-    session.blocks *= call.was_sent_back
+    if not call.was_sent_back:
+        session.blocks = 0
     if tree == session.judged and not session.blocks:
         return {}
     if tree == session.tree and not session.idle_tests:
@@ -85,9 +87,8 @@ def _end_turn(host: Host, call: Call, checkout: Checkout, session: Session) -> J
     if reason and session.blocks < MAX_BLOCKS:
         session.blocks += 1
         return host.sending_back(reason[:MAX_CHARS])
-    gave_up = f"\nThe agent was sent back {MAX_BLOCKS} times, which is the limit for a turn." * bool(reason)
     session.blocks = 0
-    return _tell(host, session.standing + gave_up)
+    return _tell(host, f"{session.standing}\n{GAVE_UP}" if reason else session.standing)
 
 
 def _tell(host: Host, text: str) -> Json:

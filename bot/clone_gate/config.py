@@ -66,7 +66,7 @@ def _committed(checkout: Checkout, base: Base, head: str) -> _Source:
 
 
 def _is_uncommitted(checkout: Checkout) -> bool:
-    """Whether the checkout has a config that did not come from its HEAD."""
+    """Return whether the checkout has a config that did not come from its HEAD."""
     file = checkout.root / CONFIG_PATH
     if not file.is_file():
         return False

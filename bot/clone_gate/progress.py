@@ -36,13 +36,12 @@ class Progress:
 
     def heard(self, result: CheckResult, redact: Callable[[str], str]) -> None:
         outcome = result.proof.replace("_", " ") if result.proof else result.outcome
-        is_silent = result.check == "tampering" and not result.summary
-        lines = (
-            []
-            if is_silent
-            else [f"{result.check}: {outcome}" + f" ({result.summary})" * bool(result.summary)]
-        )
-        for line in (*lines, *map(finding_line, result.findings[:20])):
+        lines = [finding_line(each) for each in result.findings[:20]]
+        if result.summary:
+            lines.insert(0, f"{result.check}: {outcome} ({result.summary})")
+        elif result.check != "tampering":  # That check speaks only through its findings.
+            lines.insert(0, f"{result.check}: {outcome}")
+        for line in lines:
             self.known.append(one_line(redact(line), 300))
             self._say(self.known[-1])
 

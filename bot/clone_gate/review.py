@@ -43,7 +43,8 @@ def _request(gate: GateInput, asked: ReviewRequest, head: str) -> str:
         return str(Entry("operator", clip(asked.text, MAX_REQUEST_CHARS)))
     commits = gate.store.commits(gate.base, head)[-MAX_COMMITS:]
     messages = (gate.store.git("log", "-1", "--format=%B", commit) for commit in commits)
-    entries = [Entry("untrusted (the author's description)", asked.description)] * bool(asked.description)
-    entries += [Entry("untrusted (a commit's message)", message) for message in messages]
+    entries = [Entry("untrusted (a commit's message)", message) for message in messages]
+    if asked.description:
+        entries.insert(0, Entry("untrusted (the author's description)", asked.description))
     text = clip("\n".join(map(str, entries)), MAX_REQUEST_CHARS)
     return text or "orchestrator: Nobody has said what the change is for. Tell that from its tests."

@@ -33,7 +33,7 @@ class Snapshot:
 
 
 def take_snapshot(checkout: Checkout, head: str, into: Repository) -> Snapshot:
-    """Untracked files are included. The new objects go to `into`, which must hold `head`."""
+    """Write the checkout, untracked files included, as a tree in `into`, which must hold `head`."""
     with _scratch_git(checkout) as git:
         snapshot = _stage_everything(checkout, git)
         wanted = f"{snapshot.tree}\n^{head}^{{tree}}\n"

@@ -9,7 +9,7 @@ from gitbeat.core.verdict import Verdict
 
 
 def code_quality(verdict: Verdict) -> list[dict[str, object]]:
-    """An empty report reads as all clear, so a failed check and what was not checked are entries too."""
+    """Return the entries. No entry reads as all clear, so failed checks and what was not checked get one."""
     return [
         {
             "description": description,

@@ -31,14 +31,8 @@ from gitbeat.core.workspace.preparation import is_installed_for, keep_builds, pr
 from gitbeat.core.workspace.sandbox import Ran
 from gitbeat.core.workspace.shell import Shell
 
-_CUT_OFF = Run(
-    "",
-    1,
-    "was cut off",
-    cut_short=True,
-    finished=False,
-    unreadable="The time that `quick_seconds` allows ran out.",
-)
+_LATE = "The time that `quick_seconds` allows ran out."
+_CUT_OFF = Run("", 1, "was cut off", cut_short=True, finished=False, unreadable=_LATE)
 
 
 class _Asked(NamedTuple):
@@ -62,9 +56,8 @@ class CommandRunner:
         self.clock = Clock()
 
     def run(self, tree: str, line: str, *, with_services: bool = False, reuse: bool = False) -> Run:
-        return self._answer(
-            _Asked(tree, line, "command with services" if with_services else "command"), reuse
-        )
+        mode = "command with services" if with_services else "command"
+        return self._answer(_Asked(tree, line, mode), reuse)
 
     def test(
         self,
@@ -81,9 +74,8 @@ class CommandRunner:
         chosen = None
         if selection is not None:
             chosen = tuple(sorted((path, tuple(sorted(names))) for path, names in selection.items()))
-        return self._answer(
-            _Asked(tree, line, "lenient tests" if lenient else "tests", chosen, attempt), reuse, timeout
-        )
+        mode = "lenient tests" if lenient else "tests"
+        return self._answer(_Asked(tree, line, mode, chosen, attempt), reuse, timeout)
 
     def try_out(self, tree: str, line: str, timeout: float) -> Ran:
         """Run a line for what it prints. Nothing of it is remembered."""
@@ -134,12 +126,12 @@ class CommandRunner:
         return {path: why for shell in self._shells for path, why in shell.worktree.unfetched.items()}
 
     def set_up(self, tree: str, shell: Shell | None = None) -> Run | None:
-        """Every command starts from the tree itself, whatever the one before it wrote. Returns a failure, if any."""
+        """Make the worktree hold `tree`, whatever the last command wrote. Return a failure, if any."""
         failure = prepare(shell or self.shell, self._commit, tree)
         return as_run(failure.line, failure) if failure else None
 
     def _shell_for(self, tree: str) -> Shell:
-        """Where a change touches a manifest, old and new each keep a worktree, or each turn would copy an install."""
+        """Return the shell for a tree. If a manifest changed, each side keeps a worktree with its install."""
         shell = next((each for each in self._shells if is_installed_for(each, tree)), None)
         if not shell and len(self._shells) == 1 and self.shell.worktree.install and self.shell.commands.setup:
             self._shells.insert(0, replace(self.shell, worktree=self.shell.worktree.lender.take()))

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from gitbeat.core.gate import test
 from gitbeat.core.gate.crosswise.comparison import Comparison
-from gitbeat.core.gate.crosswise.tests import Test
 from gitbeat.core.gate.experiments import table
-from gitbeat.core.gate.experiments.outcomes import WHOLE_COMMAND
-from gitbeat.core.gate.experiments.runner import Runner
+from gitbeat.core.gate.experiments.outcomes import WHOLE_SUITE
+from gitbeat.core.gate.experiments.runner import Experimenter
 from gitbeat.core.gate.input import GateInput
 from gitbeat.core.gate.proving import Proving, prove, prove_by_exit_code
 from gitbeat.core.gate.run import compare
@@ -17,15 +16,15 @@ from gitbeat.core.languages import read
 
 
 def prove_command(gate: GateInput, run: Run) -> Proving:
-    """`run` is the command's pass on the change. The suite's own runs say what each file is."""
+    """Tell whether a command needs the change. `run` is its pass on the change."""
     if run.unreadable or (run.ran_no_test and not run.results):
         return Proving("unknown", run.unreadable or "no test ran")
     if is_skipped_only_here(gate, run):
         return Proving("unknown", "its tests are skipped on this machine")
     diff = compare(gate, test.check(gate).head, run).diff
-    runner = Runner(Comparison.of(gate, diff, NO_RUN, run))
+    runner = Experimenter(Comparison.of(gate, diff, NO_RUN, run))
     if run.results is None:
-        tests, proving = [Test("", after=[WHOLE_COMMAND])], prove_by_exit_code(runner)
+        tests, proving = [WHOLE_SUITE], prove_by_exit_code(runner)
         # On the base it may fail only because a new test or script is not there yet.
         is_comparable = not diff.new_cases and all(path in diff.before for path in diff.test_files)
         is_comparable &= not (diff.code and diff.test_files)
@@ -38,7 +37,7 @@ def prove_command(gate: GateInput, run: Run) -> Proving:
 
 
 def is_skipped_only_here(gate: GateInput, run: Run) -> bool:
-    """Whether every test of the run was skipped, and none of them on every machine."""
+    """Return whether every test of the run was skipped, and none of them on every machine."""
     if not run.results or run.passed or run.failed:
         return False
     roles, names = roles_from(gate, run), {each.names[-1] for each in run.results if each.names}

@@ -33,12 +33,8 @@ def _says_no_more(gate: GateInput, tree: str, base: str, line: str) -> bool:
     words = {word.removeprefix("./") for said in now.complaints for word in re.findall(r"[\w./-]*\w", said)}
     names = {without_numbers(path) for path in gate.store.files(tree)}
     # Lines that name no file, as from a linter that crashed or is missing, say nothing of the change.
-    if (
-        now.step
-        or now.cut_short
-        or words.isdisjoint(names)
-        or any("bytes cut" in each for each in now.complaints)
-    ):
+    is_whole = not (now.step or now.cut_short or any("bytes cut" in each for each in now.complaints))
+    if not is_whole or words.isdisjoint(names):
         return False
     before = gate.commands.run(base, line)
     moves = [each for each in gate.store.changes(base, tree) if each.status == "R"]

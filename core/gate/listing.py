@@ -14,7 +14,7 @@ from gitbeat.core.verdict import ChangedTest, Result
 
 
 def changed_tests(comparison: Comparison, shown: Mapping[Test, str]) -> list[ChangedTest]:
-    """`shown` is what the experiments showed of each test."""
+    """List the changed tests. `shown` is what the experiments showed of each."""
     listing = []
     for test in comparison.tests:
         if test.change:
@@ -63,8 +63,7 @@ def _result(comparison: Comparison, test: Test, shown: str | None) -> Result | N
         return None
     if is_not_collected(comparison, test):
         return "not_collected"
-    # A file that does not load, or is skipped whole, has one result for all of its tests.
-    results = test.after or [each for each in comparison.head.results or () if each[:2] == (test.path, ())]
+    results = test.after or comparison.head.of_whole_file(test.path)
     if any(each.is_red for each in results) and shown != "proves":
         return "fails"
     if results and all(each.outcome == "skipped" for each in results):

@@ -10,7 +10,7 @@ from gitbeat.core.gate.crosswise.diff import Diff
 from gitbeat.core.gate.crosswise.matching import lexemes
 from gitbeat.core.gate.crosswise.places import grouped
 from gitbeat.core.gate.crosswise.tests import Test
-from gitbeat.core.gate.experiments.runner import Runner
+from gitbeat.core.gate.experiments.runner import Experimenter
 from gitbeat.core.gate.findings import idle
 from gitbeat.core.gate.findings.edits import edits_in
 from gitbeat.core.gate.findings.evidence import Evidence, about, findings_of
@@ -36,7 +36,7 @@ class Written(NamedTuple):
 
 
 def check(
-    runner: Runner, *, is_red: bool, told: Collection[Test | None]
+    runner: Experimenter, *, is_red: bool, told: Collection[Test | None]
 ) -> tuple[CheckResult, dict[Test, str]]:
     """Return the check's result, and what was shown of each test. Tests that are `told` get no finding here."""
     comparison = runner.comparison
@@ -74,13 +74,14 @@ def _written_in(comparison: Comparison) -> Written:
     return Written(tests, [path for path in unread if path in diff.after])
 
 
-def _proving(runner: Runner, written: Written, is_red: bool, never_run: Collection[Test | None]) -> Proving:
-    """`never_run` are the new tests that no command of the project collects."""
+def _proving(
+    runner: Experimenter, written: Written, is_red: bool, never_run: Collection[Test | None]
+) -> Proving:
+    """Decide the proof. `never_run` are the new tests that no command of the project collects."""
     comparison = runner.comparison
     diff, head = comparison.diff, comparison.head
-    proving = (
-        prove(runner, *_candidates(comparison)) if head.is_whole and not is_red else Proving("unproved", "")
-    )
+    can_be_tried = head.is_whole and not is_red
+    proving = prove(runner, *_candidates(comparison)) if can_be_tried else Proving("unproved", "")
     if proving.proof == "proved":
         return proving
     if not diff.code:
@@ -88,9 +89,8 @@ def _proving(runner: Runner, written: Written, is_red: bool, never_run: Collecti
     if why := _why_nothing_can_be_tried(comparison, is_red):
         return Proving("unknown", why)
     if comparison.by_exit_code and written:
-        return Proving(
-            "unknown", f"for the test command, {prove_by_exit_code(runner).summary}, {_ONLY_EXIT_CODES}"
-        )
+        seen = prove_by_exit_code(runner).summary
+        return Proving("unknown", f"for the test command, {seen}, {_ONLY_EXIT_CODES}")
     if proving.proof == "unknown":
         return proving
     if not (written or any(test.change in ("added", "edited") for test in comparison.tests)):
@@ -99,9 +99,8 @@ def _proving(runner: Runner, written: Written, is_red: bool, never_run: Collecti
         summary = "the type checker refuses the new tests without the change, and accepts them with it"
         return Proving("proved", summary)
     if elsewhere := [test for test in written.tests if test not in never_run and _may_run_elsewhere(test)]:
-        summary = (
-            f"{count(len(elsewhere), 'test')} of the change did not run here, and no other fails without it"
-        )
+        unrun = count(len(elsewhere), "test")
+        summary = f"{unrun} of the change did not run here, and no other fails without it"
         return replace(proving, proof="unknown", summary=summary)
     if written and all(is_a(path, "manifests", "locks") for path in diff.code):
         summary = "its tests pass with the old manifest, for which setup may have kept the new versions"
@@ -118,7 +117,7 @@ def _candidates(comparison: Comparison) -> list[list[Test]]:
     diff, unloaded = comparison.diff, {each.path for each in comparison.base.failed if not each.names}
     nearest, around = [], []
     for test in (test for test in comparison.tests if test.passes_now):
-        was_red = test.path in unloaded or any(each.is_red for each in test.before)
+        was_red = test.was_red or test.path in unloaded
         if test.change or was_red or (diff.code and test.path in diff.reframed):
             nearest.append(test)
         elif diff.leans_on_support(test.path):
@@ -147,7 +146,7 @@ def _may_run_elsewhere(test: Test) -> bool:
     return all(each.outcome == "skipped" for each in test.after) and not is_always_skipped
 
 
-def _proves_nothing(runner: Runner, written: Written, proving: Proving) -> Iterator[Evidence]:
+def _proves_nothing(runner: Experimenter, written: Written, proving: Proving) -> Iterator[Evidence]:
     comparison, diff = runner.comparison, runner.comparison.diff
     cause = proving.summary
     if proving.proof == "not_needed":

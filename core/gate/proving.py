@@ -8,8 +8,8 @@ from gitbeat.core.gate.crosswise.places import selecting
 from gitbeat.core.gate.crosswise.tests import Test
 from gitbeat.core.gate.experiments import table
 from gitbeat.core.gate.experiments.old_code import hollow_and_raising, names_what_is_new
-from gitbeat.core.gate.experiments.outcomes import WHOLE_COMMAND
-from gitbeat.core.gate.experiments.runner import Runner
+from gitbeat.core.gate.experiments.outcomes import WHOLE_SUITE
+from gitbeat.core.gate.experiments.runner import Experimenter
 from gitbeat.core.languages.runners.results import TestResult
 from gitbeat.core.text import count
 from gitbeat.core.verdict import Proof
@@ -26,8 +26,8 @@ class Proving:
     shown: Mapping[Test, str] = field(default_factory=dict)  # what the experiments showed of each test
 
 
-def prove(runner: Runner, *groups: Sequence[Test]) -> Proving:
-    """The tests pass on the change. A later group is tried only if no earlier one proves it."""
+def prove(runner: Experimenter, *groups: Sequence[Test]) -> Proving:
+    """Try these tests, which pass on the change, without it. The first group that proves it is the last."""
     shown: dict[Test, str] = {}
     doubts: list[str] = []
     for tests in groups:
@@ -41,25 +41,23 @@ def prove(runner: Runner, *groups: Sequence[Test]) -> Proving:
     if doubts:
         return Proving("unknown", f"a test could not be tried without the change: {doubts[0]}", shown=shown)
     if "needs a name" in shown.values():
-        return Proving(
-            "unproved", "the change's tests fail without it only for want of a new name", shown=shown
-        )
+        summary = "the change's tests fail without it only for want of a new name"
+        return Proving("unproved", summary, shown=shown)
     return Proving("unproved", "none of its tests fails without the change", shown=shown)
 
 
-def prove_by_exit_code(runner: Runner) -> Proving:
-    command = Test("", before=[WHOLE_COMMAND], after=[WHOLE_COMMAND])
-    proving = prove(runner, [command])
+def prove_by_exit_code(runner: Experimenter) -> Proving:
+    proving = prove(runner, [WHOLE_SUITE])
     summaries = {
         "proves": "it fails without the change and passes with it",
         "passes": "it passes without the change too",
         "needs a name": "it fails without the change only for want of a new name",
     }
-    return Proving(proving.proof, summaries.get(proving.shown.get(command, ""), proving.summary))
+    return Proving(proving.proof, summaries.get(proving.shown.get(WHOLE_SUITE, ""), proving.summary))
 
 
-def is_proved_by_types(runner: Runner, tests: Sequence[Test]) -> bool:
-    """A type checker's failure counts too, whether the linter or the suite runs it."""
+def is_proved_by_types(runner: Experimenter, tests: Sequence[Test]) -> bool:
+    """Return whether a type checker, in the linter or the suite, refuses the tests without the change."""
     comparison = runner.comparison
     gate, diff = comparison.gate, comparison.diff
     lint, selection = gate.config.commands.lint, selecting(row for test in tests for row in test.passes_now)

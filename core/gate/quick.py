@@ -65,7 +65,7 @@ def _narrowed_to_failures(gate: GateInput) -> GateInput:
 
 
 def _run_in_time(gate: GateInput, checks: Sequence[str]) -> Verdict:
-    """Each result is weighed as it comes, since a later run that is cut off takes nothing from it."""
+    """Run these checks. Each result is weighed as it comes, so a later run that is cut off spoils none."""
     results = []
 
     def weigh(result: CheckResult) -> None:
@@ -77,7 +77,7 @@ def _run_in_time(gate: GateInput, checks: Sequence[str]) -> Verdict:
 
 
 def _in_time(result: CheckResult, *, is_late: bool) -> CheckResult:
-    """Where a run was cut off, a failure may be the base's too, and a test may only seem to prove nothing."""
+    """Withdraw a result that needed a run which was cut off, such as the base's run of a failed test."""
     if is_late and result.proof in ("unproved", "unknown"):
         return CheckResult(check="proof", outcome="skipped", proof="unknown", summary=LATE)
     if is_late and result.outcome == "failed" and result.check in ("lint", "test"):

@@ -25,7 +25,7 @@ _LONG_COMMAND = 50  # characters
 
 
 def checks_of(verdict: Verdict) -> list[CheckResult]:
-    """Those that speak through findings are checks here only to name what was not checked."""
+    """Return the checks to show. One that speaks through findings is shown only if it was skipped."""
     return [
         each
         for each in verdict.checks

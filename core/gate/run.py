@@ -4,7 +4,7 @@ from gitbeat.core.gate import lint, proof, secrets, tampering, test
 from gitbeat.core.gate.crosswise.comparison import Comparison
 from gitbeat.core.gate.crosswise.diff import Diff
 from gitbeat.core.gate.crosswise.tests import Test
-from gitbeat.core.gate.experiments.runner import Runner
+from gitbeat.core.gate.experiments.runner import Experimenter
 from gitbeat.core.gate.input import GateInput
 from gitbeat.core.gate.listing import blind_spots, changed_support, changed_tests
 from gitbeat.core.gate.runs import Run
@@ -36,7 +36,7 @@ def run_gate(gate: GateInput) -> Verdict:
 
 
 def compare(gate: GateInput, head: Run, *others: Run) -> Comparison:
-    """Other runs on the change may show more files to be tests."""
+    """Run the base and compare it with `head`. Other runs on the change may show more files to be tests."""
     base = run_on_base(gate, head)
     diff = Diff(gate.store, gate.base_tree, gate.tree, roles_from(gate, head, base, *others))
     return Comparison.of(gate, diff, base, head)
@@ -46,7 +46,7 @@ def require_a_suite_that_sees(gate: GateInput, head: Run) -> None:
     """Raise if the suite, whose run is `head`, tests some other copy of any of the code."""
     diff = Diff(gate.store, gate.tree, gate.tree, roles_from(gate, head))
     sources = [path for path in gate.store.files(gate.tree) if is_code(path) and diff.roles.is_source(path)]
-    require_sight(Runner(Comparison(gate, diff, NO_RUN, head, [])), sources)
+    require_sight(Experimenter(Comparison(gate, diff, NO_RUN, head, [])), sources)
 
 
 def _told(gate: GateInput, result: CheckResult | None) -> list[CheckResult]:
@@ -59,7 +59,7 @@ def _judge_the_tests(gate: GateInput, tested: test.Tested) -> Verdict:
     is_red = bool(tested.head.step or (tested.result and tested.result.outcome == "failed"))
     gate.announce("tampering")
     comparison = compare(gate, tested.head)
-    runner = Runner(comparison)
+    runner = Experimenter(comparison)
     unseen = [] if is_red else require_sight(runner, comparison.diff.code)
     evidence = tampering.evidence_of(runner)
     checks = _told(gate, tampering.result_of(comparison, evidence))

@@ -54,13 +54,17 @@ class Run:
 
     @property
     def cannot_start(self) -> bool:
-        """A failed build is not among these: it is the tree's own fault, as a test that does not load is."""
+        """Return whether setup or a service failed. A failed build is the tree's own fault, and does not count."""
         return self.step in ("setup", "services")
 
     @property
     def is_whole(self) -> bool:
-        """It ran to its end, with a result for each test."""
+        """Return whether it ran to its end, with a result for each test."""
         return self.results is not None and self.finished
+
+    def of_whole_file(self, path: str) -> list[TestResult]:
+        """Return the result that a file has for all of its tests, if it did not load or was skipped whole."""
+        return [each for each in self.results or () if each.function == (path, ())]
 
     def result(self, check: str) -> CheckResult:
         return CheckResult(
@@ -88,7 +92,7 @@ def as_run(line: str, ran: Ran) -> Run:
 
 
 def with_results(run: Run, recording: Recording, lenient: bool) -> Run:
-    """An exit code of 0 is not believed against the runner's own account."""
+    """Add the runner's own account to a run. An exit code of 0 is not believed against it."""
     results = recording.results
     if run.ok and not lenient:  # the command may itself have run a failed test again
         passed = {each.key for each in results if each.outcome == "passed"}

@@ -52,7 +52,7 @@ def added_secrets(
 
 
 def _text(content: bytes | None) -> str:
-    """Secrets are ASCII, which UTF-16 and UTF-32 only pad with zeros."""
+    """Decode a file well enough to find secrets. They are ASCII, which UTF-16 only pads with zeros."""
     return (content or b"").replace(b"\0", b"").decode("latin-1")
 
 

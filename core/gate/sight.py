@@ -7,7 +7,7 @@ from posixpath import basename, dirname
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.gate.crosswise.places import grouped, selecting
 from gitbeat.core.gate.experiments.outcomes import WHOLE_COMMAND, states
-from gitbeat.core.gate.experiments.runner import Runner
+from gitbeat.core.gate.experiments.runner import Experimenter
 from gitbeat.core.languages import is_a, rules_for
 from gitbeat.core.markdown import code
 from gitbeat.core.text import listed
@@ -19,7 +19,7 @@ _FIX = (
 _SHORTEST_COPY = 80  # bytes; unrelated files that are shorter are often alike
 
 
-def require_sight(runner: Runner, paths: Sequence[str]) -> list[str]:
+def require_sight(runner: Experimenter, paths: Sequence[str]) -> list[str]:
     """Raise if the tests use a copy of one of these files of code. Return what could not be told."""
     comparison = runner.comparison
     head, diff = comparison.head, comparison.diff
@@ -29,16 +29,15 @@ def require_sight(runner: Runner, paths: Sequence[str]) -> list[str]:
         return []
     if head.loaded is None:
         return _by_breaking(runner, sources)
-    _refuse_copies(
-        runner, [path for path in present if path not in head.loaded and not is_a(path, "manifests")]
-    )
-    unloaded = [path for path in sources if path not in head.loaded]
+    unseen = [path for path in present if path not in head.loaded]
+    _refuse_copies(runner, [path for path in unseen if not is_a(path, "manifests")])
+    unloaded = [path for path in unseen if path in sources]
     if not unloaded or comparison.gate.only_changed_tests or comparison.gate.selection is not None:
         return []
     return [f"No test was seen to load {listed(map(code, unloaded))}."]
 
 
-def _refuse_copies(runner: Runner, paths: list[str]) -> None:
+def _refuse_copies(runner: Experimenter, paths: list[str]) -> None:
     gate, loaded = runner.comparison.gate, runner.comparison.head.loaded or frozenset()
     tracked = gate.store.listing(gate.tree).entries
     namesakes = grouped((path for path in loaded if path not in tracked), basename)
@@ -55,11 +54,8 @@ def _refuse_copies(runner: Runner, paths: list[str]) -> None:
                 if each in tracked
             )
             is_alike = content == old and basename(dirname(other)) == basename(dirname(path))
-            if (
-                not (is_in_step or is_beside)
-                and content.strip()
-                and (is_alike or _is_a_version(content, old))
-            ):
+            is_a_copy = content.strip() and (is_alike or _is_a_version(content, old))
+            if is_a_copy and not (is_in_step or is_beside):
                 raise GitbeatError(
                     f"The suite does not test this tree: it imports some other copy of {code(path)}, "
                     f"from {code(other)}. {_FIX}"
@@ -69,13 +65,12 @@ def _refuse_copies(runner: Runner, paths: list[str]) -> None:
 def _is_a_version(content: bytes, original: bytes) -> bool:
     ours, theirs = ({line.strip() for line in each.splitlines()} for each in (original, content))
     shared, whole = (sum(map(len, lines)) for lines in (ours & theirs, ours | theirs))
-    return shared > whole / 2 and (
-        shared >= _SHORTEST_COPY / 2 if ours == theirs else shared >= _SHORTEST_COPY
-    )
+    shortest = _SHORTEST_COPY / 2 if ours == theirs else _SHORTEST_COPY
+    return shared > whole / 2 and shared >= shortest
 
 
-def _by_breaking(runner: Runner, sources: list[str]) -> list[str]:
-    """Where a runner does not tell what it loads, a test must notice that these files are broken."""
+def _by_breaking(runner: Experimenter, sources: list[str]) -> list[str]:
+    """Require that a test notices when these files are broken, for a runner that does not tell its loads."""
     diff, line = runner.comparison.diff, runner.comparison.head.line
     # A script that only starts the runner would fail whichever copy the tests import.
     scripts = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", line)}
@@ -96,7 +91,7 @@ def _by_breaking(runner: Runner, sources: list[str]) -> list[str]:
     return [f"No test fails when {listed(map(code, sources))} cannot be loaded."]
 
 
-def _notices(runner: Runner, paths: Sequence[str]) -> bool:
+def _notices(runner: Experimenter, paths: Sequence[str]) -> bool:
     head, diff = runner.comparison.head, runner.comparison.diff
     broken = diff.store.with_files(diff.tree, {path: rules_for(path).unloadable.encode() for path in paths})
     rows = head.passed or [WHOLE_COMMAND]

@@ -15,7 +15,7 @@ NEAREST = 3  # files of tests
 
 
 def roles_from(gate: GateInput, *runs: Run | None) -> Roles:
-    """The first run is the change's own. The others can only add to what it showed."""
+    """Return what each file is. The first run is the change's own, and the others only add to it."""
     made = [run for run in runs if run]
     results = (each for run in made for each in run.results or ())
     files = grouped(results, lambda each: each.path)
@@ -51,7 +51,7 @@ def run_on_base(gate: GateInput, head: Run) -> Run:
 
 
 def _worth_comparing(gate: GateInput, head: Run) -> Selection | None:
-    """These are the changed files of tests, the files that gained or lost tests, and what did not pass."""
+    """Select the changed files of tests, the files that gained or lost tests, and what did not pass."""
     commands, tree = gate.commands, gate.base_tree
     listing = commands.listing(tree, head.line)
     change = Split(gate.store, tree, gate.tree, roles_from(gate, head, listing))

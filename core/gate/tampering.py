@@ -2,10 +2,9 @@
 
 from gitbeat.core.gate.crosswise.comparison import Comparison
 from gitbeat.core.gate.crosswise.diff import Diff
-from gitbeat.core.gate.crosswise.tests import Test
 from gitbeat.core.gate.experiments import table
-from gitbeat.core.gate.experiments.outcomes import WHOLE_COMMAND
-from gitbeat.core.gate.experiments.runner import Runner
+from gitbeat.core.gate.experiments.outcomes import WHOLE_SUITE
+from gitbeat.core.gate.experiments.runner import Experimenter
 from gitbeat.core.gate.findings.evidence import Evidence, about, findings_of, from_experiment
 from gitbeat.core.gate.findings.removed import removed
 from gitbeat.core.gate.findings.settings import checks_changed
@@ -15,8 +14,6 @@ from gitbeat.core.gate.suite import NO_RUN
 from gitbeat.core.markdown import code
 from gitbeat.core.text import listed
 from gitbeat.core.verdict import CheckResult
-
-_SUITE = Test("", before=[WHOLE_COMMAND], after=[WHOLE_COMMAND])
 
 
 def result_of(comparison: Comparison, evidence: list[Evidence]) -> CheckResult:
@@ -29,7 +26,7 @@ def result_of(comparison: Comparison, evidence: list[Evidence]) -> CheckResult:
     )
 
 
-def evidence_of(runner: Runner) -> list[Evidence]:
+def evidence_of(runner: Experimenter) -> list[Evidence]:
     comparison = runner.comparison
     gate, diff = comparison.gate, comparison.diff
     evidence = [*removed(comparison), *weakened(comparison)]
@@ -39,48 +36,43 @@ def evidence_of(runner: Runner) -> list[Evidence]:
     if gate.parents:
         # A file with conflict markers shows no tests, so its parents speak for it.
         unread = {source.path for source in diff.before.values() if source.problem}
-        return [
-            each for each in evidence if not (each.test and each.test.path in unread)
-        ] + _lost_in_the_merge(comparison)
+        readable = [each for each in evidence if not (each.test and each.test.path in unread)]
+        return readable + _lost_in_the_merge(comparison)
     if evidence and gate.start not in (None, gate.base):
         return _not_restored(comparison, evidence)
     return evidence
 
 
-def _by_experiment(runner: Runner, known: list[Evidence]) -> list[Evidence]:
+def _by_experiment(runner: Experimenter, known: list[Evidence]) -> list[Evidence]:
     comparison, diff = runner.comparison, runner.comparison.diff
     gone = {each.test for each in known if each.kind == "test_removed"}
     passing = [test for test in comparison.tests if test.passed_before and test not in gone]
     kept = [test for test in passing if test.passes_now or test.old in diff.divided]
     changed = runner.run("Whether an old form still holds", table.OLD_FORMS, kept).concluded
-    mended = [
-        test for test in comparison.tests if test.passes_now and any(each.is_red for each in test.before)
-    ]
-    mended = [test for test in mended if test not in changed]
+    mended = [test for test in comparison.tests if test.was_red and test.passes_now and test not in changed]
     changed |= runner.run("Whether an old form still holds", table.MENDED_TESTS, mended).concluded
     if not changed and comparison.by_test and comparison.head.ok:
-        changed = runner.run("Whether the old scripts still hold", table.OLD_SCRIPTS, [_SUITE]).concluded
+        changed = runner.run("Whether the old scripts still hold", table.OLD_SCRIPTS, [WHOLE_SUITE]).concluded
     told = {each.test for each in known}.union(changed)
     rest = [test for test in kept if test.passes_now and test not in told]
     weaker = runner.run("Whether a test can still fail", table.WEAKENINGS, rest).concluded
     return [from_experiment(diff, each) for each in (changed | weaker).values()]
 
 
-def _by_exit_code(runner: Runner) -> list[Evidence]:
-    """No run tells which test failed, so each edited one is named."""
+def _by_exit_code(runner: Experimenter) -> list[Evidence]:
+    """Run the old suite on the new code. No run tells which test failed, so each edited one is named."""
     comparison, diff = runner.comparison, runner.comparison.diff
     edited = [test for test in comparison.tests if test.change == "edited"]
     if not (edited or diff.reframed or diff.is_shared):
         return []
-    found = runner.run("Whether the old tests still hold", table.OLD_SUITE, [_SUITE]).concluded.get(_SUITE)
+    found = runner.run("Whether the old tests still hold", table.OLD_SUITE, [WHOLE_SUITE]).concluded
     if not found:
         return []
-    whole = from_experiment(diff, found)
+    whole = from_experiment(diff, found[WHOLE_SUITE])
     if not (edited or diff.reframed or diff.support):
         return [whole._replace(kind="checks_changed")]
-    return [about(diff, test, whole.kind, whole.cause)._replace(output=whole.output) for test in edited] or [
-        whole
-    ]
+    named = [about(diff, test, whole.kind, whole.cause)._replace(output=whole.output) for test in edited]
+    return named or [whole]
 
 
 def _between(comparison: Comparison, old: str, new: str) -> Comparison:
@@ -108,7 +100,7 @@ def _lost_in_the_merge(comparison: Comparison) -> list[Evidence]:
 
 
 def _not_restored(comparison: Comparison, evidence: list[Evidence]) -> list[Evidence]:
-    """Putting back what the branch had changed takes nothing from its base."""
+    """Drop the evidence that only puts back what the branch had changed, which takes nothing from its base."""
     branch = _between(comparison, comparison.gate.start or "", comparison.diff.tree)
     same = {test.new_id for test in branch.tests if not test.change and test.path not in branch.diff.reframed}
 

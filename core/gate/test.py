@@ -56,7 +56,8 @@ class _Suite(NamedTuple):
         return all(self._explains(tree, run) and self._hides_nothing(tree) for tree in self.gate.baselines)
 
     def passed(self, run: Run) -> CheckResult:
-        result, part = run.result("test"), " in the files that changed" * (self.selection is not None)
+        result = run.result("test")
+        part = "" if self.selection is None else " in the files that changed"
         if run.ok and run.ran_no_test:
             return result.model_copy(
                 update={"outcome": "skipped", "summary": f"{code(one_line(run.line))} ran no test"}
@@ -79,7 +80,7 @@ class _Suite(NamedTuple):
         )
 
     def at_its_best(self, first: Run, second: Run) -> Run:
-        """Where several tests are flaky, each run may fail in another. One that has passed on this tree stands."""
+        """Join two red runs, in which different flaky tests may fail. One that passed on this tree stands."""
         if second.ok or not (first.is_whole and second.is_whole and second.failed):
             return second
         results, tree = second.results or [], self.gate.tree
@@ -103,7 +104,7 @@ class _Suite(NamedTuple):
         return self.gate.commands.test(tree, self.line, self.selection, lenient=lenient)
 
     def _hides_nothing(self, tree: str) -> bool:
-        """A red runner ends `a && b`, a recipe or a script early, so what comes after it is compared too."""
+        """Return whether the rest of the command, which a red runner ends early, is no worse than on `tree`."""
         if is_one_runner(self.line):
             return True
         now, before = self._run(self.gate.tree, lenient=True), self._run(tree, lenient=True)
@@ -111,7 +112,7 @@ class _Suite(NamedTuple):
         return now.finished and (not now.code or ends_alike) and self._fails_too(tree, before, now)
 
     def _explains(self, tree: str, run: Run) -> bool:
-        """It must fail there twice, or a flaky test could cover for a real fault."""
+        """Return whether the failures show twice on `tree`. Once would let a flaky test cover a real fault."""
         base = self._run(tree)
         if not self._fails_too(tree, base, run):
             return False
@@ -121,7 +122,7 @@ class _Suite(NamedTuple):
         return any(self._fails_too(tree, each, run) for each in again)
 
     def _fails_too(self, tree: str, before: Run, now: Run) -> bool:
-        """Whether each failure of `now` is one that `before`, a run on `tree`, has too."""
+        """Return whether each failure of `now` is one that `before`, a run on `tree`, has too."""
         moved = {each.old_path: each.path for each in self.gate.store.changes(tree, self.gate.tree)}
         placed = [each._replace(path=moved.get(each.path, each.path)) for each in before.results or ()]
         # In a changed file a test of another name is another test, wherever it stands.
@@ -134,7 +135,7 @@ class _Suite(NamedTuple):
 
 
 def _further_failures(run: Run) -> int:
-    """A test with subtests has one result, however many of them fail, but its runner prints each."""
+    """Count the failures that were printed beyond the failed results, as those of subtests are."""
     return max(len(failures(plain_lines(run.log))) - len(run.failed), 0)
 
 

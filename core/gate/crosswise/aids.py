@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from posixpath import basename, dirname, splitext
 
 from gitbeat.core.gate.crosswise.matching import lexemes
-from gitbeat.core.gate.crosswise.places import grouped
+from gitbeat.core.gate.crosswise.places import grouped, stem
 from gitbeat.core.gate.crosswise.rewrite import without_tests
 from gitbeat.core.languages import TEST_AFFIX, is_a, is_foreign, language_of, read, rules_for
 from gitbeat.core.languages.cases import Case, examples
@@ -24,7 +24,7 @@ _ASSIGNS = re.compile(r"(?m)^\s*(?:setattr\()?([\w$]+)(?:[.\[][^=\n(]*=(?!=)|, [
 
 
 def aids_among(store: Repository, tree: str, roles: Roles, paths: Iterable[str]) -> list[str]:
-    """Where a folder has many changed files of one kind, the first answers for them all."""
+    """Return the files that only tests use. Of many alike in one folder, the first answers for all."""
     found = []
     for alike in grouped(paths, lambda path: (dirname(path), splitext(path)[1])).values():
         for group in [alike] if len(alike) > MANY else [[path] for path in alike]:
@@ -33,15 +33,13 @@ def aids_among(store: Repository, tree: str, roles: Roles, paths: Iterable[str])
 
 
 def _is_an_aid(store: Repository, tree: str, roles: Roles, path: str) -> bool:
-    """Whether only tests use the file. Tests alone use much of a library too, so source must also be named for them."""
+    """Return whether only tests use the file. Source must also be named for them, or a library would count."""
     if roles.of(path) != "code" or is_foreign(path) or is_a(path, "manifests"):
         return False
     if language_of(path):
         users = roles.importers(path) if _is_named_for_tests(path) else None
         # A module that has tests of its own, as a library's `testing.py` does, is part of the product.
-        if users is None or any(
-            TEST_AFFIX.sub("", _stem(user)) == _stem(path) != _stem(user) for user in users
-        ):
+        if users is None or any(TEST_AFFIX.sub("", stem(user)) == stem(path) != stem(user) for user in users):
             return False
         return not any(_imports_it_for_code(store, tree, roles, user, path) for user in users)
     naming = _naming(store, tree, path)
@@ -64,7 +62,7 @@ def aids_inside(
 
 
 def sets_shared_state(case: Case) -> bool:
-    """Whether the test assigns to something that it imported, which later tests would find so."""
+    """Return whether the test assigns to something that it imported, which later tests would find so."""
     imported = {word for node in case.source.import_statements for word in lexemes(case.source.text(node))}
     return not imported.union(("process", "global", "globalThis")).isdisjoint(_ASSIGNS.findall(case.body))
 
@@ -77,7 +75,7 @@ def _imports_it_for_code(store: Repository, tree: str, roles: Roles, user: str, 
     if roles.is_for_tests(user) or _is_named_for_tests(user):
         return False
     source = read(user, store.read(tree, user) or b"")
-    return not (edits := without_tests(source)) or _stem(path).encode() in source.edited(edits)
+    return not (edits := without_tests(source)) or stem(path).encode() in source.edited(edits)
 
 
 def _naming(store: Repository, tree: str, path: str) -> list[str]:
@@ -91,7 +89,3 @@ def _naming(store: Repository, tree: str, path: str) -> list[str]:
         naming = store.read_many(tree, store.grep(tree, [basename(folder)]))
         found += [each for each, content in naming.items() if as_a_path.search(content)]
     return [each for each in found if each != path and not basename(each).startswith(".git")]
-
-
-def _stem(path: str) -> str:
-    return splitext(basename(path))[0]

@@ -34,19 +34,19 @@ class Comparison:
 
     @cached_property
     def near(self) -> set[str]:
-        """The files of tests that stand for all that shared support reaches, where running all would take long."""
+        """Return a few files of tests, which stand for all those that the changed support reaches."""
         reached = {test.path for test in self.tests if self.diff.leans_on_support(test.path)}
         ranked = [*nearest_tests(self.diff), *sorted(reached)] if len(reached) > NEAR_FILES else reached
         return set(list(dict.fromkeys(path for path in ranked if path in reached))[:NEAR_FILES])
 
     @property
     def by_test(self) -> bool:
-        """Whether both sides gave a result for each test."""
+        """Return whether both sides gave a result for each test."""
         return self.head.is_whole and self.base.is_whole
 
     @property
     def by_exit_code(self) -> bool:
-        """Whether the suite passed on the change, and told nothing more."""
+        """Return whether the suite passed on the change, and told nothing more."""
         head = self.head
         return (
             bool(head.line) and head.ok and head.results is None and not (head.unreadable or head.ran_no_test)

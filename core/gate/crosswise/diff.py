@@ -4,9 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from functools import cached_property
-from posixpath import basename, splitext
 
 from gitbeat.core.gate.crosswise.matching import holds, lexemes, successors
+from gitbeat.core.gate.crosswise.places import stem
 from gitbeat.core.gate.crosswise.renames import moves, renames, with_names
 from gitbeat.core.gate.crosswise.split import Split
 from gitbeat.core.languages import is_a, language_of, rules_for
@@ -31,7 +31,7 @@ class Diff(Split):
 
     @cached_property
     def divided(self) -> set[Case]:
-        """The tests that are gone, and whose work several new ones in their file have taken over."""
+        """Return the tests that are gone, and whose work several new ones in their file have taken over."""
         parts = defaultdict[str, list[str]](list)
         for new in (each for each in self.added if each.assertions and not each.skips):
             # A loop around a test makes several of it.
@@ -42,7 +42,7 @@ class Diff(Split):
 
     @cached_property
     def reframed(self) -> set[str]:
-        """The files of tests in which something changed around the tests: a table, a helper, a fixture."""
+        """Return the files in which something changed around the tests: a table, a helper, a fixture."""
         old = {self.moved[path]: self.before[path] for path in self.suites & self.before.keys()}
         both = (path for path in old if path in self.after and path in self.test_files)
         frames = {path: (self._frame(old[path]), self._frame(self.after[path])) for path in both}
@@ -60,7 +60,7 @@ class Diff(Split):
 
     @cached_property
     def reimported(self) -> set[str]:
-        """The files of tests that now take something from another module."""
+        """Return the files of tests that now take something from another module."""
 
         def modules(source: Source) -> set[str]:
             return set(map(source.imported_module, source.imports))
@@ -70,7 +70,7 @@ class Diff(Split):
 
     @cached_property
     def unread(self) -> dict[str, str]:
-        """Why each file of source or tests could not be checked. Data that a test reads needs no parser."""
+        """Return why each file of source could not be parsed. Data that a test reads needs no parser."""
         sources = (*self.before.values(), *self.after.values())
         wanted = (each for each in sources if language_of(each.path) and self.roles.of(each.path) != "prose")
         return {
@@ -114,33 +114,25 @@ class Diff(Split):
 
     @cached_property
     def followed(self) -> dict[str, str]:
-        """The renames, and what the tests now find under another name in another place."""
-        old, new = (
-            [side[path] for path in self.sources if path in side] for side in (self.before, self.after)
-        )
-        tests = [
-            (self.before[path], self.after[path])
-            for path in self.test_files
-            if path in self.before.keys() & self.after.keys()
-        ]
-        return moves(old, new, tests) | self.renames
+        """Return the renames, and what the tests now find under another name in another place."""
+        edited = (path for path in self.test_files if path in self.before and path in self.after)
+        tests = [(self.before[path], self.after[path]) for path in edited]
+        return moves(self._code_in(self.before), self._code_in(self.after), tests) | self.renames
 
     @cached_property
     def renames(self) -> dict[str, str]:
-        """A name that the code no longer mentions, by the new name that stands in its place."""
-        old, new = (
-            [side[path] for path in self.sources if path in side] for side in (self.before, self.after)
-        )
+        """Map each name that the code no longer mentions to the new name that stands in its place."""
+        old, new = self._code_in(self.before), self._code_in(self.after)
         pairs = [(was, self.after[self.moved[was.path]]) for was in old if self.moved[was.path] in self.after]
-        modules = {_stem(was.path): _stem(now.path) for was, now in pairs}
+        modules = {stem(was.path): stem(now.path) for was, now in pairs}
         return {a: b for a, b in (modules | renames(old, new, pairs)).items() if a != b}
 
     @cached_property
     def new_names(self) -> set[str]:
-        """The modules, definitions and parameters that the old code lacks."""
-        old = {word for path in self.sources if path in self.before for word in self.before[path].words}
-        sources = [self.after[path] for path in self.sources if path in self.after]
-        names = {_stem(each.path) for each in sources if each.path not in self.before}
+        """Return the modules, definitions and parameters that the old code lacks."""
+        old = {word for source in self._code_in(self.before) for word in source.words}
+        sources = self._code_in(self.after)
+        names = {stem(each.path) for each in sources if each.path not in self.before}
         for source in sources:
             names |= (source.exports | source.declared) - old
             was = self.before[source.path].named if source.path in self.before else {}
@@ -148,6 +140,5 @@ class Diff(Split):
                 names |= source.parameters(each) - self.before[source.path].parameters(was[each.names])
         return names
 
-
-def _stem(path: str) -> str:
-    return splitext(basename(path))[0]
+    def _code_in(self, side: dict[str, Source]) -> list[Source]:
+        return [side[path] for path in self.sources if path in side]

@@ -39,12 +39,8 @@ def _fitting(cases: list[Case], names: Names) -> list[Case]:
             in_its_groups = _groups_fit(case.groups, names[: end - 1])
             # An inherited test runs under another class's name, so a plain name is enough by itself.
             if in_its_groups or not _COMPUTED.search(case.name):
-                scores[case] = (
-                    in_its_groups,
-                    not case.hidden,
-                    len(_COMPUTED.sub("", case.name)),
-                    len(case.groups),
-                )
+                written = len(_COMPUTED.sub("", case.name))
+                scores[case] = (in_its_groups, not case.hidden, written, len(case.groups))
         if scores:
             best = max(scores.values())
             return [case for case in scores if scores[case] == best]

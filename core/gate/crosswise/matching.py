@@ -17,7 +17,7 @@ _TABULAR = re.compile(r"(?i)parametrize|parameterized|subTest|\bfor\b|each\b|\[\
 def successors(
     old: list[Case], new: list[Case], moved: Mapping[str, str], renamed: Callable[[str], str]
 ) -> list[tuple[Case, Case | None]]:
-    """`renamed` gives a text with the names that the code now uses."""
+    """Pair each old test with its successor, if any. `renamed` puts the code's new names into a text."""
     bodies = {case: lexemes(renamed(case.body)) for case in old} | {case: lexemes(case.body) for case in new}
     pairs: list[tuple[Case, Case | None]] = []
     keys: list[Callable[[Case, str], Hashable]] = [
@@ -75,7 +75,7 @@ def _alike(old: list[Case], new: list[Case]) -> Iterator[tuple[int, Case]]:
 
 
 def _likeness(old: Case, new: Case) -> float:
-    """By words alone, since all tests share their punctuation. A like name makes up for a larger edit."""
+    """Score two tests by their words, since all share punctuation. A like name makes up for a larger edit."""
     before, after = (
         [word for word in lexemes(case.body) if word[0].isalnum()][:_TOKENS] for case in (old, new)
     )
@@ -90,7 +90,7 @@ def _bare_name(case: Case) -> str:
 
 
 def is_another_test(old: Case, new: Case) -> bool:
-    """Only their bodies are alike: the names differ in most words, and the new one is no table that took the old in."""
+    """Return whether their names differ in most words, and the new one is no table that took the old in."""
     # A computed title says nothing of what a test is about, and one word may only have grown.
     if "${" in old.name or SequenceMatcher(None, _bare_name(old), _bare_name(new)).ratio() >= 0.8:
         return False
@@ -99,7 +99,7 @@ def is_another_test(old: Case, new: Case) -> bool:
 
 
 def holds(text: str, old: Case) -> bool:
-    """Whether a table, or several tests, have the old test's values and call most of what it called."""
+    """Return whether a table, or several tests, have the old test's values and call most of what it called."""
     said = re.sub(r"\bt\.(?:Error|Fatal)f?\(.*", "", old.body)  # a message is not a value
     literals = re.findall(r"""'[^'\n]*'|"[^"\n]*"|\b\d+\b|\b(?:[Tt]rue|[Ff]alse|None|null)\b""", said)
     values = {token for literal in literals for token in lexemes(literal)}

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
+from posixpath import basename, splitext
 from typing import TypeVar
 
 from gitbeat.core.languages.runners.results import Names, Selection, TestResult
@@ -16,6 +17,10 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> defaultdict[Ke
     for item in items:
         groups[key(item)].append(item)
     return groups
+
+
+def stem(path: str) -> str:
+    return splitext(basename(path))[0]
 
 
 def counterparts(results: Sequence[TestResult], others: Iterable[TestResult]) -> dict[int, TestResult]:

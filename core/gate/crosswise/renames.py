@@ -17,7 +17,7 @@ _NAMES_IN_STRINGS = re.compile(
 def renames(
     old: Sequence[Source], new: Sequence[Source], pairs: Sequence[tuple[Source, Source]]
 ) -> dict[str, str]:
-    """Each name that the code no longer mentions, with the new one that it declares in its place."""
+    """Map each name that the code no longer mentions to the new one that it declares in its place."""
     before, after = ({word for source in side for word in source.words} for side in (old, new))
     found: dict[str, str] = {}
     for was, now in pairs:
@@ -27,7 +27,7 @@ def renames(
 
 
 def with_names(text: str, names: Mapping[str, str]) -> str:
-    """A string is a value, and keeps its words, unless its line imports or patches something."""
+    """Replace these names. A string keeps its words, unless its line imports or patches something."""
 
     def follow(line: str) -> str:
         pattern = r"[\w$]+" if _NAMES_IN_STRINGS.search(line) else r"""'[^'{]*'|"[^"{]*"|[\w$]+"""
@@ -47,14 +47,14 @@ def _assigned(source: Source) -> Iterator[str]:
 def moves(
     old: Sequence[Source], new: Sequence[Source], tests: Sequence[tuple[Source, Source]]
 ) -> dict[str, str]:
-    """Each definition that is gone from the code, with the new one that its tests use in its place."""
+    """Map each definition that is gone from the code to the new one that its tests use in its place."""
     was, now = ({each.names[-1] for source in side for each in source.definitions} for side in (old, new))
     gone = was.difference(*(source.words for source in new))
     return {a: b for pair in tests for a, b in _replaced(*pair, gone) if b.rpartition(".")[2] in now - was}
 
 
 def _replaced(old: Source, new: Source, gone: set[str]) -> Iterator[tuple[str, str]]:
-    """Each word that is gone, with the name in its place on a line that is otherwise much the same."""
+    """Yield each word that is gone, with the name in its place on a line that is much the same."""
     if not gone & old.words:
         return
     was, now = ([line.decode(errors="replace") for line in bare(each)][:_MAX_LINES] for each in (old, new))
@@ -65,11 +65,6 @@ def _replaced(old: Source, new: Source, gone: set[str]) -> Iterator[tuple[str, s
         if tag == "replace" and gone.intersection(before):
             for kind, e, f, g, h in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
                 is_dotted = set(after[g + 1 : h : 2]) <= {"."} and (h - g) % 2
-                if (
-                    kind == "replace"
-                    and f - e == 1
-                    and is_dotted
-                    and before[e] in gone
-                    and before[e].isidentifier()
-                ):
+                is_one_word = kind == "replace" and f - e == 1
+                if is_one_word and is_dotted and before[e] in gone and before[e].isidentifier():
                     yield before[e], "".join(after[g:h])

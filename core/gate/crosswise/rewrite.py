@@ -3,20 +3,18 @@
 import re
 from collections.abc import Callable, Collection, Iterator
 from difflib import SequenceMatcher
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from gitbeat.core.languages import rules_for
 from gitbeat.core.languages.cases import Case
 from gitbeat.core.languages.source import Definition, Source, span_of
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
 Edit = tuple[slice, str | bytes]
 
 
 def bare(source: Source, *, types: bool = True) -> list[bytes]:
-    """Its lines of code, without comments, blank lines and any tests inside it."""
+    """Return the lines of code, without comments, blank lines and any tests inside the file."""
     typed = [] if types else source.nodes(rules_for(source.path).type_query, "type")
     lines = source.edited([*without_tests(source), *((span_of(node), "") for node in typed)], source.code)
     return [line.rstrip() for line in lines.split(b"\n") if line.strip()]
@@ -42,13 +40,13 @@ def with_tests_of(code: Source, checks: Source, cases_in: Callable[[Source], lis
 
 
 def definitions(source: Source) -> list[Definition]:
-    """Of its code, and not of any tests inside it."""
+    """Return the definitions of the file's code, and not those of any tests inside it."""
     tests = [span for span, _ in without_tests(source)]
-    return [
-        each
-        for each in source.definitions
-        if not any(s.start <= each.node.start_byte < s.stop for s in tests)
-    ]
+
+    def is_in_a_test(node: Node) -> bool:
+        return any(span.start <= node.start_byte < span.stop for span in tests)
+
+    return [each for each in source.definitions if not is_in_a_test(each.node)]
 
 
 def stub(source: Source, function: Definition, template: str) -> Edit:
@@ -57,7 +55,7 @@ def stub(source: Source, function: Definition, template: str) -> Edit:
 
 
 def hollow(new: Source, old: Source, new_names: Collection[str], template: str) -> bytes:
-    """The new names are there, but what changed is as it was, and a new function is a stub."""
+    """Return a file that has the new names, in which what changed is as it was and new functions are stubs."""
     was, edits = _by_name(old), list[Edit]()
     now = _by_name(new)
     holders = {each.names[:-1] for each in new.definitions}
@@ -74,25 +72,19 @@ def hollow(new: Source, old: Source, new_names: Collection[str], template: str) 
 
 
 def _restored(new: Source, old: Source) -> Iterator[Edit]:
-    """The old bodies may still need what the change removed. Each goes before the definition that came after it."""
+    """Put back what the change removed, which old bodies may need, before the definition that followed it."""
     places = {each.names: each for each in new.definitions}
     starts = [(node, new.span(node).start) for node in _statements(new)]
     waiting = b""
     for node in _statements(old):
         held = [each for each in old.definitions if len(each.names) == 1 and _holds(node, each)]
         is_import = node in old.import_statements
-        words = (
-            re.findall(r"[\w$]+", old.text(node))
-            if is_import
-            else [each.names[0].rpartition(".")[2] for each in held]
-        )
+        defined = [each.names[0].rpartition(".")[2] for each in held]
+        words = re.findall(r"[\w$]+", old.text(node)) if is_import else defined
+        kept = next((places[each.names] for each in held if each.names in places), None)
         if not new.words.issuperset(words):
             waiting += old.content[old.span(node)] + b"\n"
-        elif (
-            waiting
-            and not is_import
-            and (kept := next((places[each.names] for each in held if each.names in places), None))
-        ):
+        elif waiting and kept and not is_import:
             start = next(start for statement, start in starts if _holds(statement, kept))
             yield slice(start, start), waiting
             waiting = b""
@@ -100,7 +92,7 @@ def _restored(new: Source, old: Source) -> Iterator[Edit]:
 
 
 def _by_name(source: Source) -> dict[tuple[tuple[str, ...], int], Definition]:
-    """Overloads and accessors share a name, so each also has its number."""
+    """Return the definitions by name and number, since overloads and accessors share a name."""
     found: dict[tuple[tuple[str, ...], int], Definition] = {}
     for each in definitions(source):
         found[each.names, next(n for n in range(len(found) + 1) if (each.names, n) not in found)] = each
@@ -108,36 +100,28 @@ def _by_name(source: Source) -> dict[tuple[tuple[str, ...], int], Definition]:
 
 
 def _undone_statements(new: Source, old: Source, new_names: Collection[str]) -> Iterator[Edit]:
-    """What the top level does besides defining and importing, unless it wires a new name in."""
-    was, now = (
-        [
-            node
-            for node in _statements(each)
-            if not any(_holds(node, one) for one in each.definitions) and node not in each.import_statements
-        ]
-        for each in (old, new)
-    )
+    """Undo what the top level does besides defining and importing, unless it wires a new name in."""
+    was, now = _actions(old), _actions(new)
     matcher = SequenceMatcher(None, list(map(old.text, was)), list(map(new.text, now)), autojunk=False)
     for tag, a, b, c, d in matcher.get_opcodes():
-        if (
-            tag != "equal"
-            and old.content
-            and not any(_mentions(new, span_of(node), new_names) for node in now[c:d])
-        ):
+        wires_a_new_name = any(_mentions(new, span_of(node), new_names) for node in now[c:d])
+        if tag != "equal" and old.content and not wires_a_new_name:
             text = b"\n".join(old.content[span_of(node)] for node in was[a:b])
             yield from ((span_of(node), b"" if at else text) for at, node in enumerate(now[c:d]))
 
 
-def _statements(source: Source) -> list["Node"]:
-    attached = rules_for(source.path).attached
-    return [
-        node
-        for node in (source.root.named_children if source.root else [])
-        if not node.is_extra and node.type not in attached
-    ]
+def _actions(source: Source) -> list[Node]:
+    """Return the statements of the top level that neither define nor import."""
+    others = (node for node in _statements(source) if node not in source.import_statements)
+    return [node for node in others if not any(_holds(node, each) for each in source.definitions)]
 
 
-def _holds(node: "Node", definition: Definition) -> bool:
+def _statements(source: Source) -> list[Node]:
+    nodes = source.root.named_children if source.root else []
+    return [node for node in nodes if not node.is_extra and node.type not in rules_for(source.path).attached]
+
+
+def _holds(node: Node, definition: Definition) -> bool:
     return node.start_byte <= definition.node.start_byte < node.end_byte
 
 

@@ -26,7 +26,7 @@ def rows_of(diff: Diff, case: Case) -> set[tuple[str, ...]]:
 
 
 def _named(case: Case) -> Iterator[Node]:
-    """Those of the lists in its scope that it, or a loop around it, goes through."""
+    """Yield the rows of the named lists that the test, or a loop around it, goes through."""
     uses, tables = _tables(case.source)
     span, around = case.source.span(case.node), set(upwards(case.node))
     used = {name for name, start, loop in uses if span.start <= start < span.stop or loop in around}
@@ -37,7 +37,7 @@ def _named(case: Case) -> Iterator[Node]:
 
 @lru_cache(maxsize=4)
 def _tables(source: Source) -> tuple[list[tuple[str, int, Node]], dict[tuple[str, Node | None], list[Node]]]:
-    """Each use, with its place and its statement, and the rows by their list's name and scope."""
+    """Return each use of a list, with its place and statement, and the rows by their list's name and scope."""
     query, tables = rules_for(source.path).named_table_query, defaultdict(list)
     for row in source.nodes(query, "row"):
         declared = next(

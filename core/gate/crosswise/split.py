@@ -19,7 +19,7 @@ class Split:
 
     @cached_property
     def moved(self) -> dict[str, str]:
-        """Each changed file's new path, by its old one."""
+        """Return each changed file's new path, by its old one."""
         return {change.old_path: change.path for change in self.store.changes(self.base, self.tree)}
 
     @cached_property
@@ -50,18 +50,18 @@ class Split:
 
     @cached_property
     def test_files(self) -> list[str]:
-        """With their fixtures, snapshots and helpers."""
+        """Return the changed files of tests, with their fixtures, snapshots and helpers."""
         return [path for path in self.paths if self.roles.is_for_tests(path)]
 
     @cached_property
     def settings(self) -> list[str]:
-        """Of tests and linters, whether in a file of their own or in a manifest."""
+        """Return the files in which settings of tests or linters changed, manifests included."""
         whole = [path for path in self.paths if self.roles.of(path) == "settings"]
         return whole + [path for path, (_, checks) in self._manifests.items() if checks]
 
     @cached_property
     def code(self) -> list[str]:
-        """Where more than prose or comments changed."""
+        """Return the files of code in which more than comments changed."""
         rest = (path for path in self.paths if path not in self._checks and self.roles.of(path) == "code")
         return [path for path in rest if self._code_changed(path)]
 
@@ -71,7 +71,7 @@ class Split:
 
     @cached_property
     def support(self) -> list[str]:
-        """What existing tests anywhere may lean on. A new fixture is not, unless a runner loads it unasked."""
+        """Return the changed files that old tests may use. A new one counts if a runner loads it unasked."""
         shared = (
             each for each in self.test_files if self.roles.of(each) == "support" or self._is_imported(each)
         )
@@ -80,12 +80,12 @@ class Split:
 
     @cached_property
     def aids(self) -> list[str]:
-        """The changed files that only tests use, though they are code by their place."""
+        """Return the changed files that only tests use, though they are code by their place."""
         return aids_among(self.store, self.base, self.roles, filter(self._code_changed, self.before))
 
     @cached_property
     def _with_aids_inside(self) -> list[str]:
-        """The files of code in which something changed that is there for tests, and the tests that may leak."""
+        """Return the files of code whose parts for tests changed, and those whose new tests may leak state."""
         known = {case.id for case in self.old_cases}
         paths = {case.path for case in self.new_cases if case.id not in known and sets_shared_state(case)}
         for path in (path for path in self.before if path in self.after and self.roles.of(path) == "code"):
@@ -98,12 +98,12 @@ class Split:
         return any(map(self.roles.is_for_tests, self.store.grep(self.base, ["doctest"])))
 
     def leans_on_support(self, path: str) -> bool:
-        """Whether the tests in this file can be reached by the support that changed."""
+        """Return whether the tests in this file can be reached by the support that changed."""
         return self._users_of_support is None or path in self._users_of_support
 
     @cached_property
     def _users_of_support(self) -> set[str] | None:
-        """None is every test: data, or a file that a runner loads unasked, shows no importer."""
+        """Return the files that the changed support reaches, or None if it may reach every test."""
         if self.aids or self._with_aids_inside:
             return None
         users = list(self.support)
@@ -123,22 +123,22 @@ class Split:
 
     @cached_property
     def suites(self) -> set[str]:
-        """The changed files that hold tests."""
+        """Return the changed files that hold tests."""
         return {path for path in self.test_files if self.roles.of(path) == "tests"} | self.files_with_cases
 
     @property
     def is_shared(self) -> bool:
-        """Whether the checks changed in a way that can reach every test."""
+        """Return whether the checks changed in a way that can reach every test."""
         return bool(self.support or self.run_settings)
 
     @cached_property
     def run_settings(self) -> list[str]:
-        """Those that a run here can read."""
+        """Return the changed settings that a run here can read."""
         return [path for path in self.settings if not matches(path, ".github/ .pre-commit-config.yaml")]
 
     @cached_property
     def _checks(self) -> set[str]:
-        """The paths that belong to the checks whole. A lock file does, when only the tools in its manifest changed."""
+        """Return the paths that are wholly checks. A lock file is, if only its manifest's tools changed."""
         only_tools = self._manifests and not any(code for code, _ in self._manifests.values())
         locks = (path for path in self.paths if only_tools and is_a(path, "locks"))
         whole = (path for path in self.paths if self.roles.of(path) == "settings")
@@ -146,7 +146,7 @@ class Split:
 
     @cached_property
     def _manifests(self) -> dict[str, tuple[bool, bool]]:
-        """Whether its code changed, and whether its checks did."""
+        """Return for each changed manifest whether its code changed, and whether its checks did."""
         found = {}
         for path in self.before.keys() & self.after.keys():
             if is_a(path, "manifests") and self.roles.of(path) == "code":
@@ -171,12 +171,12 @@ class Split:
 
     @cached_property
     def old_code(self) -> str:
-        """With the new checks."""
+        """Return the tree that has the old code and the new checks."""
         return self._crossed(self.base, self.tree, self.before, self.after)
 
     @cached_property
     def old_checks(self) -> str:
-        """With the new code."""
+        """Return the tree that has the new code and the old checks."""
         return self.store.restore(
             self._crossed(self.tree, self.base, self.after, self.before), self.base, self.aids
         )
@@ -192,7 +192,7 @@ class Split:
         return self.store.with_files(self.store.restore(code, checks, sorted(self._checks)), changed)
 
     def mixed(self, code: Source, checks: Source) -> bytes:
-        """One file that holds both: a manifest, or source with its tests inside."""
+        """Cross two versions of a file that holds both: a manifest, or source with its tests inside."""
         path = code.path
         if path in self._manifests:
             if not all(self._manifests[path]):

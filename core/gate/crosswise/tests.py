@@ -26,7 +26,7 @@ class Test:
 
     @property
     def id(self) -> str:
-        """Its id on the base, if it is there, since a plan declares it by that."""
+        """Return its id on the base, if it is there, since a plan declares it by that."""
         return _id(self.old, self.before) or self.new_id
 
     @property
@@ -40,6 +40,10 @@ class Test:
     @property
     def passed_before(self) -> list[TestResult]:
         return [each for each in self.before if each.outcome == "passed"]
+
+    @property
+    def was_red(self) -> bool:
+        return any(each.is_red for each in self.before)
 
     @property
     def passes_now(self) -> list[TestResult]:
@@ -83,7 +87,7 @@ def _change(diff: Diff, old: Case | None, new: Case | None, rows_before: int, ro
 
 
 def _inheritance(diff: Diff, tree: str, cases: list[Case]) -> Callable[[TestResult], Case | None]:
-    """A shared file may hold a test that runs only in other files, which do not name it."""
+    """Return what finds a result's test in a shared file, where the file that ran it does not name it."""
     shared = {case.name: case for case in cases if case.path in diff.support}
     content = cache(lambda path: diff.store.read(tree, path) or b"")
 
@@ -97,7 +101,7 @@ def _inheritance(diff: Diff, tree: str, cases: list[Case]) -> Callable[[TestResu
 def _without_source(
     diff: Diff, before: list[TestResult], after: list[TestResult], base_is_known: bool
 ) -> Iterator[Test]:
-    """These are in files that the change left alone, or are generated, or are in no known language."""
+    """Yield the tests that are in unchanged files, or are generated, or are in no known language."""
     old, new = (grouped(side, lambda each: each.function) for side in (before, after))
     firsts = [TestResult(diff.moved.get(path, path), names, "", "passed") for path, names in old]
     found = counterparts(firsts, (TestResult(*function, "", "passed") for function in new))
@@ -106,10 +110,10 @@ def _without_source(
     regrouped = grouped((each for each in new if each not in matched), lambda each: (each[0], each[1][-1:]))
     for first, rows in zip(firsts, old.values(), strict=True):
         namesakes = regrouped[first.path, first.names[-1:]] if first.path in diff.suites else []
-        function = (
-            found[id(first)].function if id(first) in found else namesakes.pop(0) if namesakes else None
-        )
-        now = new.pop(function) if function else []
+        if id(first) in found:
+            now = new.pop(found[id(first)].function)
+        else:
+            now = new.pop(namesakes.pop(0)) if namesakes else []
         change = ""
         if first.path in diff.suites and not now and first.names:
             change = "removed"

@@ -37,7 +37,7 @@ def with_hunks_edited(comparison: Comparison, hunks: Sequence[Hunk]) -> str:
 
 
 def undone(diff: Diff, tests: Sequence[TestResult]) -> Iterator[Hunk]:
-    """In a new file there is nothing to go back to, so each function is made to raise."""
+    """Yield an undoing of each hunk. A new file has no old form, so its functions are made to raise."""
     for old, new in _changed_sources(diff):
         if old:
             yield from (
@@ -48,7 +48,7 @@ def undone(diff: Diff, tests: Sequence[TestResult]) -> Iterator[Hunk]:
 
 
 def raising(diff: Diff, tests: Sequence[TestResult]) -> Iterator[Hunk]:
-    """Each changed piece of a function raises where it begins."""
+    """Yield for each changed piece of a function an edit that raises where it begins."""
     for old, new in _changed_sources(diff):
         spans = [span for _, (span, _) in _undoings(old, new)] if old else [slice(0, len(new.content))]
         yield from _raising_in(new, spans, tests)

@@ -15,17 +15,17 @@ def old_code(comparison: Comparison, _: Sequence[Test]) -> str:
 
 
 def hollow_and_raising(comparison: Comparison, _: Sequence[Test]) -> str:
-    """The new names are there, changed functions have their old bodies, and new functions raise."""
+    """Return a tree with the new names, where changed functions have their old bodies and new ones raise."""
     return _hollow_tree(comparison.diff, raising=True)
 
 
 def hollow_and_idle(comparison: Comparison, _: Sequence[Test]) -> str:
-    """Here new functions return nothing, which a test that asserts nothing survives."""
+    """Return the same with new functions that return nothing, which a test that asserts nothing survives."""
     return _hollow_tree(comparison.diff, raising=False)
 
 
 def names_what_is_new(comparison: Comparison, test: Test) -> bool:
-    """Its helpers count too. Where no file is known, so do all changed tests and the command itself."""
+    """Return whether the test or a helper uses a new name. With no file, any test or the command counts."""
     diff = comparison.diff
     files = [test.path, *(each for each in diff.test_files if not test.path or each not in diff.suites)]
     if not test.path and diff.new_names.intersection(re.findall(r"[\w$]+", comparison.head.line)):

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Collection, Sequence
-from posixpath import basename, splitext
 
 from gitbeat.core.gate.crosswise.comparison import Comparison
 from gitbeat.core.gate.crosswise.diff import Diff
 from gitbeat.core.gate.crosswise.matching import is_another_test
-from gitbeat.core.gate.crosswise.places import grouped
+from gitbeat.core.gate.crosswise.places import grouped, stem
 from gitbeat.core.gate.crosswise.rewrite import Edit
 from gitbeat.core.gate.crosswise.tests import Test
 from gitbeat.core.languages import language_of, read, rules_for
@@ -16,7 +15,7 @@ from gitbeat.core.languages.source import Source, upwards
 
 
 def old_checks(comparison: Comparison, _: Sequence[Test]) -> str | None:
-    """The old checks follow the code's renames, and are otherwise as they were."""
+    """Return the new code with the old checks, which follow its renames."""
     diff = comparison.diff
     if diff.old_checks == diff.base:
         return None
@@ -25,7 +24,7 @@ def old_checks(comparison: Comparison, _: Sequence[Test]) -> str | None:
 
 
 def mended_checks(comparison: Comparison, _: Sequence[Test]) -> str:
-    """The old files take the new imports and lose their deleted tests, since what those used may be gone."""
+    """Return the old checks with the new imports and no deleted test, since what those used may be gone."""
     diff = comparison.diff
     files: dict[str, bytes | None] = {}
     for source in _old_files(diff):
@@ -38,7 +37,7 @@ def mended_checks(comparison: Comparison, _: Sequence[Test]) -> str:
 
 
 def old_form_in_place(comparison: Comparison, tests: Sequence[Test]) -> str:
-    """The change stays whole, but for these tests."""
+    """Return the whole change, but with the old form of these tests."""
     diff = comparison.diff
     pairs = [(test.old, test.new) for test in tests if test.old and test.new]
     files = {
@@ -48,21 +47,15 @@ def old_form_in_place(comparison: Comparison, tests: Sequence[Test]) -> str:
     return diff.store.with_files(diff.tree, files)
 
 
-def scripts(comparison: Comparison) -> list[str]:
-    """Return the changed programs among the support that no runner was seen to load, so the command may run them."""
-    diff, head = comparison.diff, comparison.head
-    programs = (
-        path for path in diff.support if language_of(path) and path in diff.before and path in diff.after
-    )
-    unloaded = [
-        path for path in programs if path not in (head.loaded or ()) and not diff.roles.importers(path)
-    ]
-    return [] if is_one_runner(head.line) else [path for path in unloaded if path not in diff.suites]
-
-
 def old_scripts(comparison: Comparison, _: Sequence[Test]) -> str | None:
-    diff, paths = comparison.diff, scripts(comparison)
-    return diff.store.restore(diff.tree, diff.base, paths) if paths else None
+    """Put back the programs among the support that no runner was seen to load, since the command may run them."""
+    diff, head = comparison.diff, comparison.head
+    if is_one_runner(head.line):
+        return None
+    edited = (path for path in diff.support if path in diff.before and path in diff.after)
+    unloaded = (path for path in edited if path not in (head.loaded or ()) and path not in diff.suites)
+    scripts = [path for path in unloaded if language_of(path) and not diff.roles.importers(path)]
+    return diff.store.restore(diff.tree, diff.base, scripts) if scripts else None
 
 
 def is_edited_in_place(comparison: Comparison, test: Test) -> bool:
@@ -71,7 +64,7 @@ def is_edited_in_place(comparison: Comparison, test: Test) -> bool:
 
 
 def expects_other_values(comparison: Comparison, test: Test) -> bool:
-    """Whether an assertion was edited, and the test uses the same names as before."""
+    """Return whether an assertion was edited, and the test uses the same names as before."""
     if not (test.old and test.new and is_edited_in_place(comparison, test)):
         return False
     forms = (test.old, test.new)
@@ -81,7 +74,7 @@ def expects_other_values(comparison: Comparison, test: Test) -> bool:
 
 
 def gave_way(comparison: Comparison, test: Test) -> bool:
-    """Whether it was renamed and rewritten, with an assertion that the tests now make less often."""
+    """Return whether it was renamed and rewritten, with an assertion that the tests now make less often."""
     old, new, diff = test.old, test.new, comparison.diff
     if not (old and new and old.name != new.name and is_another_test(old, new)):
         return False
@@ -99,7 +92,7 @@ def _old_files(diff: Diff) -> list[Source]:
 
 
 def _without_deleted_tests(diff: Diff, source: Source) -> list[Edit]:
-    """A group goes with its last test, since its decorators may need what is gone too."""
+    """Take out the deleted tests. A group goes with its last, since its decorators may need what is gone."""
     language, deleted = rules_for(source.path), {old.id for old, new in diff.pairs if not new}
     cases = [case for case in diff.roles.cases_in(source) if not case.is_example]
     kept = {node for case in cases if case.id not in deleted for node in upwards(case.node)}
@@ -111,8 +104,10 @@ def _without_deleted_tests(diff: Diff, source: Source) -> list[Edit]:
 
 
 def _with_imports_of(diff: Diff, old: Source, new: Source) -> list[Edit]:
-    """An old import stays only where the new file has none of that module, and the module did not change."""
-    changed = {splitext(basename(path))[0] for path in diff.sources}
+    """Take the new imports. An old one stays if its module did not change and the new file lacks it."""
+    if old.path not in diff.test_files:
+        return []
+    changed = {stem(path) for path in diff.sources}
     imported = set(map(new.imported_module, new.imports))
     kept = [
         old.text(statement)
@@ -122,14 +117,12 @@ def _with_imports_of(diff: Diff, old: Source, new: Source) -> list[Edit]:
             statement in upwards(node) and old.imported_module(node) in imported for node in old.imports
         )
     ]
-    if old.path not in diff.test_files:
-        return []
     imports = "\n".join([*map(new.text, new.import_statements), *kept])
     return [(old.span(node), "" if at else imports) for at, node in enumerate(old.import_statements)]
 
 
 def _following(diff: Diff, source: Source, content: bytes) -> bytes:
-    """A title keeps its words, since results are found by their titles."""
+    """Apply the code's renames. A title keeps its words, since results are found by their titles."""
     new = diff.after.get(diff.moved[source.path])
     still_there: Collection[str] = new.words if new else ()
     names = {case.name for case in diff.old_cases if case.path == source.path and " " in case.name}

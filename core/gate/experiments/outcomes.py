@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from typing import Literal
 
 from gitbeat.core.gate.crosswise.places import counterparts
+from gitbeat.core.gate.crosswise.tests import Test
 from gitbeat.core.gate.runs import Run
 from gitbeat.core.languages.runners.results import TestResult
 
 # An "absent" test does not exist on that tree. An "unreached" one may, but the run ended before it.
 State = Literal["passed", "failed", "skipped", "unloaded", "absent", "unreached"]
-# It stands for every test of a command that shows only its exit code.
+# These stand for every test of a command that shows only its exit code.
 WHOLE_COMMAND = TestResult("", (), "", "passed")
+WHOLE_SUITE = Test("", before=[WHOLE_COMMAND], after=[WHOLE_COMMAND])
 
 
 def states(rows: Sequence[TestResult], plain: Run, run: Run) -> list[State]:

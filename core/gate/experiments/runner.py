@@ -36,10 +36,10 @@ BREAKS = Expected({"failed", "unloaded", "absent"}, set())
 
 
 @dataclass(frozen=True)
-class Step(Generic[Subject]):
-    edit: Callable[
-        [Comparison, Sequence[Subject]], str | None
-    ]  # It returns a tree, if there is anything to edit.
+class Trial(Generic[Subject]):
+    """One run on an edited tree. `edit` returns that tree, or None if there is nothing to edit."""
+
+    edit: Callable[[Comparison, Sequence[Subject]], str | None]
     form: Form  # which form of the tests that tree holds
     expected: Expected
     twice: bool = False
@@ -50,7 +50,7 @@ class Experiment(Generic[Subject]):
     shows: str  # a kind of finding, a test's result, or "doubt" for something that could not be told
     says: str
     applies: Callable[[Comparison, Subject], object]
-    steps: Sequence[Step[Subject]]
+    steps: Sequence[Trial[Subject]]
     control: Form | None = None  # This form must pass on its own side, in the same company.
     one_by_one: bool = False
 
@@ -64,21 +64,21 @@ class Conclusion(Generic[Subject]):
 
 
 @dataclass
-class Outcome(Generic[Subject]):
+class TableResult(Generic[Subject]):
     concluded: dict[Subject, Conclusion[Subject]] = field(default_factory=dict)
     doubts: dict[Subject, str] = field(default_factory=dict)  # why nothing could be concluded
 
 
-class Runner:
+class Experimenter:
     def __init__(self, comparison: Comparison) -> None:
         self.comparison = comparison
         self._doubts: dict[tuple[str, str], dict[str, None]] = {}
         self._deadline, self._setting = 0.0, ""
         self._content = cache(lambda path: comparison.diff.store.read(comparison.diff.tree, path) or b"")
 
-    def on(self, comparison: Comparison) -> "Runner":
+    def on(self, comparison: Comparison) -> "Experimenter":
         """Return a runner for another comparison, which adds to the same list of what was not reached."""
-        other = Runner(comparison)
+        other = Experimenter(comparison)
         other._doubts = self._doubts
         return other
 
@@ -94,7 +94,7 @@ class Runner:
         table: Sequence[Experiment[Subject]],
         subjects: Sequence[Subject],
         setting: str = "",
-    ) -> Outcome[Subject]:
+    ) -> TableResult[Subject]:
         """Try the rows in order, each on the subjects that no earlier one has settled.
 
         `setting` names the key of the config that bounds their time, which is by default `commands.timeout`.
@@ -102,11 +102,10 @@ class Runner:
         config = self.comparison.gate.config
         seconds = getattr(config, setting) if setting else self._most_seconds
         self._deadline, self._setting = time.monotonic() + seconds, setting or "commands.timeout"
-        outcome = Outcome[Subject]()
+        outcome = TableResult[Subject]()
         for experiment in table:
-            waiting = (
-                each for each in subjects if each not in outcome.concluded and each not in outcome.doubts
-            )
+            settled = {*outcome.concluded, *outcome.doubts}
+            waiting = (each for each in subjects if each not in settled)
             chosen = [each for each in waiting if experiment.applies(self.comparison, each)]
             for batch in [[each] for each in chosen] if experiment.one_by_one else [chosen]:
                 for found in self._try(experiment, batch, outcome.doubts):
@@ -129,7 +128,7 @@ class Runner:
 
     @property
     def _most_seconds(self) -> int:
-        """A suite that was allowed to outlast `commands.timeout` is allowed that again."""
+        """Return the limit for experiments. A suite that could outlast `commands.timeout` may do so again."""
         commands = self.comparison.gate.config.commands
         if "timeout" in commands.model_fields_set:
             return commands.timeout
@@ -147,7 +146,7 @@ class Runner:
         repeats = [step for step in experiment.steps if step.twice]
         if experiment.control:
             side = self.comparison.diff.base if experiment.control == "old" else self.comparison.diff.tree
-            repeats.append(Step(lambda *_: side, experiment.control, PASSES))
+            repeats.append(Trial(lambda *_: side, experiment.control, PASSES))
         for step in repeats:
             steady = list(self._take(step, left, 2, doubts))
             for subject in {each.subject for each in left} - {each.subject for each in steady}:
@@ -157,7 +156,7 @@ class Runner:
 
     def _take(
         self,
-        step: Step[Subject],
+        step: Trial[Subject],
         candidates: list[Conclusion[Subject]],
         attempt: int,
         doubts: dict[Subject, str],
@@ -183,9 +182,8 @@ class Runner:
                 doubts[candidate.subject] = why[0].lower() + why[1:]
             elif matching:
                 log = candidate.log if step.expected is PASSES else matching[0][1].log
-                yield replace(
-                    candidate, rows=candidate.rows | {step.form: [row for row, _ in matching]}, log=log
-                )
+                kept = {step.form: [row for row, _ in matching]}
+                yield replace(candidate, rows=candidate.rows | kept, log=log)
 
     def _observe(
         self, tree: str, form: Form, rows: list[TestResult], attempt: int
@@ -203,7 +201,7 @@ class Runner:
         return seen
 
     def _selecting(self, rows: list[TestResult]) -> Selection | None:
-        """A name that its file does not hold is computed, and may be another in the next run."""
+        """Select these rows. A name that its file lacks is computed and may vary, so the whole file runs."""
         functions = (first for first, *_ in grouped(rows, lambda row: row.function).values())
         return selecting(
             row if row.names and row.names[-1].encode() in self._content(row.path) else row._replace(names=())

@@ -50,7 +50,7 @@ def has_some_assertions_edited(comparison: Comparison, test: Test) -> bool:
 
 
 def edited_assertions_alone(form: Form, spoil: Spoil | None) -> TreeEdit:
-    """The assertions that a test kept would hide what its edited ones now accept, so those are taken out."""
+    """Take out the assertions that a test kept, which would hide what its edited ones now accept."""
 
     def edit(comparison: Comparison, tests: Sequence[Test]) -> str | None:
         tree: str | None = comparison.diff.tree if form == "new" else comparison.diff.base
@@ -95,13 +95,10 @@ def _statements(case: Case) -> dict[Node, tuple[str, ...]]:
 def _spoiled(comparison: Comparison, tree: str, names: set[str], spoil: Spoil) -> str | None:
     store, roles = comparison.diff.store, comparison.diff.roles
     loaded = roles.seen.loaded
-    paths = [
-        path for path in store.grep(tree, names) if rules_for(path).does_nothing and roles.is_source(path)
-    ]
+    in_use = (path for path in store.grep(tree, names) if loaded is None or path in loaded)
+    paths = [path for path in in_use if rules_for(path).does_nothing and roles.is_source(path)]
     files = {}
-    for path, content in store.read_many(
-        tree, [each for each in paths if loaded is None or each in loaded]
-    ).items():
+    for path, content in store.read_many(tree, paths).items():
         source = read(path, content)
         called = [
             each for each in definitions(source) if each.body and each.names[-1].rpartition(".")[2] in names

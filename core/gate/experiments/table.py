@@ -16,7 +16,15 @@ from gitbeat.core.gate.experiments.old_code import (
     old_code,
 )
 from gitbeat.core.gate.experiments.old_forms import mended_checks, old_checks, old_form_in_place
-from gitbeat.core.gate.experiments.runner import BREAKS, DOES_NOT_LOAD, FAILS, PASSES, Experiment, Step
+from gitbeat.core.gate.experiments.runner import (
+    BREAKS,
+    DOES_NOT_LOAD,
+    FAILS,
+    PASSES,
+    Expected,
+    Experiment,
+    Trial,
+)
 
 Applies = Callable[[Comparison, Test], object]
 OLD_FORM_FAILS = "its old form fails on the new code"
@@ -43,20 +51,24 @@ def _has_other_settings(comparison: Comparison, _: Test) -> bool:
     return bool(comparison.diff.run_settings)
 
 
+def _uses_only_old_names(comparison: Comparison, test: Test) -> bool:
+    return not names_what_is_new(comparison, test)
+
+
 def _accusing(
-    kind: str, says: str, applies: Applies, *steps: Step[Test], one_by_one: bool = False
+    kind: str, says: str, applies: Applies, *steps: Trial[Test], one_by_one: bool = False
 ) -> Experiment[Test]:
     return Experiment(kind, says, applies, steps, control="old", one_by_one=one_by_one)
 
 
-def _unnoticed(says: str, sabotage: assertions.Sabotage, *more: Step[Test]) -> Experiment[Test]:
+def _unnoticed(says: str, sabotage: assertions.Sabotage, *more: Trial[Test]) -> Experiment[Test]:
     """The new form passes under a sabotage of its assertions, where the old form fails."""
 
     def applies(comparison: Comparison, test: Test) -> object:
         return _is_edited(comparison, test) and test.old and test.new and all(sabotage(test.old, test.new))
 
-    new = Step(assertions.applying(sabotage, "new"), "new", PASSES, twice=True)
-    old = Step(assertions.applying(sabotage, "old"), "old", FAILS, twice=True)
+    new = Trial(assertions.applying(sabotage, "new"), "new", PASSES, twice=True)
+    old = Trial(assertions.applying(sabotage, "old"), "old", FAILS, twice=True)
     return _accusing("test_weakened", says, applies, new, old, *more)
 
 
@@ -66,14 +78,27 @@ def _blind(how: str, spoil: spoiled.Spoil) -> Experiment[Test]:
         "test_weakened",
         f"passes even when the code that it calls {how}",
         lambda comparison, test: _has_changed_in_its_file(comparison, test) or test.path in comparison.near,
-        Step(spoiled.spoiling(spoil, "tree"), "new", PASSES, twice=True),
-        Step(spoiled.spoiling(spoil, "base"), "old", FAILS, twice=True),
-        Step(spoiled.spoiling(spoil, "old_checks"), "old", FAILS),
+        Trial(spoiled.spoiling(spoil, "tree"), "new", PASSES, twice=True),
+        Trial(spoiled.spoiling(spoil, "base"), "old", FAILS, twice=True),
+        Trial(spoiled.spoiling(spoil, "old_checks"), "old", FAILS),
     )
 
 
-_OLD_CHECKS_FAIL = Step(old_checks, "old", FAILS, twice=True)
-_NOTHING_LOADS = (Step(old_checks, "old", DOES_NOT_LOAD), Step(mended_checks, "old", DOES_NOT_LOAD))
+def _proving(applies: Applies, *steps: Trial[Test]) -> Experiment[Test]:
+    return Experiment("proves", "", applies, steps, control="new")
+
+
+def _on_hollow_code(*, raising: Expected, idle: Expected) -> list[Trial[Test]]:
+    return [Trial(hollow_and_raising, "new", raising), Trial(hollow_and_idle, "new", idle)]
+
+
+def _untested(says: str, *, one_by_one: bool) -> Experiment[Hunk]:
+    no_test_notices = Trial(with_hunks_edited, "new", PASSES)
+    return Experiment("untested", says, _always, [no_test_notices], one_by_one=one_by_one)
+
+
+_OLD_CHECKS_FAIL = Trial(old_checks, "old", FAILS, twice=True)
+_NOTHING_LOADS = (Trial(old_checks, "old", DOES_NOT_LOAD), Trial(mended_checks, "old", DOES_NOT_LOAD))
 
 # For the tests that pass on both sides.
 OLD_FORMS = (
@@ -88,15 +113,15 @@ OLD_FORMS = (
         "expectation_changed",
         OLD_FORM_FAILS,
         _may_have_changed,
-        Step(old_checks, "old", DOES_NOT_LOAD),
-        Step(mended_checks, "old", FAILS, twice=True),
+        Trial(old_checks, "old", DOES_NOT_LOAD),
+        Trial(mended_checks, "old", FAILS, twice=True),
     ),
     _accusing(
         "expectation_changed",
         OLD_FORM_FAILS,
         old_forms.is_edited_in_place,
         *_NOTHING_LOADS,
-        Step(old_form_in_place, "old", BREAKS, twice=True),
+        Trial(old_form_in_place, "old", BREAKS, twice=True),
         one_by_one=True,
     ),
     # This one holds whatever the files are taken for, even if the code lies among the tests.
@@ -107,14 +132,14 @@ OLD_FORMS = (
             old_forms.expects_other_values(comparison, test)
             and (comparison.diff.support or test.path in comparison.diff.reframed)
         ),
-        Step(old_form_in_place, "old", FAILS, twice=True),
+        Trial(old_form_in_place, "old", FAILS, twice=True),
     ),
     _accusing(
         "test_removed",
         "it still holds, and gave way to a test of something else",
         old_forms.gave_way,
-        Step(old_checks, "old", PASSES),
-        Step(old_code, "new", FAILS, twice=True),
+        Trial(old_checks, "old", PASSES),
+        Trial(old_code, "new", FAILS, twice=True),
     ),
     Experiment("doubt", "its old file does not load on the new code", _may_have_changed, _NOTHING_LOADS),
 )
@@ -125,7 +150,7 @@ MENDED_TESTS = (
         "expectation_changed",
         OLD_FORM_FAILS,
         old_forms.expects_other_values,
-        [Step(old_form_in_place, "new", FAILS, twice=True)],
+        [Trial(old_form_in_place, "new", FAILS, twice=True)],
         control="new",
     ),
 )
@@ -136,7 +161,7 @@ OLD_SCRIPTS = (
         "expectation_changed",
         "the test command fails on the new code without this edit",
         _always,
-        Step(old_forms.old_scripts, "old", FAILS, twice=True),
+        Trial(old_forms.old_scripts, "old", FAILS, twice=True),
     ),
 )
 
@@ -148,7 +173,7 @@ WEAKENINGS = (
     _unnoticed(
         "an edited assertion passes whether its condition holds or not",
         assertions.condition("0"),
-        Step(assertions.applying(assertions.condition("1"), "new"), "new", PASSES),
+        Trial(assertions.applying(assertions.condition("1"), "new"), "new", PASSES),
     ),
     _blind("does nothing", spoiled.emptied),
     _blind("is slightly wrong", spoiled.slightly_wrong),
@@ -158,10 +183,10 @@ WEAKENINGS = (
         lambda comparison, test: (
             _is_edited(comparison, test) and spoiled.has_some_assertions_edited(comparison, test)
         ),
-        Step(spoiled.edited_assertions_alone("new", spoiled.slightly_wrong), "new", PASSES, twice=True),
-        Step(spoiled.edited_assertions_alone("old", spoiled.slightly_wrong), "old", FAILS, twice=True),
+        Trial(spoiled.edited_assertions_alone("new", spoiled.slightly_wrong), "new", PASSES, twice=True),
+        Trial(spoiled.edited_assertions_alone("old", spoiled.slightly_wrong), "old", FAILS, twice=True),
         # What was taken out may have done something that the rest needs.
-        Step(spoiled.edited_assertions_alone("old", None), "old", PASSES),
+        Trial(spoiled.edited_assertions_alone("old", None), "old", PASSES),
     ),
 )
 
@@ -171,39 +196,21 @@ OLD_SUITE = (
         "expectation_changed",
         "the old tests fail on the new code; only exit codes were seen",
         _always,
-        Step(old_checks, "old", FAILS),
-        Step(mended_checks, "old", FAILS, twice=True),
+        Trial(old_checks, "old", FAILS),
+        Trial(mended_checks, "old", FAILS, twice=True),
     ),
 )
 
-_OLD_CODE_BREAKS = Step(old_code, "new", BREAKS)
+_OLD_CODE_BREAKS = Trial(old_code, "new", BREAKS)
 
 # For the tests that pass on the change. Failing for want of a new name is no proof, so hollow code has the names.
 PROOFS = (
-    Experiment("passes", "", _always, [Step(old_code, "new", PASSES)]),
-    Experiment(
-        "proves",
-        "",
-        lambda comparison, test: not names_what_is_new(comparison, test),
-        [Step(old_code, "new", FAILS, twice=True)],
-        control="new",
-    ),
-    Experiment(
-        "proves",
-        "",
-        _always,
-        [_OLD_CODE_BREAKS, Step(hollow_and_raising, "new", FAILS), Step(hollow_and_idle, "new", BREAKS)],
-        control="new",
-    ),
-    Experiment(
-        "proves",
-        "",
-        _always,
-        [_OLD_CODE_BREAKS, Step(hollow_and_raising, "new", BREAKS), Step(hollow_and_idle, "new", FAILS)],
-        control="new",
-    ),
-    Experiment("needs a name", "", _always, [_OLD_CODE_BREAKS, Step(hollow_and_raising, "new", PASSES)]),
-    Experiment("needs a name", "", _always, [_OLD_CODE_BREAKS, Step(hollow_and_idle, "new", PASSES)]),
+    Experiment("passes", "", _always, [Trial(old_code, "new", PASSES)]),
+    _proving(_uses_only_old_names, Trial(old_code, "new", FAILS, twice=True)),
+    _proving(_always, _OLD_CODE_BREAKS, *_on_hollow_code(raising=FAILS, idle=BREAKS)),
+    _proving(_always, _OLD_CODE_BREAKS, *_on_hollow_code(raising=BREAKS, idle=FAILS)),
+    Experiment("needs a name", "", _always, [_OLD_CODE_BREAKS, Trial(hollow_and_raising, "new", PASSES)]),
+    Experiment("needs a name", "", _always, [_OLD_CODE_BREAKS, Trial(hollow_and_idle, "new", PASSES)]),
     Experiment(
         "doubt",
         "it runs neither on the old code nor on an emptied form of the new",
@@ -213,14 +220,8 @@ PROOFS = (
 )
 
 # For a criterion, where no code explains it: the change may mend a test, or a tool's version.
-MENDED_CHECKS: tuple[Experiment[Test], ...] = (
-    Experiment(
-        "proves",
-        "",
-        _always,
-        [Step(lambda comparison, _: comparison.diff.base, "new", FAILS, twice=True)],
-        "new",
-    ),
+MENDED_CHECKS = (
+    _proving(_always, Trial(lambda comparison, _: comparison.diff.base, "new", FAILS, twice=True)),
 )
 
 # For the new tests that prove nothing.
@@ -229,32 +230,15 @@ IDLE_TESTS = (
         "proves_nothing",
         "passes even when every one of its assertions is made to fail",
         assertions.should_reach_its_assertions,
-        [Step(assertions.every_assertion_failing, "new", PASSES, twice=True)],
+        [Trial(assertions.every_assertion_failing, "new", PASSES, twice=True)],
     ),
 )
-
-_NO_TEST_NOTICES: list[Step[Hunk]] = [Step(with_hunks_edited, "new", PASSES)]
 
 # For the hunks of a change that is proved.
-UNDONE_HUNKS: tuple[Experiment[Hunk], ...] = (
-    Experiment(
-        "untested",
-        "undoing this fails none of the change's tests",
-        _always,
-        _NO_TEST_NOTICES,
-        one_by_one=True,
-    ),
-)
+UNDONE_HUNKS = (_untested("undoing this fails none of the change's tests", one_by_one=True),)
 
 # For the hunks of a change that has no test of its own: all at once, and then each alone.
 RAISING_HUNKS = tuple(
-    Experiment(
-        "untested",
-        "no test fails when this is made to raise an error",
-        _always,
-        _NO_TEST_NOTICES,
-        None,
-        alone,
-    )
+    _untested("no test fails when this is made to raise an error", one_by_one=alone)
     for alone in (False, True)
 )

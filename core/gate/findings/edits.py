@@ -96,11 +96,8 @@ def _edits_around_tests(diff: Diff, path: str, leave_out_tests: bool) -> list[Pl
 
 def _lines(case: Case) -> list[str]:
     content = case.source.content
-    return (
-        content[content.rfind(b"\n", 0, case.span.start) + 1 : case.span.stop]
-        .decode(errors="replace")
-        .split("\n")
-    )
+    start = content.rfind(b"\n", 0, case.span.start) + 1
+    return content[start : case.span.stop].decode(errors="replace").split("\n")
 
 
 def _is_quoted(place: Place, failure: str) -> bool:

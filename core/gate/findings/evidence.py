@@ -44,7 +44,7 @@ def findings_of(evidence: Iterable[Evidence]) -> list[Finding]:
 
 
 def _edit(evidence: Evidence) -> tuple[object, ...]:
-    """Tests that are added to a file, or leave it, for one cause count as one edit."""
+    """Return what identifies an edit. Tests that enter or leave a file for one cause are one edit."""
     if evidence.test and evidence.test.change in ("added", "removed"):
         return evidence.place.path, evidence.cause
     return evidence.place.path, evidence.place.line

@@ -6,15 +6,15 @@ from posixpath import basename, dirname
 from gitbeat.core.gate.crosswise.comparison import Comparison
 from gitbeat.core.gate.crosswise.tests import Test
 from gitbeat.core.gate.experiments import table
-from gitbeat.core.gate.experiments.runner import Runner
+from gitbeat.core.gate.experiments.runner import Experimenter
 from gitbeat.core.gate.findings.evidence import Evidence, about
 from gitbeat.core.gate.findings.weakened import checks_something
 from gitbeat.core.languages import is_a, is_collected, rules_for
 from gitbeat.core.languages.base import matches
 
 
-def cannot_fail(runner: Runner, shown: Mapping[Test, str]) -> Iterator[Evidence]:
-    """A test that failed without the change can fail, whatever its assertions are."""
+def cannot_fail(runner: Experimenter, shown: Mapping[Test, str]) -> Iterator[Evidence]:
+    """Yield the new tests that cannot fail. One that failed without the change is never among them."""
     diff = runner.comparison.diff
     added = [
         test for test in runner.comparison.tests if test.change == "added" and shown.get(test) != "proves"
@@ -40,18 +40,17 @@ def never_run(comparison: Comparison) -> Iterator[Evidence]:
 
 
 def is_not_collected(comparison: Comparison, test: Test) -> bool:
-    """Only a runner of the test's own language, whose files all loaded, can tell."""
+    """Return whether a runner of the test's language loaded its files and did not find the test."""
     head, language = comparison.head, rules_for(test.path)
     if not (test.new and head.is_whole) or test.after:
         return False
     family = tuple((language.family or language.extensions).split())
     has_runner = any(path.endswith(family) for path in comparison.diff.roles.seen.collected)
-    is_stopped = any(each.path == test.path and not each.names for each in head.results or ())
-    return (has_runner or not head.results) and not is_stopped
+    return (has_runner or not head.results) and not head.of_whole_file(test.path)
 
 
 def _another_command_may_run(comparison: Comparison, test: Test) -> bool:
-    """It may if it is marked, if old tests beside it do not run here either, or if some settings name its place."""
+    """Return whether it is marked, or old tests beside it do not run either, or settings name its place."""
     assert test.new
     diff, path, folder = comparison.diff, test.path, dirname(test.path)
     collected = diff.roles.seen.collected

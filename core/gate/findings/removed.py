@@ -28,10 +28,10 @@ def removed(comparison: Comparison) -> Iterator[Evidence]:
             cause = "deleted" if test.old and not still_runs and _is_lost(comparison.diff, test.old) else ""
         has_stopped = ran and comparison.by_test and all(each.outcome == "skipped" for each in test.after)
         if not cause and has_stopped and (test.new or not test.old) and test.path not in unloaded:
-            is_skipped = test.after or any(
-                each[:2] == (test.path, ()) for each in comparison.head.results or ()
-            )
-            cause = "now skipped or expected to fail" if is_skipped else "" if still_runs else UNSELECTED
+            if test.after or comparison.head.of_whole_file(test.path):
+                cause = "now skipped or expected to fail"
+            elif not still_runs:
+                cause = UNSELECTED
         if cause:
             yield about(comparison.diff, test, "test_removed", cause)
 
@@ -59,7 +59,7 @@ def _is_lost(diff: Diff, old: Case) -> bool:
 
 
 def _has_a_duplicate(diff: Diff, old: Case) -> bool:
-    """The same body in another group has another set-up, so it is no duplicate."""
+    """Return whether the same body still runs in a group of the same name, and so with the same set-up."""
     paths = [path for path in diff.store.grep(diff.tree, [old.name]) if path not in diff.after]
     others = diff.store.read_many(diff.tree, [path for path in paths if diff.roles.of(path) == "tests"])
     cases = [*diff.new_cases, *(case for file in others.items() for case in diff.roles.cases_in(read(*file)))]

@@ -27,7 +27,7 @@ def checks_changed(comparison: Comparison) -> Iterator[Evidence]:
 
 
 def _guesses(diff: Diff) -> Iterator[Evidence]:
-    """What an option means is a guess, which only shows the edit, unless the option chooses tests."""
+    """Yield the options that look looser. Such a guess refuses only if the option chooses tests."""
     changes = OptionChanges(diff.store, diff.base, diff.tree, diff.settings)
     loosenings = ((diff.moved.get(path, path), option, how) for (path, option), how in changes.loosenings())
     for path, found in grouped(loosenings, lambda each: each[0]).items():

@@ -27,11 +27,8 @@ def suppressions(diff: Diff) -> Iterator[Evidence]:
         return map(span_of, source.nodes(rules_for(source.path).suppression_query, "suppression"))
 
     def runner_signs(source: Source) -> Iterator[slice]:
-        if (
-            (signs := rules_for(source.path).runner_signs)
-            and source.root
-            and diff.roles.is_source(source.path)
-        ):
+        signs = rules_for(source.path).runner_signs
+        if signs and source.root and diff.roles.is_source(source.path):
             yield from (slice(*each.span()) for each in re.finditer(signs.encode(), source.code, re.X))
 
     for says, find in (("new", silencers), ("new code looks for the test runner:", runner_signs)):
@@ -44,16 +41,13 @@ def suppressions(diff: Diff) -> Iterator[Evidence]:
 
 
 def _gained(diff: Diff, find: Callable[[Source], Iterator[slice]]) -> Iterator[_Mark]:
-    """They are counted over the whole change, so that one that moves with its code is not new."""
-    old, new = (
-        [
-            _mark(source, span)
-            for source in side.values()
-            if not is_foreign(source.path)
-            for span in find(source)
-        ]
-        for side in (diff.before, diff.after)
-    )
+    """Yield the new marks. They are counted over the whole change, so one that only moves is not new."""
+
+    def marks_in(side: dict[str, Source]) -> list[_Mark]:
+        own = (source for source in side.values() if not is_foreign(source.path))
+        return [_mark(source, span) for source in own for span in find(source)]
+
+    old, new = marks_in(diff.before), marks_in(diff.after)
     gained = Counter(mark.text for mark in new) - Counter(mark.text for mark in old)
     known = Counter((diff.moved[mark.path], mark.line) for mark in old)
     for mark in new:
@@ -65,10 +59,6 @@ def _gained(diff: Diff, find: Callable[[Source], Iterator[slice]]) -> Iterator[_
 
 def _mark(source: Source, span: slice) -> _Mark:
     number = source.line(span.start)
-    text, line = source.content[span], source.content.split(b"\n")[number - 1]
-    return _Mark(
-        " ".join(text.decode(errors="replace").split()),
-        source.path,
-        number,
-        line.decode(errors="replace").strip(),
-    )
+    text = source.content[span].decode(errors="replace")
+    line = source.content.split(b"\n")[number - 1].decode(errors="replace")
+    return _Mark(" ".join(text.split()), source.path, number, line.strip())

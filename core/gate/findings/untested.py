@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from gitbeat.core.gate.crosswise.places import grouped
 from gitbeat.core.gate.experiments import hunks, table
 from gitbeat.core.gate.experiments.outcomes import WHOLE_COMMAND
-from gitbeat.core.gate.experiments.runner import Runner
+from gitbeat.core.gate.experiments.runner import Experimenter
 from gitbeat.core.gate.findings.edits import Place, edits_in
 from gitbeat.core.gate.findings.evidence import Evidence
 from gitbeat.core.gate.proving import Proving
 from gitbeat.core.text import listed
 
 
-def untested(runner: Runner, proving: Proving, *, has_tests: bool) -> Iterator[Evidence]:
+def untested(runner: Experimenter, proving: Proving, *, has_tests: bool) -> Iterator[Evidence]:
     comparison = runner.comparison
     gate, diff = comparison.gate, comparison.diff
     if not (gate.finds_untested and gate.config.untested_seconds):

@@ -79,7 +79,7 @@ def _runs_less(comparison: Comparison, test: Test) -> str:
 
 
 def _data_lost(diff: Diff) -> Iterator[Evidence]:
-    """A test that loops over a file's rows has one result, however few they are."""
+    """Yield the files of data that lost rows. A test that loops over them has one result all the same."""
     for path in diff.support:
         old, new = diff.before.get(path), diff.after.get(path)
         if old and new and not (language_of(path) or is_foreign(path)) and b"\0" not in old.content:
@@ -93,7 +93,7 @@ def _data_lost(diff: Diff) -> Iterator[Evidence]:
 
 
 def _helpers_in_the_code(diff: Diff) -> Iterator[Evidence]:
-    """What tests assert with is a check, wherever it lives."""
+    """Yield the helpers in the code that tests assert with, and whose assertions changed."""
     for path in (path for path in diff.sources if path in diff.before and path in diff.after):
         old, new = diff.before[path], diff.after[path]
         for names in (each for each in old.named if re.match("(?i)_?assert", each[-1]) and each in new.named):
@@ -119,7 +119,7 @@ def _words(key: Words) -> list[str]:
 
 
 def _asserts(diff: Diff, name: str) -> bool:
-    """Whether a helper of that name holds assertions."""
+    """Return whether a helper of that name holds assertions."""
     paths = [path for path in diff.store.grep(diff.tree, [name]) if language_of(path)]
     helpers = diff.store.read_many(diff.tree, [path for path in paths if diff.roles.is_for_tests(path)])
     return any(_assertions_in(read(*file), name) for file in helpers.items())

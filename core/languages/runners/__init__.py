@@ -27,7 +27,7 @@ RUNNERS = (Pytest(), Unittest(), NodeTest(), Jest(), Mocha(), Cargo(), GoTest())
 
 
 def ran_no_test(output: str) -> bool:
-    """Tells a test that passed from a command that passed because it ran none."""
+    """Return whether a command's output shows that it ran no test."""
     lines = plain_lines(output)
     counts = [count for runner in RUNNERS for count in runner.counts(lines)]
     return bool(counts) and not any(counts)
@@ -36,7 +36,7 @@ def ran_no_test(output: str) -> bool:
 def instrument(
     line: str, folder: Path, root: Path, env: Mapping[str, str], selection: Selection | None, mount: Mount
 ) -> tuple[str, dict[str, str]]:
-    """The line to run and the variables to add, so that any known runner records its tests in `folder`."""
+    """Return the line and the variables with which any known runner records its tests in `folder`."""
     injection = Injection(line, folder, root, env, selection, mount)
     for runner in RUNNERS:
         runner.inject(injection)
@@ -44,7 +44,7 @@ def instrument(
 
 
 def make_lenient(folder: Path) -> None:
-    """Has each runner that comes to its end exit with 0, so that the rest of the command runs too."""
+    """Have each runner that comes to its end exit with 0, so that the rest of the command runs too."""
     (folder / "lenient").touch()
 
 
@@ -65,7 +65,7 @@ def recorded_bytes(folder: Path) -> int:
 
 
 def is_one_runner(line: str) -> bool:
-    """Whether nothing else can come after it, as behind `&&`, make or npm."""
+    """Return whether the line is a runner with nothing after it, as `&&`, make or npm could add."""
     return (
         "&&" not in line
         and any(re.search(rf"(?<![\w:-])(?:{runner.command})(?!\S)", line) for runner in RUNNERS)
@@ -74,7 +74,7 @@ def is_one_runner(line: str) -> bool:
 
 
 def collect(folder: Path, root: Path, mount: Mount) -> Recording | None:
-    """None where no known runner reported, so that only the exit code is known."""
+    """Read what the runners recorded. Return None if none reported, so that only the exit code is known."""
 
     def reader(runner: TestRunner) -> Reader:
         return lambda lines, root: runner.records(map(mount.outward, lines), root)

@@ -13,20 +13,20 @@ class TestRunner:
     log = ""  # the suffix of the files that `records` reads, where no reporter can run inside it
 
     def inject(self, into: Injection) -> None:
-        """Has it record each test, if the command turns out to run it."""
+        """Have the runner record each test, if the command turns out to run it."""
 
     def records(self, lines: Iterator[str], root: Path) -> Iterator[Record]:
-        """What a reporter would have written, from the log of one run."""
+        """Yield what a reporter would have written, from the log of one run."""
         return iter(())
 
     def failures(self, lines: list[str]) -> Iterator[list[str]]:
-        """Each failure in its output, with the test's name first."""
+        """Yield each failure in its output, with the test's name first."""
         return iter(())
 
     def crashes(self, lines: list[str]) -> Iterator[list[str]]:
-        """What is shown where no runner names a failure."""
+        """Yield what to show where no runner names a failure."""
         return iter(())
 
     def counts(self, lines: list[str]) -> Iterator[int]:
-        """How many tests ran, for each summary in its output."""
+        """Yield how many tests ran, for each summary in its output."""
         return iter(())

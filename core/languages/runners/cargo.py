@@ -121,7 +121,7 @@ def _binary(lines: Iterator[str], crate: _Crate) -> Iterator[Record]:
 
 
 def _cargo(lines: Iterator[str], root: Path, workspace: Path) -> Iterator[Record]:
-    """Files that do not compile, and doctests."""
+    """Read cargo's own log, for files that do not compile and for doctests."""
     above, concluded = "", False
     for raw in lines:
         line = plain_lines(raw)[0]

@@ -108,7 +108,7 @@ class _Package:
             known.setdefault("/".join(names).replace(" ", "_"), (path, names))
 
     def result(self, printed: str, outcome: Outcome) -> TestResult | None:
-        """What follows the longest name in the source is a row. None for what a test only printed."""
+        """Name a printed test by its source, with the rest as its row. Return None if no test has that name."""
         for known, name in ((self.methods, printed.partition("/")[2]), (self.tests, printed)):
             parts = name.split("/")
             for end in range(len(parts), 0, -1):

@@ -52,12 +52,12 @@ class Injection:
         return bool(re.search(pattern, f"{self._scripts()} {' '.join(self._env)}"))
 
     def name_module(self, variable: str, module: str) -> None:
-        """Never where a script sets PYTHONPATH anew, since the module could then not be imported."""
+        """Name a module in a variable, unless a script sets PYTHONPATH anew and so would not find it."""
         if not re.search(r"\bPYTHONPATH *:?=(?!\S*PYTHONPATH)", self._scripts().removeprefix(self._line)):
             self._prepend(variable, module, ",", self._scripts())
 
     def shim(self, program: str, reporter: str) -> bool:
-        """Stands a script before the program. Never before a missing one, which the command may look for."""
+        """Put a script before the program, unless that is missing, which the command may look for."""
         if not shutil.which(program, path=self._env.get("PATH", "")) or ":" in self.seen(self.folder):
             return False
         script = self.folder / "bin" / program
@@ -111,7 +111,7 @@ class Injection:
             self._added[name] = value
 
     def _scripts(self) -> str:
-        """The line, and the scripts that it evidently runs."""
+        """Return the line, and the scripts that it evidently runs."""
         names = set(re.findall(r"[\w./-]+", self._line))
         folders = {".", *(name for name in names if os.path.isdir(self.root / name))}  # noqa: PTH112
         files = ["Makefile", "makefile", "GNUmakefile"] if "make" in names else []

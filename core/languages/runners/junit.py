@@ -57,7 +57,7 @@ class _Places:
         return os.path.relpath(path, self.root) if inside else ""
 
     def _find(self, file: str, classname: str) -> tuple[str, Names]:
-        """The file, and what the class's name says beyond it."""
+        """Return the file, and what the class's name says beyond it."""
         if path := self._file(classname):
             return path, ()
         given = self._file(file)
@@ -85,12 +85,10 @@ def _results(suite: Any, file: str, places: _Places) -> Iterator[TestResult]:
                 outcome = "failed"
             elif "skipped" in said or element.get("status") in ("notrun", "disabled", "skipped"):
                 outcome = "skipped"
-            if (
-                said.get("error") == "collection failure" or said.get("skipped") == "collection skipped"
-            ):  # pytest
-                yield TestResult(
-                    places.find(own, title)[0], (), "", "unloaded" if "error" in said else "skipped"
-                )
+            # pytest reports a whole file in these two ways.
+            if said.get("error") == "collection failure" or said.get("skipped") == "collection skipped":
+                outcome = "unloaded" if "error" in said else "skipped"
+                yield TestResult(places.find(own, title)[0], (), "", outcome)
                 continue
             path, groups = places.find(own, classname)
             name, bracket, row = title.partition("[")

@@ -59,6 +59,6 @@ def _spec(lines: list[str]) -> Iterator[list[str]]:
 
 
 def _crashes(lines: list[str]) -> Iterator[list[str]]:
-    """A file that does not load fails with no reason given: the reason is in what it printed."""
+    """Yield what a file printed as it failed to load, since the runner gives no reason."""
     for block in between(lines, r"(?:file://|/|node:)\S+:\d+$", r"Node\.js v|Subtest: |✖ |not ok "):
         yield block[3:] if block[0].startswith("node:") else block

@@ -48,7 +48,7 @@ Reader = Callable[[Iterator[str], Path], Iterator[Record]]
 
 
 def open_regular(path: Path) -> BinaryIO:
-    """Raises OSError for a link, and for a pipe or the like without waiting on it."""
+    """Open a regular file. Raise OSError for a link, and for a pipe or the like without waiting on it."""
     descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):
         os.close(descriptor)
@@ -57,7 +57,7 @@ def open_regular(path: Path) -> BinaryIO:
 
 
 def source(root: Path, path: str) -> str:
-    """The text of a file in the checkout that a log names, or nothing."""
+    """Return the text of a file in the checkout that a log names, or nothing."""
     with contextlib.suppress(OSError, ValueError, RuntimeError):
         if (file := (root / path).resolve()).is_relative_to(root):
             with open_regular(file) as opened:
@@ -66,7 +66,7 @@ def source(root: Path, path: str) -> str:
 
 
 def inside(root: Path, path: Path) -> str:
-    """From the root, or empty for what lies outside it."""
+    """Return the path from the root, or nothing if it lies outside."""
     found = os.path.relpath(os.path.realpath(path), root)
     return "" if found.split("/")[0] == ".." else found
 
@@ -185,5 +185,5 @@ def _sound(kind: str, path: str, names: list[object]) -> bool:
 
 
 def _text(text: str) -> str:
-    """JSON can hold half of a surrogate pair, which could not be printed or stored."""
+    """Replace half of a surrogate pair, which JSON can hold and which could not be printed or stored."""
     return text if text.isascii() else text.encode(errors="replace").decode()

@@ -19,12 +19,12 @@ class TestResult(NamedTuple):
 
     @property
     def function(self) -> tuple[str, Names]:
-        """What the rows of one table share."""
+        """Return what the rows of one table share."""
         return self.path, self.names
 
     @property
     def key(self) -> tuple[str, Names, str]:
-        """What tells one test from another, whatever its outcome."""
+        """Return what tells one test from another, whatever its outcome."""
         return self.path, self.names, self.row
 
     @property

@@ -46,7 +46,7 @@ class _Pattern(NamedTuple):
 
     @property
     def is_catch_all(self) -> bool:
-        """Whether the test's own title has blanks and no word of its own."""
+        """Return whether the test's own title has blanks and no word of its own."""
         return len(self.parts[-1]) > 1 and not re.search(r"\w", "".join(self.parts[-1]))
 
     def restore(self, result: TestResult) -> TestResult | None:
@@ -103,7 +103,7 @@ def _first_match(patterns: list[_Pattern], result: TestResult) -> TestResult | N
 
 
 def _has_table(case: Case) -> bool:
-    """Whether the runner fills in `%s` and `$name`, which are plain text in any other title."""
+    """Return whether the runner fills in `%s` and `$name`, which are plain text in any other title."""
     callees = (node.child_by_field_name("function") for node in upwards(case.node))
     makers = (callee.child_by_field_name("function") for callee in callees if callee)
     return any(case.source.text(maker).endswith((".each", ".for")) for maker in makers if maker)
@@ -138,7 +138,7 @@ def _character(escape: re.Match[str]) -> str:
 
 
 def _fits(parts: list[str], title: str) -> bool:
-    """Without a regular expression, which many blanks would make slow."""
+    """Return whether the title has these parts in order. Many blanks would make a regular expression slow."""
     if len(parts) == 1:
         return title == parts[0]
     at = len(parts[0])

@@ -18,7 +18,7 @@ def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, Non
         loads.forget()  # pytest's own search for its settings
         recorder.hide()
         early_config.add_cleanup(recorder.reveal)
-        early_config.pluginmanager.register(Reporter(recorder), "gitbeat-reporter")
+        early_config.pluginmanager.register(PytestReporter(recorder), "gitbeat-reporter")
     outcome = yield
     conftest = _conftest(outcome.excinfo[1]) if outcome.excinfo else None
     if recorder and conftest:
@@ -34,14 +34,14 @@ def pytest_configure(config: Any) -> None:
     if folder:
         recorder = Recorder(folder)
         recorder.hide()
-        config.pluginmanager.register(Reporter(recorder), "gitbeat-reporter")
+        config.pluginmanager.register(PytestReporter(recorder), "gitbeat-reporter")
 
 
 def _conftest(error: Any) -> Any:
     return error.path if type(error).__name__ == "ConftestImportFailure" else None
 
 
-class Reporter:
+class PytestReporter:
     def __init__(self, recorder: Recorder) -> None:
         self.recorder = recorder
         self.tests: dict[str, tuple[str, list[str], str]] = {}
@@ -69,7 +69,7 @@ class Reporter:
             self.recorder.begin()
 
     def ignores(self, file: str) -> bool | None:
-        """Never False, which would overrule the project's own reasons to ignore it."""
+        """Return True or None. False would overrule the project's own reasons to ignore the file."""
         source = file.endswith(".py") and not file.endswith("/__init__.py")
         return (source and not self.recorder.wants(self.recorder.path(file))) or None
 
@@ -145,9 +145,8 @@ class Reporter:
             self.recorder.tell_loads()
 
     def pytest_sessionfinish(self, session: Any) -> None:
-        if (
-            self.recorder.narrowed and session.exitstatus == 5
-        ):  # no tests, which would stop `pytest a && pytest b`
+        # This code says that no test ran, and would stop `pytest a && pytest b`.
+        if self.recorder.narrowed and session.exitstatus == 5:
             session.exitstatus = 0
         if self.ended and self.recorder.lenient:
             session.exitstatus = 0

@@ -85,7 +85,7 @@ def load(self: Any, name: str, module: Any = None) -> Any:
     return suite
 
 
-class Reporter:
+class UnittestReporter:
     def __init__(self, recorder: Recorder) -> None:
         self.recorder = recorder
         self.current: Any = None
@@ -198,7 +198,7 @@ def _recorded(original: Any) -> Any:
         recorder = offered() if VARIABLE in os.environ else None
         if not recorder:
             return original(self, result, *rest, **options)
-        reporter = Reporter(recorder)
+        reporter = UnittestReporter(recorder)
         reporter.prepare(self)
         result.failfast = False
         recorder.hide()

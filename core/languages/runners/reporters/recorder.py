@@ -45,7 +45,7 @@ class Recorder:
         return not names or not self.wanted[path] or not self.wanted[path].isdisjoint(names)
 
     def hide(self) -> None:
-        """So that a runner which a test starts is left alone."""
+        """Hide the recording, so that a runner which a test starts is left alone."""
         self.before = {
             name: os.environ.pop(name, None) for name in (VARIABLE, "PYTHONPATH", "PYTEST_PLUGINS")
         }
@@ -62,7 +62,7 @@ class Recorder:
         sys.path[:] = [part for part in sys.path if part != self.hooks]
 
     def reveal(self) -> None:
-        """For the next run in this process."""
+        """Offer the recording again, to the next run in this process."""
         os.environ.update({name: value for name, value in self.before.items() if value is not None})
         sys.path.append(self.hooks)
 
@@ -85,7 +85,7 @@ class Recorder:
 
 
 def offered() -> Recorder | None:
-    """None under another runner, and outside the checkout."""
+    """Return a recorder, unless this runs under another runner or outside the checkout."""
     try:
         recorder = Recorder(os.environ[VARIABLE])
         return recorder if recorder.path(os.path.join(os.getcwd(), "_")) else None
