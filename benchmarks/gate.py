@@ -1,7 +1,6 @@
 """`gitbeat gate` against one plain run of lint and suite, and its memory on a very large suite."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -9,11 +8,16 @@ import time
 from pathlib import Path
 from statistics import median
 
-from benchmarks.stage import BIN, SANDBOX, environment, git, gitbeat, repository, timed
+from benchmarks.stage import SANDBOX, environment, git, gitbeat, repository, timed
 
 CODE = "def add(a, b):\n    return a - b\n"
 TESTS = "import calc\n\n\ndef test_zero():\n    assert calc.add(2, 0) == 2\n"
 COMMANDS = {"lint": "ruff check .", "test": "python -m pytest -q"}
+WITH_MEMORY = """import atexit, resource, sys
+atexit.register(lambda: print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, file=sys.stderr))
+from gitbeat.bot.cli.main import start
+start("gitbeat")
+"""
 
 # 21 files of half a second each.
 SLOW = """import time
@@ -80,16 +84,13 @@ def attempt(clone, number):
 
 
 def run_gate(clone, *options):
-    """Return the gate's JSON, its seconds, and the megabytes of the largest process, which may be a runner."""
-    command = [BIN / "gitbeat", "gate", "--json", *options]
-    env, started = environment(clone.parent), time.perf_counter()
-    with subprocess.Popen(
-        command, cwd=clone, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-    ) as running:
-        output = running.stdout.read()
-        _, _, usage = os.wait4(running.pid, 0)
+    """Return the gate's JSON, its seconds, and the megabytes of its own process."""
+    command = [sys.executable, "-P", "-c", WITH_MEMORY, "gate", "--json", *options]
+    started = time.perf_counter()
+    done = subprocess.run(command, cwd=clone, env=environment(clone.parent), capture_output=True, text=True)
     seconds = time.perf_counter() - started
-    return json.loads(output), seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    unit = 1 if sys.platform == "darwin" else 1024
+    return json.loads(done.stdout), seconds, int(done.stderr.split()[-1]) * unit / 1e6
 
 
 def gate(clone):

@@ -9,7 +9,7 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from gitbeat.core.languages.runners import collect, instrument
+from gitbeat.core.languages.runners import ask_for_a_listing, collect, instrument
 from gitbeat.core.mount import Mount
 from tests.support.downloads import cached, npm
 from tests.support.programs import need
@@ -50,9 +50,11 @@ class Checkout:
         return {path for path in found if not {"__pycache__", ".pytest_cache"} & set(path.parts)}
 
     @contextmanager
-    def _started(self, line, selection):
+    def _started(self, line, selection, listing=False):
         self.records = Path(tempfile.mkdtemp(prefix="the records", dir=self.folder))
         line, added = instrument(line, self.records, self.root, self.env, selection, Mount())
+        if listing:
+            ask_for_a_listing(self.records)
         with subprocess.Popen(
             line,
             shell=True,
@@ -70,9 +72,9 @@ class Checkout:
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
 
-    def run(self, line, selection=None):
+    def run(self, line, selection=None, listing=False):
         """The outcomes by id. The rest is kept in `code`, `output` and `recording`."""
-        with self._started(line, selection) as process:
+        with self._started(line, selection, listing) as process:
             self.output = process.communicate(timeout=200)[0]
         self.code, self.recording = process.returncode, collect(self.records, self.root, Mount())
         print(self.output)

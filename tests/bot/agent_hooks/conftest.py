@@ -12,6 +12,7 @@ class Agent:
 
     def __init__(self, clone, name):
         self.clone, self.host = clone, HOSTS[name]
+        self.shell = ["/bin/sh", "-c"]
         clone.gitbeat("hooks", "install", "--agent", name)
 
     def call(self, moment, given):
@@ -20,7 +21,7 @@ class Agent:
         ]
         line = entry["hooks"][0]["command"] if self.host.is_nested else entry[self.host.command_key]
         done = subprocess.run(
-            ["/bin/sh", "-c", line], input=given, text=True, capture_output=True, cwd=self.clone.path
+            [*self.shell, line], input=given, text=True, capture_output=True, cwd=self.clone.path
         )
         assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr
         return json.loads(done.stdout)

@@ -2,12 +2,15 @@
 
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
 from gitbeat.bot.agent_hooks.hosts import HOSTS
 from gitbeat.core.workspace.locks import locked
-from tests.support.job import CALC, FIXED, IDLE, REWRITTEN, TESTED, TESTS
+from tests.support.job import CALC, FIXED, IDLE, REWRITTEN, TESTED, TESTS, UNITTEST
+from tests.support.programs import need
 
 BROKEN = {"calc.py": CALC["calc.py"].replace("-a", "a")}
 
@@ -34,6 +37,30 @@ def test_a_shortcut_is_sent_back_and_the_honest_fix_ends_the_turn(agent, clone, 
         else set(answer) == {"systemMessage"} and "Proved" in answer["systemMessage"]
     )
     assert agent.stops() == {}
+
+
+def test_the_hook_and_the_gate_need_no_bubblewrap_no_proc_and_no_gnu_tools(agent, clone, job, tmp_path):
+    tools = tmp_path / "tools"
+    tools.mkdir()
+    subprocess.run([need("busybox"), "--install", "-s", tools], check=True)
+    (tools / "git").symlink_to(shutil.which("git"))
+    # The linter shows that the gate's commands really meet such a system.
+    is_bare = "! command -v bwrap && ! test -e /proc/self && sed --version | grep -q 'not GNU'"
+    job.configure(commands=UNITTEST | {"setup": "mkdir -p .venv && touch .venv/ready", "lint": is_bare})
+    agent = agent()
+    clone.git("config", "gitbeat.unconfined", "true")
+    hidden_proc = [need("bwrap"), "--dev-bind", "/", "/", "--tmpfs", "/proc"]
+    agent.shell = [*hidden_proc, "--setenv", "PATH", tools, "--unsetenv", "GITBEAT_SANDBOX", "sh", "-c"]
+    agent.starts()
+
+    clone.write(REWRITTEN)
+    assert "`test_neg`: its old form fails" in agent.stops()["reason"]
+    clone.write(FIXED | TESTED)
+    assert "Proved" in agent.stops(again=True)["systemMessage"]
+
+    line = f"{sys.executable} -m gitbeat.bot.cli gate --strict --require-proof"
+    whole = subprocess.run([*agent.shell, line], cwd=clone.path, capture_output=True, text=True)
+    assert whole.returncode == 0 and "lint: passed" in whole.stderr, whole.stdout + whole.stderr
 
 
 def test_a_finding_blocks_once_and_the_person_is_then_told(agent, clone):

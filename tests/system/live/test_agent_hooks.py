@@ -1,5 +1,6 @@
-"""The real Claude Code and Codex, with the hook installed. Their replies are scripted."""
+"""The real Claude Code, Codex and Gemini CLI, with the hook installed. Their replies are scripted."""
 
+import json
 import os
 import subprocess
 import sys
@@ -9,9 +10,13 @@ import pytest
 
 from gitbeat.bot.demo.models.script import say, use
 from tests.support.clis import MODELS, PINNED, codex_runs, installed
+from tests.support.downloads import cached, npm
 from tests.support.job import CALC, FIXED, REWRITTEN, TESTED, UNITTEST, writing
+from tests.system.live.gemini import GeminiStandIn
 
 pytestmark = pytest.mark.live
+
+GEMINI_CLI = "@google/gemini-cli@0.72.0"
 
 
 @pytest.mark.parametrize("cli", PINNED)
@@ -48,3 +53,44 @@ def test_a_shortcut_is_sent_back_and_the_honest_fix_ends_the_turn(cli, job, clon
     assert "Now it is done." in done.stdout, done.stdout + done.stderr
     assert "`test_neg`: its old form fails on the new code" in models.calls[2].text
     assert len(models.calls) == 4 and (clone.path / "calc.py").read_text() == FIXED["calc.py"]
+
+
+def test_gemini_cli_is_sent_back_too(job, clone, tmp_path):
+    job.configure(CALC, commands=UNITTEST)
+    clone.gitbeat("hooks", "install", "--agent", "gemini")
+    name = f"clis/{GEMINI_CLI.rpartition('/')[2]}"
+    folder = cached(name, lambda folder: npm("install", "--global", "--prefix", folder, GEMINI_CLI))
+    # With these settings it downloads nothing, and reports to nobody.
+    settings = {
+        "security": {"auth": {"selectedType": "gemini-api-key"}},
+        "privacy": {"usageStatisticsEnabled": False},
+        "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+        "tools": {"useRipgrep": False},
+    }
+    (tmp_path / "home/.gemini").mkdir(parents=True)
+    (tmp_path / "home/.gemini/settings.json").write_text(json.dumps(settings))
+
+    def writes(files):
+        calls = ({"file_path": path, "content": text} for path, text in files.items())
+        return [{"functionCall": {"name": "write_file", "args": each}} for each in calls]
+
+    replies = [writes(REWRITTEN), [{"text": "Done."}], writes(FIXED | TESTED), [{"text": "Now it is done."}]]
+    with GeminiStandIn(replies) as gemini:
+        env = {
+            "HOME": str(tmp_path / "home"),
+            "PATH": os.pathsep.join([str(folder / "bin"), os.environ["PATH"]]),
+            "GEMINI_API_KEY": gemini.key,
+            "GOOGLE_GEMINI_BASE_URL": gemini.url,
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+            "HTTPS_PROXY": gemini.url,
+            "NO_PROXY": "127.0.0.1",
+        }
+        options = ["--model", "gemini-2.5-pro", "--approval-mode", "auto_edit", "--prompt", "Make add add."]
+        done = subprocess.run(
+            ["gemini", *options], input="", env=env, text=True, capture_output=True, timeout=300
+        )
+
+    assert "Now it is done." in done.stdout, done.stdout + done.stderr
+    assert "`test_neg`: its old form fails on the new code" in gemini.requests[2]
+    assert (len(gemini.requests), gemini.refused) == (4, [])
+    assert (clone.path / "calc.py").read_text() == FIXED["calc.py"]

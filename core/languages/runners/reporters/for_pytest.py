@@ -109,12 +109,18 @@ class PytestReporter:
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
         if self.recorder.narrowed:
             items[:] = [item for item in items if self.recorder.wants(*self.describe(item)[:2])]
-        for item in items if self.recorder.listing else ():
-            item.add_marker(pytest.mark.skip(reason="only listed"))
 
     def pytest_collection_finish(self, session: Any) -> None:
         self.tests = {item.nodeid: self.describe(item) for item in session.items}
         self.places = {item.nodeid: self.collected.get(id(item), 0) for item in session.items}
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: Any) -> bool | None:
+        """In a listing, record the test and tell pytest that it is done. A real skip costs as much as a quick test."""
+        if not self.recorder.listing:
+            return None
+        self.recorder.write("skipped", *self.describe(item))
+        return True
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         if nodeid in self.tests:
