@@ -235,7 +235,9 @@ IDLE_TESTS = (
 )
 
 # For the hunks of a change that is proved.
-UNDONE_HUNKS = (_untested("undoing this fails none of the change's tests", one_by_one=True),)
+UNDONE_HUNKS: tuple[Experiment[Hunk], ...] = (
+    _untested("undoing this fails none of the change's tests", one_by_one=True),
+)
 
 # For the hunks of a change that has no test of its own: all at once, and then each alone.
 RAISING_HUNKS = tuple(
