@@ -105,6 +105,27 @@ def test_quick_repeats_only_what_failed_and_keeps_near_files_off_the_base(judge,
     assert (report["proof"], log.read_text()) == ("proved", "x")
 
 
+def test_quick_compares_only_the_changed_tests_of_a_file_and_then_runs_the_rest(judge, tmp_path):
+    log = tmp_path / "runs"
+    slow = f"\n\ndef test_slow():\n    with open({str(log)!r}, 'a') as log:\n        log.write('x')\n"
+    bent = [(PRICE, "return 0", "return 1"), (TEST_PRICE, "refund(0) == 0", "refund(0) == 1")]
+
+    report = judge(PYTHON_MARKET, *PROVED, *bent, base=[(TEST_PRICE, "", slow)], args=QUICK)
+
+    assert (report["proof"], kinds(report), log.read_text()) == ("proved", ["expectation_changed"], "x")
+
+
+@pytest.mark.slow
+def test_quick_keeps_time_to_confirm_what_failed_before_its_run_was_cut_off(judge):
+    near = "from market.price import refund\n\n\ndef test_back():\n    assert refund(5) == -5\n\n\n"
+    near += "def test_waits():\n    __import__('time').sleep(600)\n"
+    base = [("tests/test_refund.py", "", near)]
+
+    report = judge(PYTHON_MARKET, (PRICE, "-amount", "amount"), base=base, args=QUICK, code=1)
+
+    assert "test_back" in report["checks"][-1]["output"]
+
+
 def test_what_quick_had_no_time_for_is_neither_passed_nor_failed(judge):
     waits = (TEST_PRICE, "", "\n\ndef test_waits():\n    __import__('time').sleep(600)\n")
 
