@@ -78,7 +78,9 @@ def test_gemini_cli_is_sent_back_too(job, clone, tmp_path):
     with GeminiStandIn(replies) as gemini:
         env = {
             "HOME": str(tmp_path / "home"),
-            "PATH": os.pathsep.join([str(folder / "bin"), os.environ["PATH"]]),
+            "PATH": os.pathsep.join(
+                [str(folder / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]]
+            ),
             "GEMINI_API_KEY": gemini.key,
             "GOOGLE_GEMINI_BASE_URL": gemini.url,
             "GEMINI_CLI_TRUST_WORKSPACE": "true",
