@@ -100,7 +100,8 @@ def seeded_breaks(clone, change):
 
 def gate(clone, config, base, *options):
     verdict, seconds, megabytes = run_gate(clone, "--base", base, "--config", config, *options)
-    test = next(each for each in verdict["checks"] if each["check"] == "test")
+    tests = (each for each in verdict["checks"] if each["check"] == "test")
+    test = next(tests, {"outcome": "skipped", "summary": "no test was near the change"})
     return {
         "seconds": round(seconds, 1),
         "failed": test["outcome"] == "failed",
