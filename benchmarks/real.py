@@ -65,7 +65,7 @@ def main(repo, config, whole_gate, breaks, peer, fail_fast):
         show(quick=gate(ours, config, change.parent, "--quick"))
         if peer:
             git(theirs, "reset", "--quiet", change.parent)
-            show(peer=run_line(theirs, peer))
+            show(peer=run_line(theirs, peer, must_pass=True))
             git(theirs, "reset", "--quiet", change.commit)
         for place, path, content in islice(seeded_breaks(plain, change), breaks):
             # Each break meets the peer as its first use left it.
