@@ -44,7 +44,7 @@ def live_through(github, models, catch_up):
     catch_up()
     fixed = repo.head(branch)
     replies = {reply.in_reply_to: reply.body for reply in pull.review_comments if reply.in_reply_to}
-    assert [f"changed this file in {fixed[:7]}" in replies[note.id] for note in review.comments] == [
+    assert [f"Changed in {fixed[:7]}" in replies[note.id] for note in review.comments] == [
         True,
         True,
         False,
@@ -118,7 +118,7 @@ def test_a_job_is_frugal_and_a_wake_with_nothing_new_writes_nothing(github, mode
     github.deliver()
     assert github.state().phase == "done"
     assert len(github.hub.pushes) <= 3 + size
-    assert len(github.hub.traffic) <= 25 + 6 * size
+    assert len(github.hub.traffic) <= 31 + 5 * size
 
     before = len(github.hub.pushes), len(github.writes())
     github.wake(issue)
