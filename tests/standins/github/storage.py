@@ -31,6 +31,11 @@ class Storage(demo.Storage):
         raise Refusal(422, f"No commit found for SHA: {ref}")
 
     def branches(self, containing=None):
+        heads = self.path / "refs" / "heads"
+        # A job asks some thirty times, and starting git for each would be a tenth of a test's time.
+        if not (containing or (self.path / "packed-refs").exists()):
+            files = sorted(each for each in heads.rglob("*") if each.is_file() and each.suffix != ".lock")
+            return {str(each.relative_to(heads)): each.read_text().strip() for each in files}
         only = [f"--contains={containing}"] if containing else []
         lines = self.git("for-each-ref", "--format=%(refname:strip=2) %(objectname)", *only, "refs/heads")
         return dict(line.split() for line in lines.splitlines())

@@ -116,15 +116,14 @@ def test_the_reporter_buys_one_call_for_each_question_and_cannot_start_the_work(
     assert "OUTSIDER" not in models.calls[2].text
 
 
-def test_a_mention_gets_an_answer_or_a_hint(github, models):
-    models.script(PLANNER, answers("In greeting.txt."))
+def test_a_mention_is_answered_whether_it_is_delivered_or_swept_up(github, models):
+    models.script(PLANNER, answers("In greeting.txt."), answers("Nobody."))
     issue = github.issue("@gitbeat where is the greeting?")
     github.deliver()
-    issue.comment("maintainer", "@gitbeat please fix this")
+    issue.comment("maintainer", "@gitbeat and who reads it")
     github.sweep()
-    answer, hint = from_bot(issue)
-    assert "> In greeting.txt." in answer
-    assert "`/beat run` starts work on this." in hint
+    first, second = from_bot(issue)
+    assert "> In greeting.txt." in first and "> Nobody." in second
     assert github.state().phase == "idle"
 
 
@@ -135,7 +134,7 @@ def test_a_machine_account_answers_to_its_name_where_it_has_spoken(github, monke
     assert github.say(issue, "@shop-machine hello").seq == 0
     github.say(issue, "/beat status")
     github.say(issue, "@shop-machine get on with it")
-    assert "A plain comment changes nothing" in from_bot(issue)[-1]
+    assert notices(issue) == ["acknowledged", "answered"]
 
 
 def test_a_bot_with_a_writers_account_cannot_keep_a_loop_going(github):
@@ -144,7 +143,7 @@ def test_a_bot_with_a_writers_account_cannot_keep_a_loop_going(github):
         issue.comment("maintainer", "@gitbeat thanks for your comment")
     github.wake(issue)
     assert len(from_bot(issue)) == MAX_PLAIN + 1
-    assert "no more replies" in from_bot(issue)[-1]
+    assert "no more replies" in from_bot(issue, "acknowledged")[-1]
     issue.comment("maintainer", "/beat status")
     github.say(issue, "@gitbeat hello")
     assert len(from_bot(issue)) == MAX_PLAIN + 3

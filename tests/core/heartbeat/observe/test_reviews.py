@@ -37,9 +37,9 @@ def test_a_review_is_met_point_by_point_and_requested_again(github, models):
     assert "Keep it ONE line." in models.calls_to(PLANNER)[-1].text.partition("Judge each criterion")[2]
     assert not any(word in models.calls_to(EXECUTOR)[-1].text for word in ("SETTLED", "STRANGER"))
     assert '"answers"?: {string: string}' in models.calls_to(EXECUTOR)[-1].text
-    assert "> ADDED." in replies_to(pull, bang)[0]
-    assert "> The OTHERS are." in replies_to(pull, why)[0]
-    assert "> KEPT." in from_bot(pull, "reply")[0]
+    assert "“ADDED.”" in replies_to(pull, bang)[0]
+    assert "“The OTHERS are.”" in replies_to(pull, why)[0]
+    assert "“KEPT.”" in from_bot(pull, "reply")[0]
     assert (replies_to(pull, settled), pull.requested_reviewers) == ([], ["maintainer"])
 
     # It is requested once, and a follow-up to the bot's reply is for the bot.

@@ -134,9 +134,9 @@ def test_a_models_words_forge_nothing(words):
 
 def test_the_status_says_what_runs_only_while_a_runner_has_the_item():
     events = finished()[:4]
-    assert "**Now:**" not in status_comment(fold(events), events)
-    at = events[0].at.replace(hour=9, minute=41)
-    events.append(ev.Claimed(token="t", holder=Holder(machine="m", pid=1, disk="d"), expires=at, at=at))
+    assert "**Now:** waiting for a worker." in status_comment(fold(events), events)
+    at, holder = events[0].at.replace(hour=9, minute=41), Holder(machine="m", pid=1, disk="d")
+    events.append(ev.Claimed(token="t", holder=holder, expires=at.replace(year=9999), at=at))
     assert "**Now:** the executor is working, since 09:41 UTC." in status_comment(fold(events), events)
 
 
