@@ -105,7 +105,7 @@ class Settings(BaseSettings):
     gitbeat_keep_days: float = Field(
         14,
         ge=0,
-        description="The days for which the server keeps closed items' raw turns, and unused caches.",
+        description="The days for which closed items' raw turns, and unused caches, are kept.",
     )
     gitbeat_git_timeout: int = Field(
         600,

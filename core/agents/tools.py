@@ -15,6 +15,7 @@ from pydantic import BaseModel, Field, ValidationError
 from gitbeat.core.agents.conversation import ToolCall, ToolResult, ToolSpec
 from gitbeat.core.agents.textfile import TextFile
 from gitbeat.core.languages.output import shortened
+from gitbeat.core.secrets import MASK
 from gitbeat.core.text import clip, nearest
 from gitbeat.core.workspace.sandbox import Ran
 from gitbeat.core.workspace.shell import Shell
@@ -174,6 +175,8 @@ class Toolbox:
             raise ToolError(f"{given.path} is not a file.")
         file = self._open(path, given.path) if path.exists() else TextFile(b"")
         text, last = file.as_viewed(given.content), file.view.rpartition("\n")[2]
+        if file.view and text.count(MASK) > file.view.count(MASK):
+            raise ToolError(f"{MASK} stands for a value that you are not shown. Use edit, which keeps it.")
         # `read` does not show that a last line has no end, so a model adds one without meaning to.
         if last and text.endswith(f"\n{last}\n") and text != f"{file.view}\n":
             text = text[:-1]

@@ -92,7 +92,7 @@ jobs:
 {% for name in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "AWS_BEARER_TOKEN_BEDROCK", "ANTHROPIC_FOUNDRY_API_KEY") %}
           {{ name }}: {{ value("secrets." ~ name) }} # zizmor: ignore[secrets-outside-env]
 {% endfor %}
-{% for name in ("GITBEAT_PLANNER", "GITBEAT_EXECUTOR", "GITBEAT_PLANNER_EFFORT", "GITBEAT_EXECUTOR_EFFORT", "ANTHROPIC_WORKSPACE_ID", "ANTHROPIC_FOUNDRY_RESOURCE", "GITBEAT_MAX_USD") %}
+{% for name in ("GITBEAT_PLANNER", "GITBEAT_EXECUTOR", "GITBEAT_PLANNER_EFFORT", "GITBEAT_EXECUTOR_EFFORT", "ANTHROPIC_WORKSPACE_ID", "ANTHROPIC_FOUNDRY_RESOURCE", "GITBEAT_MAX_USD", "GITBEAT_SANDBOX_HOSTS") %}
           {{ name }}: {{ value("vars." ~ name) }}
 {% endfor %}
           AWS_REGION: {{ value("vars.AWS_REGION || env.AWS_REGION") }}

@@ -124,3 +124,8 @@ def test_output_has_no_colour_and_keeps_its_end(call):
     assert said.startswith("1\n2\n") and "\n19000\n" in said and "\n20000\nred\nxxx" in said
     assert said.endswith("[The command exited with 1.]") and said.count(" cut") == 1
     assert len(said) <= MAX_RESULT_CHARS
+
+
+def test_a_hidden_value_is_not_written_over_with_its_mask(call):
+    assert "Use edit" in call("write", path="long.txt", content="key = [redacted]\n")
+    assert "line 1\n" in call("read", path="long.txt")

@@ -16,7 +16,7 @@ from tests.support.steady import assert_done_once, paid_twice, script_steadily
 
 pytestmark = pytest.mark.slow
 
-EFFECTS = 16  # every push and every write to the API
+EFFECTS = 17  # every push and every write to the API
 
 
 def is_effect(method, path):

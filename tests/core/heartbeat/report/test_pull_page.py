@@ -133,7 +133,7 @@ def test_a_models_words_forge_nothing(words):
 
 
 def test_the_status_says_what_runs_only_while_a_runner_has_the_item():
-    events = finished()[:4]
+    events = [*finished()[:4], ev.Located(base="main", branch="gitbeat/issue-1")]
     assert "**Now:** waiting for a worker." in status_comment(fold(events), events)
     at, holder = events[0].at.replace(hour=9, minute=41), Holder(machine="m", pid=1, disk="d")
     events.append(ev.Claimed(token="t", holder=holder, expires=at.replace(year=9999), at=at))
