@@ -33,7 +33,7 @@ class PlannersToolbox(Toolbox):
             raise _failed(failure)
         seconds = min(self.shell.commands.timeout, PLANNERS_SECONDS)
         ran = self.shell.run(given.command, timeout=seconds, with_services=True)
-        self.ran.append(f"{code(one_line(given.command, 300))} {'passed' if ran.ok else ran.ending}")
+        self.ran.append(f"{code(one_line(given.command, 300))} {'exited with 0' if ran.ok else ran.ending}")
         return told(ran)
 
 

@@ -142,7 +142,10 @@ def _task(gate: GateInput, brief: Brief, around: Surroundings, diff: str) -> str
     )
     example = around.example()
     entries = [
-        Entry("diff, without tests, lock files and generated files", clip(diff, MAX_DIFF_CHARS)),
+        Entry(
+            "diff, without any tests, lock files and generated files beside the code",
+            clip(diff, MAX_DIFF_CHARS),
+        ),
         Entry("what the change does to the tests", clip("\n".join(tests), 4000)),
         *(Entry("finding", _with_evidence(each)) for each in brief.findings[:20]),
         Entry("lines that use what changed", "\n".join(around.uses())),

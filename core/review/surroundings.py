@@ -28,7 +28,8 @@ class Surroundings:
         """Return the changed files but for tests, which the gate's report covers, and for what nobody edits by hand."""
         roles = self.change.roles
         paths = [path for path in self.change.paths if not (roles.is_for_tests(path) or is_foreign(path))]
-        return paths or [path for path in self.change.paths if not is_a(path, "locks")]
+        but_for_locks = [path for path in self.change.paths if not is_a(path, "locks")]
+        return paths or but_for_locks or list(self.change.paths)
 
     def diff(self) -> str:
         """Return the diff with the code first, so that it is the prose which a limit cuts."""

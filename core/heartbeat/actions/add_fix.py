@@ -139,6 +139,10 @@ def _scope(context: Context, requests: Sequence[FixRequested]) -> tuple[list[str
     noted = [each for request in people for each in Background(notes=request.notes).voices]
     said = " ".join([*(each.text for each in people), *(each.text for each in noted if each.trusted)])
     named = re.findall(r"[\w./-]*\w\.\w+|[\w./-]+/\w+", said)
+    # People write "the README" or "the changelog" for a page at the root.
+    words = set(re.findall(r"\w+", said.lower()))
+    pages = (PurePosixPath(path) for path in existing if "/" not in path)
+    named += [page.name for page in pages if page.stem.isupper() and page.stem.lower() in words]
     # At the root, only a suffix that the repository uses tells `NOTES.md` from `e.g` or `self.name`.
     suffixes = {PurePosixPath(path).suffix for path in existing} | {".md", ".txt"}
     placed = [

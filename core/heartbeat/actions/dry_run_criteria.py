@@ -38,6 +38,7 @@ def dry_runs(context: Context, files: Sequence[str], plan: Plan) -> Iterator[Obj
     settled, known = {*unchanged(context.state, plan), *context.state.done}, with_folders(files)
     owned: list[str] = []
     lines: dict[str, tuple[Where, Scope]] = {}
+    guards: set[str] = set()  # These commands are said to hold already.
     for package in in_order(plan.work_packages):
         owned += package.owned.entries if package.id not in context.state.done else []
         for index, criterion in enumerate(package.prompt.acceptance if package.id not in settled else []):
@@ -52,6 +53,8 @@ def dry_runs(context: Context, files: Sequence[str], plan: Plan) -> Iterator[Obj
             path = (criterion.verify or "").partition("::")[0]
             if criterion.kind == "command":
                 lines.setdefault(criterion.verify or "", (where, Scope(owned)))
+                if criterion.holds_already and len(plan.work_packages) == 1:
+                    guards.add(criterion.verify or "")
             elif (
                 criterion.kind == "test"
                 and _is_file_name(path)
@@ -73,6 +76,14 @@ def dry_runs(context: Context, files: Sequence[str], plan: Plan) -> Iterator[Obj
             and not _is_provided(complaint, scope)
         ):
             yield where, f"`{line}` cannot start here: {one_line(complaint, 300)}. Give a command that can."
+        elif line in guards and not (ran.ok or ran.cut_short or _may_fail_here(line, context)):
+            said_last = one_line(ran.output[-300:])
+            yield where, f"`{line}` is said to hold already, but {ran.ending} before any change: {said_last}"
+
+
+def _may_fail_here(line: str, context: Context) -> bool:
+    """Tell whether a command may fail only for want of services, or of a test that is still to be written."""
+    return bool(context.config.commands.services or re.search("(?i)test|spec", line))
 
 
 def _is_file_name(path: str) -> bool:

@@ -64,6 +64,7 @@ def test_bad_options_are_refused(hub, clone):
 def test_the_manifest_matches_the_router_and_the_manual():
     source = Path(router.__file__).read_text()
     tests = re.findall(r'event (?:==|in|not in) ("\w+"|\(.*?\))', source)
-    assert set(re.findall(r"\w+", " ".join(tests))) == set(EVENTS)
+    # Only Actions needs `merge_group`. An App hears the queue's push, which takes no further permission.
+    assert set(re.findall(r"\w+", " ".join(tests))) == {*EVENTS, "merge_group"}
     manual = (Path(__file__).parents[3] / "docs/app.md").read_text()
     assert [each for each in PERMISSIONS.values() if f"| {each} |" not in manual] == []

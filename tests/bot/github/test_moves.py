@@ -44,7 +44,7 @@ def test_an_app_follows_a_rename(github, app):
     "location", ["https://other.invalid/x", "https://github.invalid/repos/a/b/issues/1/comments"]
 )
 def test_a_write_follows_no_redirect_to_another_host_or_for_ever(location):
-    url = "https://github.invalid:443/repos/a/b/issues/1/comments"
+    url = "https://github.invalid/repos/a/b/issues/1/comments"
     responses.post(url, status=307, headers={"Location": location}, json={})
     with pytest.raises(Refused, match="redirects"):
         GitHubForge(Api("https://github.invalid", "a token"), "a/b").post(1, "Hello")

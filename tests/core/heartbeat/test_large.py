@@ -155,7 +155,13 @@ def test_a_long_history_sheds_old_entries_and_keeps_what_matters():
         ),
         ev.Replied(actor=operator, text="AN OLD WISH"),
         *(
-            ev.Implemented(task="WP01", attempt=n, tree="c" * 40, report=Report(summary=f"report {n}. " * 20))
+            ev.Implemented(
+                actor=Actor(role="executor"),
+                task="WP01",
+                attempt=n,
+                tree="c" * 40,
+                report=Report(summary=f"report {n}. " * 20),
+            )
             for n in range(200)
         ),
         ev.PullOpened(number=7, url=""),

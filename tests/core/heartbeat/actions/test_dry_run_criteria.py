@@ -64,3 +64,15 @@ def test_with_no_sandbox_a_strangers_text_runs_nothing_before_approval(github, m
     assert github.say(github.issue(author="stranger"), "/beat run").phase == "awaiting_approval"
     assert "There is no tool run" in models.calls[-1].text
     assert not (tmp_path / "mark").exists()
+
+
+def test_what_is_said_to_hold_already_goes_back_if_it_fails_before_any_change(github, models):
+    lines = ["grep -q helo greeting.txt", "grep -q howdy greeting.txt"]
+    guards = [
+        {"id": f"A{n}", "statement": "So.", "verify": line, "holds_already": True}
+        for n, line in enumerate(lines)
+    ]
+    models.script(PLANNER, plans(package(prompt={"acceptance": guards})), plans())
+    github.wake(github.issue("/beat plan"))
+    objection = models.calls[-1].turns[-1].text
+    assert [line for line in lines if f"`{line}` is said to hold already" in objection] == lines[1:]

@@ -38,9 +38,10 @@ def test_a_pull_request_whose_description_was_replaced_is_still_its_issues(githu
     pull.edit("maintainer", "My own words.")
     models.script(EXECUTOR, *writes("NOTES.md", "noted"))
     models.script(PLANNER, approves_all)
-    state = github.say(pull, "/beat fix add NOTES.md, e.g. for self.name")
+    state = github.say(pull, "/beat fix add NOTES.md, e.g. for self.name, as the readme says")
     assert (state.item, state.phase, pull.body) == ("issue-1", "done", "My own words.")
     assert state.tasks["FIX01"].package.create_intent == ["NOTES.md"]
+    assert "README.md" in state.tasks["FIX01"].package.owned_files
 
 
 def test_a_retargeted_pull_request_follows_its_new_base(github, models):

@@ -95,7 +95,7 @@ def test_a_request_that_needs_no_change_ends_with_what_was_run_and_can_be_asked_
     state = github.say(issue, "/beat run")
 
     [said] = from_bot(issue, "concluded")
-    assert "No change: it could not be reproduced" in said and "`cat greeting.txt` passed" in said
+    assert "No change: it could not be reproduced" in said and "`cat greeting.txt` exited with 0" in said
     assert "`/beat run` with why starts again" in said and "/beat stop" not in said
     assert (state.phase, issue.state, github.repo.head(BRANCH)) == ("closed", "open", None)
     assert github.say(issue, "/beat run it does on Windows").item == "issue-1-2"
