@@ -63,6 +63,9 @@ def _added(
         requests=requests,
         notes=notes,
         applied=applied,
+        picked=context.store.patch(first.pick.old, first.pick.new).decode(errors="replace")
+        if first.pick
+        else "",
         suite=context.config.commands.test,
     )
     if planned := first.package:

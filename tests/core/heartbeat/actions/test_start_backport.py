@@ -82,6 +82,8 @@ def test_a_conflict_goes_to_the_executor_who_must_keep_both_sides(github, models
 
     assert github.say(pull, "/beat backport release").all_clear
 
+    assert "-helo\n+hello" in models.calls_to(EXECUTOR)[0].text.partition("The change itself is")[2]
+    assert "a model adapted it" in github.repo.pulls[-1].body
     failures = [each.verdict.failure for each in github.events("pr-1") if each.type == "gated"]
     assert (
         "a conflict is left in `greeting.txt`" in failures[0].summary and "merge_lost" in failures[1].summary
