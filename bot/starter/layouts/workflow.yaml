@@ -77,6 +77,7 @@ jobs:
     timeout-minutes: 180
     permissions:
 {% include "permissions.yaml" %}
+
     steps:
       # No checkout is needed. Add steps here for any toolchain that the runner lacks.
 {% for line in installs %}

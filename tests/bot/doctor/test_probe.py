@@ -154,6 +154,8 @@ def test_it_names_the_assumption_that_is_broken_and_cleans_up(github, monkeypatc
 
     output = probe("acme/shop", "--wait", "0", typed="y\n", code=int("FAILED" in expected.values()))
 
+    if case in ("a failed run reads as passed", "Actions is off", "the token may not push workflows"):
+        expected = expected | {"rerun": "skipped"}  # No run has failed.
     assert outcomes(output) == dict.fromkeys((*ASSUMPTIONS, "clean-up"), "ok") | expected, output
     assert refs(github) == before
     assert all(pull.state == "closed" for pull in github.repo.pulls)
