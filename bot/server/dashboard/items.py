@@ -102,9 +102,7 @@ def read_detail(store: Store, item: Item) -> Detail:
     return Detail(
         state,
         list(_comments(state, events, head)),
-        []
-        if state.escalation and state.escalation.check
-        else [each.failure for each in verdicts if each and each.failure],
+        [each.failure for each in verdicts if each and each.failure],
         attempt,
         None if patch is None else clip(patch.decode(errors="replace"), MAX_DIFF),
     )
@@ -113,7 +111,7 @@ def read_detail(store: Store, item: Item) -> Detail:
 def _comments(state: State, events: list[ev.Event], head: str) -> Iterator[str]:
     if state.active:
         yield status_comment(state, events)
-    waits = ev.Questioned | ev.ApprovalRequested | ev.Escalated | ev.Concluded
+    waits = ev.Questioned | ev.ApprovalRequested | ev.Concluded  # The status already gives a stop.
     for notice in state.conversation.notices:
         if isinstance(notice, waits) and is_current(notice, state):
             yield notice_comment(state, notice, notice.type)

@@ -98,8 +98,8 @@ def test_the_page_is_read_only_and_may_load_nothing(client):
 def test_what_needs_a_person_comes_first_and_each_item_has_a_page(github, models, client):
     issue, pull = github.finished(models)
     stopped = stuck(github, models)
-    awaiting_approval(github, models)
     write_commit(Repository(Git(github.repo.path)), None, "Junk", {"events/0/1.jsonl": b"{"}, log_ref("junk"))
+    awaiting_approval(github, models)
     html = look(client)
     waiting, rest = words(html).split("Ready to merge (1)")
     assert re.search(
@@ -115,8 +115,7 @@ def test_what_needs_a_person_comes_first_and_each_item_has_a_page(github, models
 
     page = look(client, repo="acme/shop", item=stopped.item)
     for part in (
-        "exited with 1",
-        "<i>expected hello",
+        "exited with 1 <i>expected hello",
         "-helo +hullo",
         "Say hello",
         "FIX01 attempt 4 failed",
