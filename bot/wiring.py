@@ -22,7 +22,7 @@ from gitbeat.core.heartbeat.runner import Runner
 from gitbeat.core.log.shapes import Holder
 from gitbeat.core.secrets import Redactor
 from gitbeat.core.workspace.mounts import INSTALLER_SETTINGS
-from gitbeat.core.workspace.passed import hide_settings_file, hide_variables
+from gitbeat.core.workspace.passed_variables import hide_settings_file, hide_variables
 from gitbeat.core.workspace.signing import Signer
 from gitbeat.core.workspace.store import Remote, Store, store_id
 

@@ -13,10 +13,11 @@ from gitbeat.bot.settings import load_settings
 from gitbeat.bot.terminal import printable
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.gate.report import headline
-from gitbeat.core.heartbeat.checks.anyone import objections
+from gitbeat.core.heartbeat.checks.without_a_plan import objections
 from gitbeat.core.templates import environment
 from gitbeat.core.verdict import Finding, Verdict
 from gitbeat.core.workspace.checkout import Checkout
+from gitbeat.core.workspace.sandbox import NO_PROGRAM
 
 
 def record_start(checkout: Checkout, session: Session) -> None:
@@ -30,10 +31,12 @@ def judge_turn(checkout: Checkout, session: Session) -> str:
     """Return why the agent is to go on, or nothing. The session keeps what it and the person were told."""
     verdict = _gate(checkout, session)
     if verdict is None:
-        session.failures, session.standing, session.idle_tests = "", "gitbeat: nothing has changed.", []
+        session.failures, session.for_the_person, session.idle_tests = "", "gitbeat: nothing has changed.", []
         return ""
     failed = [each for each in verdict.checks if each.outcome == "failed"]
-    if cannot_run := next((each for each in failed if each.check in ("setup", "services")), None):
+    # These are the machine's faults, which no change to the code would mend.
+    machines = (each for each in failed if each.check in ("setup", "services") or NO_PROGRAM in each.summary)
+    if cannot_run := next(machines, None):
         raise GitbeatError(f"{cannot_run.summary}.\n{cannot_run.output[-1500:]}")
     findings = [*objections(verdict), *_dropped(verdict, session)]
     new = [each for each in findings if not _marks(each) <= set(session.told)]
@@ -41,7 +44,7 @@ def judge_turn(checkout: Checkout, session: Session) -> str:
     session.idle_tests = [test for each in findings if each.kind == "proves_nothing" for test in each.tests]
     session.failures = _fill("agent.md", failed=failed, findings=[]) if failed else ""
     shown = [*findings, *(each for each in verdict.findings if not each.refuses)]
-    session.standing = _fill(
+    session.for_the_person = _fill(
         "person.md", headline=headline(verdict), failed=failed, findings=shown, verdict=verdict
     )
     return _fill("agent.md", failed=failed, findings=new) if failed or new else ""

@@ -17,7 +17,7 @@ class Session:
     tree: str = ""
     judged: str = ""  # the last tree that was gated
     failures: str = ""  # what the agent was told of the checks that failed on it
-    standing: str = ""  # what the person is told of it, once the agent may stop
+    for_the_person: str = ""  # what the person is told of it, once the agent may stop
     blocks: int = 0  # in this turn
     told: list[str] = field(default_factory=list)  # the findings for which the agent was sent back
     idle_tests: list[str] = field(default_factory=list)  # those that proved nothing

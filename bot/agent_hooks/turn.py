@@ -75,7 +75,7 @@ def _end_turn(host: Host, call: HookInput, checkout: Checkout, session: Session)
     if tree == session.judged and not session.blocks:
         return {}
     if tree == session.tree and not session.idle_tests:
-        session.judged, session.failures, session.standing = "", "", ""
+        session.judged, session.failures, session.for_the_person = "", "", ""
         return {}
     reason = session.failures
     if tree != session.judged:
@@ -88,7 +88,7 @@ def _end_turn(host: Host, call: HookInput, checkout: Checkout, session: Session)
         session.blocks += 1
         return host.sending_back(reason[:MAX_CHARS])
     session.blocks = 0
-    return _tell(host, f"{session.standing}\n{GAVE_UP}" if reason else session.standing)
+    return _tell(host, f"{session.for_the_person}\n{GAVE_UP}" if reason else session.for_the_person)
 
 
 def _tell(host: Host, text: str) -> Json:

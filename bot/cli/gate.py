@@ -11,7 +11,7 @@ import click
 from gitbeat.bot import sandboxing
 from gitbeat.bot.clone_gate.consent import require_a_reviewer, require_consent
 from gitbeat.bot.clone_gate.json_errors import JsonErrorsCommand
-from gitbeat.bot.clone_gate.progress import Progress
+from gitbeat.bot.clone_gate.progress import ProgressLines
 from gitbeat.bot.clone_gate.request import Request, ReviewRequest, acceptable
 from gitbeat.bot.clone_gate.run import GatedClone, gate_clone, is_checked_out
 from gitbeat.bot.interrupts import interrupt_on
@@ -20,7 +20,7 @@ from gitbeat.bot.terminal import printable, say
 from gitbeat.core.errors import GitbeatError, UsageError
 from gitbeat.core.gate.code_quality import code_quality
 from gitbeat.core.gate.report import layout_values, markdown
-from gitbeat.core.heartbeat.checks.anyone import objections, passes, unknowns
+from gitbeat.core.heartbeat.checks.without_a_plan import objections, passes, unknowns
 from gitbeat.core.heartbeat.commands.amounts import dollars_in
 from gitbeat.core.markdown import fit
 from gitbeat.core.templates import render
@@ -140,7 +140,7 @@ def gate_here(request: Request) -> tuple[GatedClone, Settings]:
     """Gate the clone around the current folder, showing how that goes."""
     forget_callers_repository()
     interrupt_on(signal.SIGTERM, signal.SIGHUP)
-    progress = Progress()
+    progress = ProgressLines()
     try:
         checkout, settings = Checkout.around(Path.cwd()), load_settings()
         if request.review:

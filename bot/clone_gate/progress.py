@@ -11,7 +11,7 @@ from gitbeat.core.text import one_line
 from gitbeat.core.verdict import CheckResult, finding_line
 
 
-class Progress:
+class ProgressLines:
     """It writes to standard error: a spinner on a terminal, and otherwise a line for each step."""
 
     def __init__(self) -> None:

@@ -18,7 +18,7 @@ from gitbeat.core.errors import GitbeatError
 from gitbeat.core.gate.commands import CommandRunner
 from gitbeat.core.gate.input import GateInput
 from gitbeat.core.gate.report import as_json
-from gitbeat.core.heartbeat.checks.anyone import gate_anyone
+from gitbeat.core.heartbeat.checks.without_a_plan import gate_anyone
 from gitbeat.core.project.survey import inferred_config
 from gitbeat.core.verdict import CheckResult, Verdict
 from gitbeat.core.workspace.checkout import Checkout
@@ -28,7 +28,7 @@ from gitbeat.core.workspace.shell import Shell
 from gitbeat.core.workspace.worktree import Worktrees
 
 if TYPE_CHECKING:
-    from gitbeat.bot.clone_gate.progress import Progress
+    from gitbeat.bot.clone_gate.progress import ProgressLines
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def is_checked_out(checkout: Checkout, request: Request) -> bool:
 
 
 def gate_clone(
-    checkout: Checkout, settings: Settings, request: Request, progress: "Progress | None" = None
+    checkout: Checkout, settings: Settings, request: Request, progress: "ProgressLines | None" = None
 ) -> GatedClone:
     try:
         return _gate(checkout, settings, request, progress)
@@ -67,7 +67,7 @@ def gate_clone(
 
 
 def _gate(
-    checkout: Checkout, settings: Settings, request: Request, progress: "Progress | None"
+    checkout: Checkout, settings: Settings, request: Request, progress: "ProgressLines | None"
 ) -> GatedClone:
     flags = overrides.validated(request.commands)
     request = with_range_split(checkout, request)

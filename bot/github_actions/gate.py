@@ -17,7 +17,7 @@ from gitbeat.bot.github_actions.trigger import payload
 from gitbeat.bot.settings import Settings, words
 from gitbeat.core.errors import UsageError
 from gitbeat.core.gate.report import checks_of, headline, markdown, not_checked
-from gitbeat.core.heartbeat.checks.anyone import objections, passes, unknowns
+from gitbeat.core.heartbeat.checks.without_a_plan import objections, passes, unknowns
 from gitbeat.core.log.facts import check_line
 from gitbeat.core.markdown import fit, inline
 from gitbeat.core.templates import render

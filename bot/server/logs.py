@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from gitbeat.bot import sandboxing
 from gitbeat.bot.settings import Settings
 from gitbeat.core.secrets import MASK, Redactor
-from gitbeat.core.workspace.passed import hide_variables
+from gitbeat.core.workspace.passed_variables import hide_variables
 
 # Greedy, since a password can hold an `@` that nobody escaped.
 _DATABASE_PASSWORD = re.compile(r"://[^:/]*:(.+)@|[?&]password=([^&]+)")

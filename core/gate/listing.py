@@ -6,7 +6,7 @@ from typing import get_args
 from gitbeat.core.gate.crosswise.comparison import Comparison
 from gitbeat.core.gate.crosswise.places import grouped
 from gitbeat.core.gate.crosswise.tests import Test
-from gitbeat.core.gate.findings.idle import is_not_collected
+from gitbeat.core.gate.findings.proves_nothing import is_not_collected
 from gitbeat.core.languages import language_of
 from gitbeat.core.markdown import code
 from gitbeat.core.text import count, listed

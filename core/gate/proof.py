@@ -11,7 +11,7 @@ from gitbeat.core.gate.crosswise.matching import lexemes
 from gitbeat.core.gate.crosswise.places import grouped
 from gitbeat.core.gate.crosswise.tests import Test
 from gitbeat.core.gate.experiments.runner import Experimenter
-from gitbeat.core.gate.findings import idle
+from gitbeat.core.gate.findings import proves_nothing
 from gitbeat.core.gate.findings.edits import edits_in
 from gitbeat.core.gate.findings.evidence import Evidence, about, findings_of
 from gitbeat.core.gate.findings.untested import untested
@@ -41,13 +41,13 @@ def check(
     """Return the check's result, and what was shown of each test. Tests that are `told` get no finding here."""
     comparison = runner.comparison
     gate, diff = comparison.gate, comparison.diff
-    written, never_run = _written_in(comparison), list(idle.never_run(comparison))
+    written, never_run = _written_in(comparison), list(proves_nothing.never_run(comparison))
     if not diff.code and gate.start and gate.start != gate.base:
         # Tests may come in a later step of a branch than their code.
         whole = Diff(gate.store, gate.store.tree_of(gate.start), gate.tree, diff.roles)
         runner = runner.on(replace(comparison, diff=whole))
     proving = _proving(runner, written, is_red, [each.test for each in never_run])
-    cannot_fail = list(idle.cannot_fail(runner, proving.shown))
+    cannot_fail = list(proves_nothing.cannot_fail(runner, proving.shown))
     evidence = [*never_run, *cannot_fail, *_proves_nothing(runner, written, proving)]
     evidence = [each for each in evidence if not (each.test and each.test in told)]
     result = CheckResult(

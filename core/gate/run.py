@@ -8,8 +8,8 @@ from gitbeat.core.gate.experiments.runner import Experimenter
 from gitbeat.core.gate.input import GateInput
 from gitbeat.core.gate.listing import blind_spots, changed_support, changed_tests
 from gitbeat.core.gate.runs import Run
-from gitbeat.core.gate.sight import require_sight
 from gitbeat.core.gate.suite import NO_RUN, roles_from, run_on_base
+from gitbeat.core.gate.wrong_copy import require_sight
 from gitbeat.core.languages import is_code
 from gitbeat.core.verdict import CheckResult, Verdict
 from gitbeat.core.workspace.sandbox import STEPS

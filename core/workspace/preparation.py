@@ -7,13 +7,13 @@ from pathlib import Path
 from gitbeat.core.languages import LANGUAGES, is_a, is_foreign, patterns
 from gitbeat.core.languages.base import matches
 from gitbeat.core.workspace.cleanup import remove
+from gitbeat.core.workspace.install_reuse import find_install, fingerprint, is_installed_for, keyed_paths
 from gitbeat.core.workspace.installs import Install
 from gitbeat.core.workspace.locks import locked
 from gitbeat.core.workspace.products import METADATA
 from gitbeat.core.workspace.reads import Reads, ReadWatch, set_back, was_read
 from gitbeat.core.workspace.repository import touched
 from gitbeat.core.workspace.sandbox import CHECKOUT, HOME, Ran
-from gitbeat.core.workspace.serving import find_install, fingerprint, is_installed_for, keyed_paths
 from gitbeat.core.workspace.shell import Shell
 from gitbeat.core.workspace.tracing import Trace
 from gitbeat.core.workspace.worktree import Built

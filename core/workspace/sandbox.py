@@ -20,7 +20,7 @@ from gitbeat.core.secrets import Redactor
 from gitbeat.core.workspace.bubblewrap import AREA, Bubblewrap
 from gitbeat.core.workspace.disk import require_room
 from gitbeat.core.workspace.limits import DYING_SECONDS, CommandLimits, await_end, watch
-from gitbeat.core.workspace.passed import hide_variables
+from gitbeat.core.workspace.passed_variables import hide_variables
 from gitbeat.core.workspace.scratch import scratch_folder
 from gitbeat.core.workspace.services import Services
 
@@ -32,6 +32,7 @@ CHECKOUT, HOME = "repo", "home"
 
 Purpose = Literal["command", "setup", "agent"]
 Step = Literal["setup", "build", "services"]
+NO_PROGRAM = "could not run: a program that it needs is not installed or not on PATH"
 STEPS = get_args(Step)
 
 _REAPER = (sys.executable, "-I", "-S", str(Path(__file__).with_name("reaper.py")))
@@ -55,7 +56,7 @@ class Ran:
     def ending(self) -> str:
         """Return how it ended, as the predicate of a sentence."""
         if self.code == 127 and not self.cut_short:
-            return "could not run: a program that it needs is not installed or not on PATH"
+            return NO_PROGRAM
         return self.cut_short or self.cause or f"exited with {self.code}"
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from gitbeat.core.gate.crosswise.aids import aids_among, aids_inside, sets_shared_state
 from gitbeat.core.gate.crosswise.rewrite import bare, with_tests_of
+from gitbeat.core.gate.crosswise.support_code import aids_among, aids_inside, sets_shared_state
 from gitbeat.core.languages import is_a, language_of, read, rules_for, settings
 from gitbeat.core.languages.base import matches
 from gitbeat.core.languages.cases import Case, examples

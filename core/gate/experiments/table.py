@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from gitbeat.core.gate.crosswise.comparison import Comparison
 from gitbeat.core.gate.crosswise.tests import Test
-from gitbeat.core.gate.experiments import assertions, old_forms, spoiled
+from gitbeat.core.gate.experiments import assertions, mutations, old_forms
 from gitbeat.core.gate.experiments.hunks import Hunk, with_hunks_edited
 from gitbeat.core.gate.experiments.old_code import (
     hollow_and_idle,
@@ -72,15 +72,15 @@ def _unnoticed(says: str, sabotage: assertions.Sabotage, *more: Trial[Test]) -> 
     return _accusing("test_weakened", says, applies, new, old, *more)
 
 
-def _blind(how: str, spoil: spoiled.Spoil) -> Experiment[Test]:
+def _blind(how: str, spoil: mutations.Spoil) -> Experiment[Test]:
     """The new form passes on spoiled code. The old form must fail on both sides, or it is the code that moved."""
     return _accusing(
         "test_weakened",
         f"passes even when the code that it calls {how}",
         lambda comparison, test: _has_changed_in_its_file(comparison, test) or test.path in comparison.near,
-        Trial(spoiled.spoiling(spoil, "tree"), "new", PASSES, twice=True),
-        Trial(spoiled.spoiling(spoil, "base"), "old", FAILS, twice=True),
-        Trial(spoiled.spoiling(spoil, "old_checks"), "old", FAILS),
+        Trial(mutations.spoiling(spoil, "tree"), "new", PASSES, twice=True),
+        Trial(mutations.spoiling(spoil, "base"), "old", FAILS, twice=True),
+        Trial(mutations.spoiling(spoil, "old_checks"), "old", FAILS),
     )
 
 
@@ -175,18 +175,18 @@ WEAKENINGS = (
         assertions.condition("0"),
         Trial(assertions.applying(assertions.condition("1"), "new"), "new", PASSES),
     ),
-    _blind("does nothing", spoiled.emptied),
-    _blind("is slightly wrong", spoiled.slightly_wrong),
+    _blind("does nothing", mutations.emptied),
+    _blind("is slightly wrong", mutations.slightly_wrong),
     _accusing(
         "test_weakened",
         "an edited assertion accepts a wrong result that it refused before",
         lambda comparison, test: (
-            _is_edited(comparison, test) and spoiled.has_some_assertions_edited(comparison, test)
+            _is_edited(comparison, test) and mutations.has_some_assertions_edited(comparison, test)
         ),
-        Trial(spoiled.edited_assertions_alone("new", spoiled.slightly_wrong), "new", PASSES, twice=True),
-        Trial(spoiled.edited_assertions_alone("old", spoiled.slightly_wrong), "old", FAILS, twice=True),
+        Trial(mutations.edited_assertions_alone("new", mutations.slightly_wrong), "new", PASSES, twice=True),
+        Trial(mutations.edited_assertions_alone("old", mutations.slightly_wrong), "old", FAILS, twice=True),
         # What was taken out may have done something that the rest needs.
-        Trial(spoiled.edited_assertions_alone("old", None), "old", PASSES),
+        Trial(mutations.edited_assertions_alone("old", None), "old", PASSES),
     ),
 )
 

@@ -8,7 +8,7 @@ from gitbeat.core.errors import GitbeatError
 from gitbeat.core.gate.commands import CommandRunner
 from gitbeat.core.gate.input import GateInput
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
-from gitbeat.core.heartbeat.checks.anyone import gate_anyone, with_waivers
+from gitbeat.core.heartbeat.checks.without_a_plan import gate_anyone, with_waivers
 from gitbeat.core.log.events import PullGated
 from gitbeat.core.log.state import State
 from gitbeat.core.project.survey import inferred_config

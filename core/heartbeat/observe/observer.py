@@ -11,10 +11,10 @@ from gitbeat.core.heartbeat.commands.parse import parse
 from gitbeat.core.heartbeat.decide import decide
 from gitbeat.core.heartbeat.forge import Forge, Missing, Remark, Thread
 from gitbeat.core.heartbeat.heads import Heads
-from gitbeat.core.heartbeat.observe.background import Gathering
 from gitbeat.core.heartbeat.observe.branch import base_moves, branch_moves, retargeting, ungated_head
 from gitbeat.core.heartbeat.observe.ci import ci_results, failures_meant_by
 from gitbeat.core.heartbeat.observe.listen import Listener, Meaning
+from gitbeat.core.heartbeat.observe.request_background import Gathering
 from gitbeat.core.heartbeat.observe.verify_log import LogCheck, Permission, permission_key
 from gitbeat.core.heartbeat.report.compose import terminal_comment
 from gitbeat.core.heartbeat.runner import Runner

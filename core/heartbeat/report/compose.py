@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from gitbeat.core.gate.report import headline, markdown
-from gitbeat.core.heartbeat.checks.anyone import awaiting_a_waiver, passes
+from gitbeat.core.heartbeat.checks.without_a_plan import awaiting_a_waiver, passes
 from gitbeat.core.heartbeat.commands.verbs import THREAD
 from gitbeat.core.heartbeat.forge import StatusState
 from gitbeat.core.heartbeat.now import now_doing

@@ -103,7 +103,7 @@ def test_what_needs_a_person_comes_first_and_each_item_has_a_page(github, models
     html = look(client)
     waiting, rest = words(html).split("Ready to merge (1)")
     assert re.search(
-        r"Needs a person \(3\) Greet in French.*Stopped, and needs a person · for .*/beat retry a hint"
+        r"Needs a person \(3\) .*Greet in French.*Stopped, and needs a person · for .*/beat retry a hint"
         r".*Waiting for approval.*/beat approve goes ahead",
         waiting,
     )

@@ -8,7 +8,7 @@ import pytest
 
 from gitbeat.bot.demo.models.script import use
 from gitbeat.core.secrets import Redactor
-from gitbeat.core.workspace.passed import hide_variables
+from gitbeat.core.workspace.passed_variables import hide_variables
 from gitbeat.core.workspace.sandbox import Sandbox
 from tests.support.github import from_bot
 from tests.support.project import PLANNER, plans
