@@ -129,6 +129,9 @@ def test_whatever_goes_wrong_the_agent_stops_and_the_person_is_told(agent, clone
     with locked(clone.path / ".git/gitbeat-agents/stop.lock"):
         assert "Another hook" in told(agent.stops())
     assert "no registry" in told(agent.stops())
+    job.configure(commands={"test": "no-such-runner"})
+    clone.write({"calc.py": "changed = True\n"})
+    assert "is not installed" in told(agent.stops(session_id="another"))
 
     clone.git("config", "gitbeat.python", str(tmp_path / "gone"))
     (tmp_path / "bin").mkdir()
