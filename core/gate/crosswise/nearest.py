@@ -32,7 +32,9 @@ def nearest_tests(change: Split) -> list[str]:
         words = list(dict.fromkeys([*names, *map(_module, paths)]))[:MAX_WORDS]
         holders = store.read_many(tree, store.grep(tree, words)) if words else {}
         for word in words:
-            pattern = re.compile(rb"\b%s\b" % re.escape(word.encode()))
+            # A pattern that starts with the word itself is found many times faster than one that starts with \b.
+            literal = re.escape(word.encode())
+            pattern = re.compile(rb"%s(?<!\w%s)\b" % (literal, literal))
             holding = [path for path, content in holders.items() if pattern.search(content)]
             among_tests = tests.intersection(holding)
             for test in among_tests:
