@@ -8,7 +8,7 @@ from gitbeat.core.verdict import CheckResult, Verdict
 
 def reviewed(verdict: Verdict, gate: GateInput, agent: Agent, request: str) -> Verdict:
     found = review_change(agent, gate, Brief(request, verdict.tests, verdict.findings))
-    problem = found.review.problem
+    problem = found.review.problem or ("not all of its claims could be tried" if found.has_untried else None)
     check = CheckResult(
         check="review",
         outcome="skipped" if problem else "passed",

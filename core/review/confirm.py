@@ -28,6 +28,9 @@ _READS_A_FILE = re.compile(r"(?m)^.*(?:\bopen\(|read_text|[rR]eadFile|include_st
 class Checked:
     findings: list[Finding] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)  # These say why, and never what was claimed.
+    untried: int = (
+        0  # So many of those were dropped only because the project's command gave no result for them.
+    )
 
 
 def confirm(sides: Sides, claims: Sequence[Claim], request: str) -> Checked:
@@ -54,6 +57,7 @@ def confirm(sides: Sides, claims: Sequence[Claim], request: str) -> Checked:
         else:
             left[claim.test.path] = claim, claim.test
     new = sides.run("new", files(), attempt=1)
+    checked.untried = sum(result.state in ("absent", "unknown") for result in new.values())
     keep_unless(lambda path, claim: _fault_on_the_new_code(sides, claim, new[path]))
     old = sides.run("old", files(), attempt=1)
     keep_unless(lambda path, claim: _fault_on_the_old_code(claim, old[path]))

@@ -22,7 +22,7 @@ from gitbeat.core.review.sides import Sides
 from gitbeat.core.review.surroundings import Surroundings
 from gitbeat.core.review.toolbox import ReviewersToolbox
 from gitbeat.core.templates import render
-from gitbeat.core.text import clip, one_line
+from gitbeat.core.text import clip, count, one_line
 from gitbeat.core.verdict import ChangedTest, Finding, Point, Review, finding_line
 from gitbeat.core.workspace.preparation import prepare
 
@@ -78,6 +78,7 @@ class Found:
     review: Review
     findings: list[Finding] = field(default_factory=list)
     answers: Mapping[str, str] = field(default_factory=dict)
+    has_untried: bool = False  # A claim's test could not be run, so the claim may be true.
 
 
 def review_change(agent: Agent, gate: GateInput, brief: Brief) -> Found:
@@ -105,6 +106,11 @@ def review_change(agent: Agent, gate: GateInput, brief: Brief) -> Found:
         not_reached.append(
             f"The reviewer was shown {MAX_DIFF_CHARS:,} of the diff's {len(diff):,} characters."
         )
+    if checked.untried:
+        not_reached.append(
+            f"The test command gave no result for {count(checked.untried, 'new file')} of the reviewer's tests, "
+            "so a fault may have gone unshown. The command must collect new files of tests."
+        )
     if hurry.lacking:
         not_reached.append(f"The reviewer was told to finish, since its {hurry.lacking} had nearly run out.")
     opinions = [
@@ -114,7 +120,9 @@ def review_change(agent: Agent, gate: GateInput, brief: Brief) -> Found:
     ]
     review = Review(summary=block.summary, points=opinions, dropped=checked.dropped, not_reached=not_reached)
     answers = block.answers if isinstance(block, BlockWithAnswers) else []
-    return Found(review, checked.findings, {each.heading: each.text for each in answers})
+    return Found(
+        review, checked.findings, {each.heading: each.text for each in answers}, bool(checked.untried)
+    )
 
 
 @dataclass

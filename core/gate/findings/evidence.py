@@ -33,7 +33,8 @@ def from_experiment(diff: Diff, conclusion: Conclusion[Test]) -> Evidence:
     test, experiment = conclusion.subject, conclusion.experiment
     # A weakened test failed only on a sabotaged tree, which would tell a reader nothing.
     is_telling = conclusion.log and experiment.shows != "test_weakened"
-    output = failure_of(conclusion.log, test.name) if is_telling else ""
+    case = test.old or test.new
+    output = failure_of(conclusion.log, test.name, groups=case.groups if case else ()) if is_telling else ""
     return Evidence(experiment.shows, experiment.says, place_of(diff, test, output), test, output)
 
 

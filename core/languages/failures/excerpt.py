@@ -1,6 +1,7 @@
 """The part of a failed command's output that says what to fix."""
 
 import re
+from collections.abc import Sequence
 from textwrap import dedent
 
 from gitbeat.core.languages.failures.blocks import alarms, failures
@@ -25,10 +26,15 @@ def failure_excerpt(output: str, limit: int = 3000) -> str:
     return _shared(blocks, limit)[: max(limit, 0)]
 
 
-def failure_of(output: str, name: str, limit: int = 1000) -> str:
+def failure_of(output: str, name: str, limit: int = 1000, *, groups: Sequence[str] = ()) -> str:
     """Return what a run printed about the failure of one test, or its excerpt if no failure names that test."""
-    heading = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
-    blocks = [block for block in failures(plain_lines(output)) if heading.search(block[0])]
+
+    def names(block: list[str], word: str) -> bool:
+        return bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", block[0]))
+
+    blocks = [block for block in failures(plain_lines(output)) if names(block, name)]
+    # Two classes may each have a test of that name.
+    blocks.sort(key=lambda block: -sum(names(block, group) for group in groups))
     return _shared(blocks[:1], limit)[:limit] if blocks else failure_excerpt(output, limit)
 
 

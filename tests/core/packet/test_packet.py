@@ -140,9 +140,9 @@ def test_notes_come_from_the_root_and_the_folders_that_are_worked_in(clone):
 
     def notes(*owned):
         return list(
-            repository_notes(
-                Repository(Git(clone.path / ".git")), "HEAD", Scope(owned) if owned else None
-            ).values()
+            repository_notes(Repository(Git(clone.path / ".git")), "HEAD", Scope(owned) if owned else None)[
+                0
+            ].values()
         )
 
     assert notes() == ["ROOT", "A", "C", "B"]

@@ -1,6 +1,7 @@
 """`gitbeat gate --review` shows a claim only if its test behaves as its kind says. The reviewers are scripted."""
 
 import json
+import sys
 
 import pytest
 
@@ -232,3 +233,9 @@ def test_without_a_key_or_a_sandbox_nothing_runs(change, tmp_path, monkeypatch):
     assert "GITBEAT_SANDBOX=none" in change.gitbeat(*args, code=1)
     assert not (tmp_path / "ran").exists()
     assert "Add --review" in change.gitbeat("gate", "--budget", "1", code=2)
+
+
+def test_a_claim_that_the_test_command_does_not_collect_is_no_clean_review(change, models):
+    only_one_file = f"{sys.executable} -m pytest -q {TEST_PRICE}"
+    report = review(change, models, EMPTY, args=("--strict", "--test", only_one_file), code=1)
+    assert "a fault may have gone unshown" in report["not_checked"][-1] and not report["findings"]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitbeat.core.languages.failures.excerpt import failure_excerpt
+from gitbeat.core.languages.failures.excerpt import failure_excerpt, failure_of
 from gitbeat.core.languages.failures.signature import signature
 from gitbeat.core.languages.runners import ran_no_test
 
@@ -184,3 +184,8 @@ def test_the_signature_ignores_the_order_of_failures_but_not_their_names():
 )
 def test_summaries_say_whether_anything_ran(output, nothing):
     assert ran_no_test(output) == nothing
+
+
+def test_of_two_tests_with_one_name_the_failure_is_that_of_the_right_class():
+    output = "".join(f"____ {name}.test_it ____\nE   assert {name}\n" for name in ("Plain", "PlainUnicode"))
+    assert "assert PlainUnicode" in failure_of(output, "test_it", groups=["PlainUnicode"])
