@@ -9,6 +9,7 @@ from gitbeat.core.gate.crosswise.tests import Test
 from gitbeat.core.gate.findings.evidence import Evidence, about
 from gitbeat.core.languages import is_collected, read
 from gitbeat.core.languages.cases import Case
+from gitbeat.core.languages.runners.results import Selection
 from gitbeat.core.markdown import code
 from gitbeat.core.text import one_line
 
@@ -30,10 +31,20 @@ def removed(comparison: Comparison) -> Iterator[Evidence]:
         if not cause and has_stopped and (test.new or not test.old) and test.path not in unloaded:
             if test.after or comparison.head.of_whole_file(test.path):
                 cause = "now skipped or expected to fail"
-            elif not still_runs:
+            elif not still_runs and _was_asked_for(comparison.gate.selection, test):
                 cause = UNSELECTED
         if cause:
             yield about(comparison.diff, test, "test_removed", cause)
+
+
+def _was_asked_for(selection: Selection | None, test: Test) -> bool:
+    """Tell whether the run on the change was to hold this test. That on the base may have run more than was asked."""
+    if selection is None:
+        return True
+    if test.path not in selection:
+        return False
+    names = selection[test.path]
+    return not names or any(each[-1:] == (test.name,) for each in names)
 
 
 def _how_it_is_switched_off(comparison: Comparison, test: Test, old: Case, new: Case) -> str:

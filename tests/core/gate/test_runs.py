@@ -10,6 +10,7 @@ import pytest
 from gitbeat.bot.clone_gate import overrides
 from tests.support.job import CALC, FIXED, REWRITTEN, TESTED, UNITTEST
 from tests.support.market import CONFTEST, PRICE, PYTHON_MARKET, TEST_PRICE
+from tests.support.programs import need
 from tests.support.shop import gate, kinds
 
 FIX = (PRICE, "prices[:2]", "prices")
@@ -216,3 +217,14 @@ def test_init_writes_the_keyless_workflow(calc):
     text = (calc.path / ".github/workflows/gitbeat-gate.yml").read_text()
     assert all(each in text for each in ("merge_group:", "command: gate", "uses: owner/gitbeat@v1"))
     assert "secrets." not in text and not (calc.path / ".github/workflows/gitbeat.yml").exists()
+
+
+def test_what_only_the_bases_run_happened_to_hold_is_not_called_removed(clone):
+    need("go")
+    old = 'package m\n\nimport "testing"\n\nfunc TestOld(t *testing.T) {\n\tif One() < 0 {\n\t\tt.Fail()\n\t}\n}\n'
+    new = "\nfunc TestNew(t *testing.T) {\n\tif One() != 1 {\n\t\tt.Fail()\n\t}\n}\n"
+    code = "package m\n\nfunc One() int { return %d }\n"
+    clone.commit({"go.mod": "module m\n\ngo 1.19\n", "m.go": code % 0, "m_test.go": old})
+    clone.write({"m.go": code % 1, "m_test.go": old + new})
+    report = json.loads(clone.gitbeat("gate", "--quick", "--json", "--test", "go test ./..."))
+    assert (report["proof"], report["findings"]) == ("proved", [])
