@@ -5,6 +5,7 @@ from functools import partial
 
 from gitbeat.core.agents.planner import Answer, Backport, NoChange, Planner, Question
 from gitbeat.core.agents.providers.connect import check_model
+from gitbeat.core.agents.view import request_text
 from gitbeat.core.heartbeat.actions.accept import accept_plan
 from gitbeat.core.heartbeat.actions.baseline import Baseline
 from gitbeat.core.heartbeat.actions.context import Context, Outcome
@@ -12,6 +13,7 @@ from gitbeat.core.heartbeat.actions.dry_run_criteria import against_plan
 from gitbeat.core.heartbeat.planning.approval import any_plan_waits
 from gitbeat.core.log.events import BackportRequested, Concluded, Outlined, PlanKept, Questioned
 from gitbeat.core.log.open_items import open_items
+from gitbeat.core.packet.pack.relevance import words_of
 from gitbeat.core.plan.model import Plan
 from gitbeat.core.plan.outline import Outline
 
@@ -66,14 +68,18 @@ def _plan(context: Context, planner: Planner, baseline: Baseline) -> Outcome:
 
 
 def _other_work(context: Context) -> dict[int, str]:
-    """Return the plans that run for other issues, by their numbers, so that a duplicate can be told."""
+    """Return the titles of other issues' plans that share a word with the request, so that a duplicate can be told."""
     state = context.state
     if not state.thread or state.planning.planned:
         return {}
     others = (each for each in open_items(context.store) if not each.planning.approval_reason)
     plans = {each.thread: each.planning.plan for each in others if each.thread != state.thread}
     headlines = {number: plan.headline for number, plan in plans.items() if number and plan}
-    return dict(sorted(headlines.items())[-MAX_OTHER_WORK:])
+    asked = words_of(request_text(context.events))
+    alike = [
+        (number, headline) for number, headline in sorted(headlines.items()) if asked & words_of(headline)
+    ]
+    return dict(alike[-MAX_OTHER_WORK:])
 
 
 def backport_request(context: Context, chosen: Backport) -> BackportRequested:

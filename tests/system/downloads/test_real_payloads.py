@@ -33,6 +33,7 @@ WAKING = {
     "issues deleted": 1,
     "issues reopened": 1,
     "issues transferred": 1,
+    "merge_group checks_requested": 2,
     "pull_request closed": 2,
     "pull_request opened": 4,
     "pull_request reopened": 2,

@@ -83,7 +83,7 @@ def test_a_comment_that_needs_no_change_gets_the_reason(github, models):
     pull.review("maintainer", "commented", None, [("greeting.txt", 1, "Why lower case?")])
     models.script(EXECUTOR, report("The other files are too."))
     assert (github.wake(issue).phase, github.repo.head(BRANCH)) == ("done", head)
-    assert "Nothing was changed." in pull.review_comments[-1].body
+    assert "Nothing was changed for this comment." in pull.review_comments[-1].body
     assert "“The other files are too.”" in pull.review_comments[-1].body
 
 
