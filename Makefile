@@ -4,17 +4,23 @@ READY := .venv/.ready
 # Modules are compiled when first used, and the tests start Python hundreds of times.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-fast test-downloads test-slow test-long test-live bench replay docs lint
+.PHONY: demo test test-rest test-fast test-downloads test-slow test-long test-live bench replay docs lint
 
 demo: $(READY)
 	$(BIN)/gitbeat demo
 
+PLAIN := not (downloads or slow or long or live)
+
+# Every small test, and a sample of each file's whole jobs. `make test-rest` runs the others.
 test: $(READY)
-	$(BIN)/pytest -q -n auto --dist worksteal
+	$(BIN)/pytest -q -n auto --dist worksteal -m 'not rest and $(PLAIN)'
+
+test-rest: $(READY)
+	$(BIN)/pytest -q -n auto --dist worksteal -m 'rest and $(PLAIN)'
 
 # After each edit: every test that needs no folder of its own, and the few whole jobs that are marked `fast`.
 test-fast: $(READY)
-	$(BIN)/pytest -q -n auto --dist worksteal -m 'fast and not (downloads or slow or long or live)'
+	$(BIN)/pytest -q -n auto --dist worksteal -m 'fast and $(PLAIN)'
 
 # Real libraries, GitHub's published schemas and fresh installs: all of it comes from package registries.
 test-downloads: $(READY)

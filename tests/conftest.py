@@ -1,5 +1,6 @@
 import gc
 import os
+from collections import defaultdict
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -20,6 +21,8 @@ NO_CLOUD_SIGN_IN = {
     "GOOGLE_APPLICATION_CREDENTIALS": os.devnull,
 }
 
+SAMPLE = 3
+
 gc.set_threshold(20_000)  # as the command line does
 
 settings.register_profile(
@@ -32,6 +35,20 @@ def pytest_itemcollected(item):
     """Every clone, repository and job is made in `tmp_path`, so a test that does without it is quick."""
     if "tmp_path" not in item.fixturenames:
         item.add_marker("fast")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Whole jobs and gates take seconds each, so `make test` runs each file's first few, with one row of each."""
+    sampled = defaultdict(set)
+    for item in items:
+        if {"hub", "clone"}.isdisjoint(item.fixturenames) or item.get_closest_marker("fast"):
+            continue
+        names = sampled[item.path]
+        if item.originalname in names or len(names) == SAMPLE:
+            item.add_marker("rest")
+        else:
+            names.add(item.originalname)
 
 
 @pytest.fixture(autouse=True)

@@ -6,8 +6,8 @@ from functools import partial
 from gitbeat.bot.dispatch import dispatch
 from gitbeat.bot.github.api import Api
 from gitbeat.bot.github.router import Wake
-from gitbeat.core.heartbeat.wakes import items
 from gitbeat.core.log import events as ev
+from gitbeat.core.log import open_items
 from gitbeat.core.log.ref import events_file, log_ref, write_commit
 from gitbeat.core.workspace.git import Git
 from gitbeat.core.workspace.repository import Repository
@@ -81,6 +81,6 @@ def test_a_sweep_reads_only_the_logs_that_moved_however_many_are_open(github, mo
         write_commit(
             remote, None, "open\n", files | {"STATE.yaml": b"phase: idle\n"}, log_ref(f"issue-{number}")
         )
-    read_events = items.read_events
-    monkeypatch.setattr(items, "read_events", lambda *log: read.append(log) or read_events(*log))
+    read_events = open_items.read_events
+    monkeypatch.setattr(open_items, "read_events", lambda *log: read.append(log) or read_events(*log))
     assert (len(woken(github)), woken(github), len(read)) == (260, [], 260)
