@@ -103,5 +103,6 @@ def test_the_manifest_is_valid_and_matches_the_printed_lines(person, set_up, nam
     set_up(name)
     succeed(name, "validate-manifest", MANIFEST)
     [printed] = yaml.safe_load(person.gitbeat("hooks", "install", code=3).split("\n\n", 1)[1])
-    for local, published in zip(printed["hooks"], yaml.safe_load(MANIFEST.read_text()), strict=True):
+    guards = [each for each in yaml.safe_load(MANIFEST.read_text()) if each["id"] != "gitbeat-gate"]
+    for local, published in zip(printed["hooks"], guards, strict=True):
         assert (local | {"language": "python"}).items() <= published.items()

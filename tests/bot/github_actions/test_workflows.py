@@ -143,7 +143,7 @@ def test_the_small_workflow_gates_a_pull_request(act, action, project, job):
     def log(strict):
         return act("pull_request", event, *action, "--var", f"STRICT={strict}", workflow=workflow)
 
-    finding = " file=tests/test_calc.py,line=7,title=expectation_changed::`test_neg`"
+    finding = " file=tests/test_calc.py,line=8,title=expectation_changed::`test_neg`"
     lenient, strict = log("false"), log("true")
 
     assert f"::warning{finding}" in lenient
