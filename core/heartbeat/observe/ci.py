@@ -14,7 +14,8 @@ from gitbeat.core.heartbeat.observe.job_log import failed_steps
 from gitbeat.core.heartbeat.observe.unmendable import by_its_log, by_its_name
 from gitbeat.core.log import events as ev
 from gitbeat.core.log.shapes import CiFailure
-from gitbeat.core.log.state import Branch, State
+from gitbeat.core.log.state import State
+from gitbeat.core.log.state_parts import Branch
 from gitbeat.core.markdown import code
 from gitbeat.core.paths import WORKFLOWS
 from gitbeat.core.problems import Invalid

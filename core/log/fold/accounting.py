@@ -1,7 +1,7 @@
 """What claims, spend and ops do to the state."""
 
 from gitbeat.core.log import events as ev
-from gitbeat.core.log.state import Accounting
+from gitbeat.core.log.state_parts import Accounting
 
 
 def apply_accounting(accounts: Accounting, event: ev.Event) -> None:
