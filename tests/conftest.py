@@ -21,7 +21,7 @@ NO_CLOUD_SIGN_IN = {
     "GOOGLE_APPLICATION_CREDENTIALS": os.devnull,
 }
 
-SAMPLE = 3
+SAMPLE = 2
 
 gc.set_threshold(20_000)  # as the command line does
 

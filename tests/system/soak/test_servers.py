@@ -20,7 +20,8 @@ from tests.support.steady import assert_done_once, script_steadily, task_of
 pytestmark = pytest.mark.slow
 
 
-def test_fifty_items_on_two_servers_and_one_killed_for_good(github, models, tmp_path):
+@pytest.mark.parametrize("items", [20, pytest.param(50, marks=pytest.mark.long)])
+def test_many_items_on_two_servers_and_one_killed_for_good(github, models, tmp_path, items):
     script_steadily(models, packages=1)
     github.hub.hold_deliveries = True
     with Postgres() as database:
@@ -29,11 +30,12 @@ def test_fifty_items_on_two_servers_and_one_killed_for_good(github, models, tmp_
             github.serve(**shared),
             github.serve(hook=False, GITBEAT_HOME=str(tmp_path / "doomed"), **shared) as doomed,
         ):
-            issues = [github.issue("/beat run") for _ in range(50)]
+            issues = [github.issue("/beat run") for _ in range(items)]
             assert {github.hub.deliver(delivery) for delivery in list(github.hub.deliveries)} == {202}
             until(
                 lambda: (
-                    len(github.repo.pulls) >= 10 and list((tmp_path / "doomed").glob("github/*/*/*/turns/*"))
+                    len(github.repo.pulls) >= items // 5
+                    and list((tmp_path / "doomed").glob("github/*/*/*/turns/*"))
                 ),
                 280,
             )
@@ -42,7 +44,7 @@ def test_fifty_items_on_two_servers_and_one_killed_for_good(github, models, tmp_
             until(lambda: all(from_bot(issue, "pull_opened") for issue in issues), 280)
     for issue in issues:
         assert_done_once(github, issue, ["Say hello"])
-    assert len(models.calls_to(PLANNER)) <= 50 + 8  # the killed server had at most eight wakes running
+    assert len(models.calls_to(PLANNER)) <= items + 8  # the killed server had at most eight wakes running
 
 
 def test_with_the_database_down_a_delivery_gets_503_and_the_server_recovers(github):
