@@ -272,3 +272,14 @@ def test_a_failed_gate_needs_a_person(github, client):
 def test_html_in_a_log_stays_text():
     html = as_html("<details><summary>a</summary><meta http-equiv=refresh>\n\n<a href=x>b</a> ![i](//x)", "")
     assert "<details>" in html and not re.search("<meta|<a href=x|<img", html)
+
+
+def test_a_token_in_a_passed_url_reaches_no_page(github, models, client, monkeypatch):
+    canary = "c4nary7Qx2Lm9"
+    monkeypatch.setenv("INDEX", f"https://index.example.invalid/{canary}/simple")
+    monkeypatch.setenv("GITBEAT_SETUP_ENV", "INDEX")
+    github.configure("commands: {setup: 'echo refused by $INDEX; exit 1', test: 'true'}\n")
+    models.script(PLANNER, plans())
+    assert github.wake(github.issue("/beat run")).phase == "escalated"
+    pages = look(client) + look(client, repo="acme/shop", item="issue-1")
+    assert "refused by" in pages and canary not in pages
