@@ -5,6 +5,7 @@ from collections import defaultdict
 import pytest
 from hypothesis import HealthCheck, settings
 
+from gitbeat.core.workspace.cleanup import remove
 from tests.standins.github.hub import GitHubStandIn
 from tests.standins.models.standin import ModelStandIn
 from tests.support.clone import Clone
@@ -53,14 +54,20 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(autouse=True)
 def clean_environment(monkeypatch, tmp_path_factory):
-    """No test sees this machine's credentials, gitbeat settings or git configuration."""
+    """No test sees this machine's credentials, gitbeat settings, git configuration or temporary files.
+
+    A pytest that a test starts would otherwise stop to delete what earlier sessions left, which can take minutes.
+    """
     for name in list(os.environ):
         if name.startswith(("ANTHROPIC_", "OPENAI_", "GITHUB_", "GH_", "GITBEAT_", "GIT_", *CLOUD_PREFIXES)):
             monkeypatch.delenv(name)
     for name, value in NO_CLOUD_SIGN_IN.items():
         monkeypatch.setenv(name, value)
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
-    monkeypatch.setenv("GITBEAT_HOME", str(tmp_path_factory.mktemp("home")))
+    own = tmp_path_factory.mktemp("own")
+    for name, folder in (("GITBEAT_HOME", own / "home"), ("TMPDIR", own / "tmp")):
+        folder.mkdir()
+        monkeypatch.setenv(name, str(folder))
     # Most tests' executors signal to them through files. The sandbox's own tests turn it on.
     monkeypatch.setenv("GITBEAT_SANDBOX", "none")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
@@ -68,6 +75,8 @@ def clean_environment(monkeypatch, tmp_path_factory):
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "maintainer")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "maintainer@example.invalid")
+    yield
+    remove(own)
 
 
 @pytest.fixture

@@ -2,7 +2,8 @@
 
 It is run as a script before each command, so it imports little, and nothing of gitbeat's.
 """
-# ruff: noqa: PTH - pathlib is slow to import.
+# pathlib is slow to import.
+# ruff: noqa: PTH
 
 import _thread
 import os
