@@ -5,12 +5,15 @@ from collections import defaultdict
 import pytest
 from hypothesis import HealthCheck, settings
 
+from gitbeat.bot import sandboxing
+from gitbeat.bot.settings import Settings
 from gitbeat.core.workspace.cleanup import remove
 from tests.standins.github.hub import GitHubStandIn
 from tests.standins.models.standin import ModelStandIn
 from tests.support.clone import Clone
 from tests.support.github import BOT, SECRET, Installed
 from tests.support.job import Job
+from tests.support.programs import need
 
 CLOUD_PREFIXES = ("AWS_", "BOTO_", "GOOGLE_", "GCLOUD_", "GCE_", "CLOUDSDK_", "CLOUD_ML_", "AZURE_")
 # With these, the clouds' libraries read no file of this machine's, and ask no metadata service.
@@ -77,6 +80,14 @@ def clean_environment(monkeypatch, tmp_path_factory):
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "maintainer@example.invalid")
     yield
     remove(own)
+
+
+@pytest.fixture
+def walled(monkeypatch):
+    need("bwrap")
+    monkeypatch.delenv("GITBEAT_SANDBOX")
+    if reason := sandboxing.why_missing(Settings()):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 @pytest.fixture

@@ -7,9 +7,11 @@ import shlex
 import sys
 from pathlib import Path
 
-from gitbeat.bot.agent_hooks.hosts import Host, Json
+from gitbeat.bot.agent_hooks.hosts import HOSTS, Host, Json
+from gitbeat.bot.agent_hooks.session import folder_in
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.workspace.checkout import Checkout
+from gitbeat.core.workspace.cleanup import remove
 
 MOMENTS = ("start", "stop")
 # These are keys of the clone's own git config, since the settings file may be shared and an agent may clean
@@ -57,9 +59,25 @@ def uninstall(checkout: Checkout, host: Host) -> bool:
     return True
 
 
+def forget_if_unused(checkout: Checkout) -> None:
+    """Remove what the hooks kept in the clone, once no agent has one. All worktrees share the config."""
+    if not _has_a_hook(checkout.root):
+        remove(folder_in(checkout))
+    listed = checkout.git("worktree", "list", "--porcelain", "-z").split("\0")
+    roots = (Path(each.removeprefix("worktree ")) for each in listed if each.startswith("worktree "))
+    if not any(map(_has_a_hook, [checkout.root, *roots])):
+        for key in (PYTHON_KEY, UNCONFINED_KEY):
+            checkout.git.attempt("config", "--local", "--unset", key)
+
+
+def _has_a_hook(root: Path) -> bool:
+    files = (root / host.file for host in HOSTS.values())
+    return any(file.is_file() and _MARK.encode() in file.read_bytes() for file in files)
+
+
 def _original(checkout: Checkout, host: Host) -> Path:
-    """Return where the settings are kept as they were. Each worktree has its own."""
-    return Path(checkout.git("rev-parse", "--absolute-git-dir"), "gitbeat-agents", f"{host.name}.json")
+    """Return where the settings are kept as they were."""
+    return folder_in(checkout) / f"{host.name}.json"
 
 
 def _command(host: Host, moment: str) -> str:

@@ -8,6 +8,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
 
+from gitbeat.core.workspace.checkout import Checkout
+
 KEPT_SECONDS = 30 * 24 * 3600
 
 
@@ -30,6 +32,11 @@ class Session:
 
     def write(self, file: Path) -> None:
         file.write_text(json.dumps(asdict(self)))
+
+
+def folder_in(checkout: Checkout) -> Path:
+    """Return where the hooks keep their files. Each worktree has its own."""
+    return Path(checkout.git("rev-parse", "--absolute-git-dir"), "gitbeat-agents")
 
 
 def file_of(folder: Path, session: str) -> Path:

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from gitbeat.bot.agent_hooks.hosts import HOSTS, HookInput, Host, Json
-from gitbeat.bot.agent_hooks.session import Session, file_of, forget_old_sessions
+from gitbeat.bot.agent_hooks.session import Session, file_of, folder_in, forget_old_sessions
 from gitbeat.bot.clone_gate.snapshot import tree_as_it_stands
 from gitbeat.core.errors import GitbeatError
 from gitbeat.core.workspace.checkout import Checkout
@@ -45,7 +45,7 @@ def _answer(host: Host, moment: str, call: HookInput) -> Json:
     if "\0" in call.folder or not Path(call.folder).is_dir():
         raise GitbeatError("The folder that the agent named does not exist.")
     checkout = Checkout.around(Path(call.folder))
-    folder = Path(checkout.git("rev-parse", "--absolute-git-dir"), "gitbeat-agents")
+    folder = folder_in(checkout)
     # A start only records, so it may wait for another, and needs no turn of its own at the gate.
     with locked(folder / f"{moment}.lock", wait=moment == "start") as is_held:
         if not is_held:

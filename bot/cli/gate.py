@@ -121,6 +121,7 @@ def gate(
         accepted=acceptable(accept),
         review=asked,
         quickly=quick,
+        needs_proof=require_proof,
     )
     gated, settings = gate_here(request)
     verdict = gated.verdict

@@ -59,6 +59,7 @@ def uninstall_hooks(agents: tuple[str, ...]) -> None:
             click.echo(f"Removed the hook from {HOSTS[name].file}.")
         elif agents:
             click.echo(f"{HOSTS[name].file} has no hook of gitbeat's.")
+    agent_settings.forget_if_unused(checkout)
 
 
 @hooks.command("run", context_settings={"ignore_unknown_options": True})

@@ -37,6 +37,7 @@ class Request:
     review: ReviewRequest | None = None
     start: Start | None = None  # It takes the place of the base, if the clone and the store still have it.
     quickly: bool = False
+    needs_proof: bool = False
 
 
 def acceptable(names: Sequence[str]) -> Sequence[str]:

@@ -38,7 +38,6 @@ class GatedClone:
     base_name: str
     notes: list[str]
     uncommitted: bool = False
-    inferred: bool = False  # There was no config.
     is_empty: bool = False  # There was nothing to compare, so nothing ran.
     cost: str = ""  # This is what the review cost.
 
@@ -93,7 +92,7 @@ def _gate(
             return GatedClone(verdict, head, base.name, [], is_empty=True)
 
         chosen = choose_config(checkout, request, base, head)
-        with Worktrees(store, sandbox, base.ref) as worktrees:
+        with Worktrees(store, sandbox, base.ref, lasting=2) as worktrees:
             worktree = worktrees.take()
             config = chosen.config or inferred_config(worktree, base.commit)
             config, flag_notes = overrides.overruled(config, flags)
@@ -102,7 +101,14 @@ def _gate(
             commits = [] if "secrets" in request.accepted else store.commits(base.commit, head)
             runner = CommandRunner(replace(shell, doing=progress.doing) if progress else shell, base.commit)
             gate = GateInput(
-                runner, config, before, snapshot.tree, commits=commits, known_secrets=redact.known
+                runner,
+                config,
+                before,
+                snapshot.tree,
+                commits=commits,
+                known_secrets=redact.known,
+                may_use_two_cores=True,
+                needs_proof=request.needs_proof,
             )
             gate = replace(gate, heard=partial(progress.heard, redact=redact)) if progress else gate
             verdict, cost = gate_anyone(gate, quickly=request.quickly), ""
@@ -122,7 +128,6 @@ def _gate(
         base_name=base.name,
         notes=[*chosen.notes, *flag_notes, *wording.hidden_edits(snapshot)],
         uncommitted=uncommitted,
-        inferred=chosen.config is None,
         cost=cost,
     )
 

@@ -5,6 +5,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from gitbeat.core.verdict import CheckResult
+
+LATE = "the time that `quick_seconds` allows ran out"
+
 
 class Clock:
     """Until it is started, there is no limit."""
@@ -41,3 +45,12 @@ class Clock:
             yield
         finally:
             self._end, self.has_cut = self._end + kept, False
+
+
+def in_time(result: CheckResult, *, is_late: bool) -> CheckResult:
+    """Withdraw a result that needed a run which was cut off, such as the base's run of a failed test."""
+    if is_late and result.proof in ("unproved", "unknown"):
+        return CheckResult(check="proof", outcome="skipped", proof="unknown", summary=LATE)
+    if is_late and result.outcome == "failed" and result.check in ("lint", "test"):
+        return CheckResult(check=result.check, outcome="skipped", summary=LATE)
+    return result

@@ -1,48 +1,26 @@
 """Runs the repository's commands on any tree."""
 
 import contextlib
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
-from typing import NamedTuple
 
-from gitbeat.core.errors import GitbeatError
+from gitbeat.core.errors import Cancelled
 from gitbeat.core.gate.clock import Clock
 from gitbeat.core.gate.memory import Memory
-from gitbeat.core.gate.runs import Run, as_run, complaints, with_results
-from gitbeat.core.languages.runners import (
-    ask_for_a_listing,
-    collect,
-    gave_a_listing,
-    instrument,
-    make_lenient,
-    recorded_bytes,
-)
-from gitbeat.core.languages.runners.junit import read_junit
+from gitbeat.core.gate.one_run import Asked, is_recording, run_command, run_tests
+from gitbeat.core.gate.runs import Run, as_run, joined
 from gitbeat.core.languages.runners.records import open_regular
-from gitbeat.core.languages.runners.results import Names, Selection
+from gitbeat.core.languages.runners.results import Selection
 from gitbeat.core.languages.source import MAX_BYTES
-from gitbeat.core.text import one_line
-from gitbeat.core.workspace.cleanup import remove
-from gitbeat.core.workspace.copying import make_folder
 from gitbeat.core.workspace.preparation import is_installed_for, keep_builds, prepare
 from gitbeat.core.workspace.sandbox import Ran
 from gitbeat.core.workspace.shell import Shell
+from gitbeat.core.workspace.worktree import Worktree
 
 _LATE = "The time that `quick_seconds` allows ran out."
 _CUT_OFF = Run("", 1, "was cut off", cut_short=True, finished=False, unreadable=_LATE)
-
-
-class _Asked(NamedTuple):
-    """What tells one run from another."""
-
-    tree: str
-    line: str
-    mode: str  # "command", "command with services", "tests", "lenient tests" or "listed tests"
-    selection: tuple[tuple[str, tuple[Names, ...]], ...] | None = None
-    attempt: int = 1
 
 
 class CommandRunner:
@@ -52,12 +30,13 @@ class CommandRunner:
         """Within a work `item`, a pass of the very same tree may be reused."""
         self.shell, self._shells = shell, [shell]  # the last used comes last
         self._commit, self._item = commit, item
-        self._runs: dict[_Asked, Run] = {}
+        self._runs: dict[Asked, Run] = {}
         self.clock = Clock()
+        self.is_closing = False  # Once this is set, the run under way is the last.
 
     def run(self, tree: str, line: str, *, with_services: bool = False, reuse: bool = False) -> Run:
         mode = "command with services" if with_services else "command"
-        return self._answer(_Asked(tree, line, mode), reuse)
+        return self._answer(Asked(tree, line, mode), reuse)
 
     def test(
         self,
@@ -75,7 +54,7 @@ class CommandRunner:
         if selection is not None:
             chosen = tuple(sorted((path, tuple(sorted(names))) for path, names in selection.items()))
         mode = "lenient tests" if lenient else "tests"
-        return self._answer(_Asked(tree, line, mode, chosen, attempt), reuse, timeout)
+        return self._answer(Asked(tree, line, mode, chosen, attempt), reuse, timeout)
 
     def try_out(self, tree: str, line: str, timeout: float) -> Ran:
         """Run a line for what it prints. Nothing of it is remembered."""
@@ -90,11 +69,19 @@ class CommandRunner:
 
     def including(self, tree: str, line: str, selection: Selection | None) -> Run | None:
         """Return a first attempt, made just now, that ran at least these tests."""
-        for asked, run in self._runs.items():
-            is_alike = asked._replace(selection=None) == _Asked(tree, line, "tests")
-            if is_alike and run.finished and not run.is_reused and _includes(asked, selection):
+        for asked, run in self._first_attempts(tree, line):
+            if asked.selection is None or (selection is not None and not asked.lacks(selection)):
                 return run
         return None
+
+    def complete(self, tree: str, line: str, selection: Selection | None) -> Run:
+        """Return a first attempt at these tests, and run only the files that no earlier one has covered."""
+        if run := self.including(tree, line, selection):
+            return run
+        for asked, earlier in self._first_attempts(tree, line):
+            if selection and earlier.is_whole and (rest := asked.lacks(selection)) != selection:
+                return joined(earlier, self.test(tree, line, rest))
+        return self.test(tree, line, selection)
 
     def listing(self, tree: str, line: str) -> Run | None:
         """Return an earlier run or listing of the whole suite, which says only where to look."""
@@ -102,7 +89,7 @@ class CommandRunner:
 
     def list_tests(self, tree: str, line: str) -> Run:
         """Have the runner load its tests and run none. One that cannot do so runs them, and that run is kept."""
-        asked = _Asked(tree, line, "listed tests")
+        asked = Asked(tree, line, "listed tests")
         run = self._run(asked, None)
         if not run.is_a_listing:
             return self._keep(asked._replace(mode="tests"), run)
@@ -130,16 +117,44 @@ class CommandRunner:
         failure = prepare(shell or self.shell, self._commit, tree)
         return as_run(failure.line, failure) if failure else None
 
+    @property
+    def knows_the_runner(self) -> bool:
+        """Return whether a runner is seen at work that can list and select its tests. Any thread may ask."""
+        return any(map(is_recording, [self.shell, *self._shells]))
+
+    def fork(self, worktree: Worktree, cancel: threading.Event) -> "CommandRunner":
+        """Return a runner for another thread. It has as much time left as this one, and announces nothing."""
+        shell = replace(self.shell, worktree=worktree, cancel=cancel, doing=lambda what: None)
+        other = CommandRunner(shell, self._commit)
+        other.clock.start(self.clock.left)
+        return other
+
+    def take_over(self, other: "CommandRunner") -> None:
+        """Keep the worktrees and the runs of a fork that has ended.
+
+        A failure is believed only if it repeats, and that repeat is made again, with nothing running beside it.
+        """
+        for asked, run in other._runs.items():
+            if not (run.cut_short or run.step) and (asked.attempt == 1 or run.ok):
+                self._runs.setdefault(asked, run)
+        self._shells[:0] = [replace(self.shell, worktree=each.worktree) for each in other._shells]
+
+    def _first_attempts(self, tree: str, line: str) -> Iterator[tuple[Asked, Run]]:
+        for asked, run in self._runs.items():
+            is_alike = asked._replace(selection=None) == Asked(tree, line, "tests")
+            if is_alike and run.finished and not run.is_reused:
+                yield asked, run
+
     def _shell_for(self, tree: str) -> Shell:
         """Return the shell for a tree. If a manifest changed, each side keeps a worktree with its install."""
-        shell = next((each for each in self._shells if is_installed_for(each, tree)), None)
+        shell = next((each for each in reversed(self._shells) if is_installed_for(each, tree)), None)
         if not shell and len(self._shells) == 1 and self.shell.worktree.install and self.shell.commands.setup:
             self._shells.insert(0, replace(self.shell, worktree=self.shell.worktree.lender.take()))
         shell = shell or self._shells[0]
         self._shells.sort(key=lambda each: each is shell)
         return shell
 
-    def _answer(self, asked: _Asked, reuse: bool, timeout: float | None = None) -> Run:
+    def _answer(self, asked: Asked, reuse: bool, timeout: float | None = None) -> Run:
         passes = Memory(self.shell, f"passes/{self._item}") if reuse and self._item else None
         run = self._runs.get(asked) or (passes and passes.recall(asked))
         if not run or (run.is_reused and not reuse):
@@ -148,14 +163,16 @@ class CommandRunner:
                 passes.keep(replace(run, is_reused=True), asked)
         return self._keep(asked, run)
 
-    def _keep(self, asked: _Asked, run: Run) -> Run:
-        is_the_suite = asked == _Asked(asked.tree, asked.line, "tests") and run.is_whole
+    def _keep(self, asked: Asked, run: Run) -> Run:
+        is_the_suite = asked == Asked(asked.tree, asked.line, "tests") and run.is_whole
         if is_the_suite and asked not in self._runs and not run.is_reused:
             Memory(self.shell, "listings").keep(replace(run, loaded=None), asked.tree, asked.line)
         self._runs[asked] = run
         return run
 
-    def _run(self, asked: _Asked, timeout: float | None) -> Run:
+    def _run(self, asked: Asked, timeout: float | None) -> Run:
+        if self.is_closing:
+            raise Cancelled
         shell, late = self._shell_for(asked.tree), replace(_CUT_OFF, line=asked.line)
         if self.clock.is_up:
             self.clock.has_cut = True
@@ -167,7 +184,7 @@ class CommandRunner:
         is_pressed = self.clock.left < (timeout or shell.commands.timeout)
         limit = max(self.clock.left, 0.01) if is_pressed else timeout
         started, is_test = time.monotonic(), asked.mode.endswith("tests")
-        run = _test(shell, asked, limit) if is_test else _command(shell, asked, limit)
+        run = run_tests(shell, asked, limit) if is_test else run_command(shell, asked, limit)
         run = replace(run, seconds=time.monotonic() - started)
         if run.cut_short and self.clock.is_up:
             self.clock.has_cut = True
@@ -177,63 +194,3 @@ class CommandRunner:
         if is_test and run.finished:
             keep_builds(shell)
         return run
-
-
-def _includes(asked: _Asked, selection: Selection | None) -> bool:
-    if asked.selection is None or selection is None:
-        return asked.selection is None
-    ran = dict(asked.selection)
-    return all(
-        path in ran and (not ran[path] or (names and set(names) <= set(ran[path])))
-        for path, names in selection.items()
-    )
-
-
-def _command(shell: Shell, asked: _Asked, timeout: float | None) -> Run:
-    ran = shell.run(asked.line, timeout=timeout, with_services=asked.mode == "command with services")
-    root = shell.sandbox.mount(shell.worktree.area).inward(shell.worktree.path)
-    return replace(as_run(asked.line, ran), complaints={} if ran.ok else complaints(root, ran.output))
-
-
-def _test(shell: Shell, asked: _Asked, timeout: float | None) -> Run:
-    line, lenient = asked.line, asked.mode == "lenient tests"
-    selection = None if asked.selection is None else dict(asked.selection)
-    root, folder = shell.worktree.path, shell.worktree.area / "results"
-    mount = shell.sandbox.mount(shell.worktree.area)
-    for stale in (folder, *_reports(shell)):
-        remove(stale)
-    folder.mkdir()
-    instrumented, env = instrument(line, folder, root, shell.sandbox.env, selection, mount)
-    # Runs that are compared get the same order of Python's sets, and a repeat gets another.
-    env["PYTHONHASHSEED"] = str(asked.attempt)
-    if lenient:
-        make_lenient(folder)
-    if asked.mode == "listed tests":
-        ask_for_a_listing(folder)
-    # The default limit is there to end a hang, and not a long suite.
-    is_patient = not timeout and "timeout" not in shell.commands.model_fields_set
-    progress = partial(recorded_bytes, folder) if is_patient else None
-    ran = shell.run(instrumented, env=env, timeout=timeout, with_services=True, progress=progress)
-    run = as_run(line, replace(ran, output=ran.output.replace(f"{mount.inward(root)}/", "")))
-    run = replace(run, is_a_listing=gave_a_listing(folder))
-    if run.step:
-        return run
-    try:
-        reports = _reports(shell)  # a criterion's own command need not write one
-        is_due = reports or (shell.commands.test_report and line == shell.commands.test)
-        make_folder(folder)
-        recording = read_junit(reports, root, mount) if is_due else collect(folder, root, mount)
-    except GitbeatError as error:
-        return replace(run, unreadable=one_line(str(error)))
-    finally:
-        remove(folder)
-    return with_results(run, recording, lenient) if recording else run
-
-
-def _reports(shell: Shell) -> list[Path]:
-    root, pattern = shell.worktree.path, shell.commands.test_report
-    found = root.glob(pattern) if pattern else ()
-    # The tree's own links could lead anywhere.
-    return sorted(
-        path for path in found if path.parent.resolve().is_relative_to(root.resolve()) and not path.is_dir()
-    )

@@ -109,7 +109,7 @@ def _proving(
         return replace(proving, proof="unknown", summary="no test that the runner lists was added or edited")
     if comparison.by_exit_code:
         return replace(proving, summary="no test gained anything that could prove it")
-    return proving if proving.shown else replace(proving, summary="none of its tests runs")
+    return proving if proving.shown else replace(proving, summary="none of the change's tests runs")
 
 
 def _candidates(comparison: Comparison) -> list[list[Test]]:

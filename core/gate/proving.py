@@ -43,7 +43,7 @@ def prove(runner: Experimenter, *groups: Sequence[Test]) -> Proving:
     if "needs a name" in shown.values():
         summary = "the change's tests fail without it only for want of a new name"
         return Proving("unproved", summary, shown=shown)
-    return Proving("unproved", "none of its tests fails without the change", shown=shown)
+    return Proving("unproved", "none of the change's tests fails on the old code", shown=shown)
 
 
 def prove_by_exit_code(runner: Experimenter) -> Proving:

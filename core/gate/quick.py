@@ -3,27 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gitbeat.core.gate import test
+from gitbeat.core.gate.clock import in_time
+from gitbeat.core.gate.crosswise.batches import nearest_batches
 from gitbeat.core.gate.crosswise.diff import Diff
-from gitbeat.core.gate.crosswise.nearest import nearest_tests
-from gitbeat.core.gate.crosswise.places import grouped, selecting
+from gitbeat.core.gate.crosswise.places import grouped
 from gitbeat.core.gate.crosswise.tests import Test, tests_of
 from gitbeat.core.gate.input import GateInput
+from gitbeat.core.gate.nearby import NearbyTests, narrowed_to_failures
 from gitbeat.core.gate.run import run_gate
-from gitbeat.core.gate.runs import Run
+from gitbeat.core.gate.second_core import SecondCore, second_core
 from gitbeat.core.gate.suite import NO_RUN, roles_from
 from gitbeat.core.languages.runners.results import Selection
-from gitbeat.core.text import count
 from gitbeat.core.verdict import CheckResult, Verdict
 from gitbeat.core.workspace.sandbox import STEPS
 
-FIRST_FILES = (
-    2  # The first run of the nearest files has so many, and each later one twice as many as the last.
-)
-FAILURES = 5  # So many failed tests are tried by themselves.
-RUNS_SHARE = 0.7  # A run gets this share of the time that is left, and the rest is for what fails in it.
 LINTS_SHARE = 0.5  # The linter gets this share of the time that the proof has left.
-LATE = "the time that `quick_seconds` allows ran out"
 
 
 def run_quick_gate(gate: GateInput) -> Verdict:
@@ -32,21 +26,30 @@ def run_quick_gate(gate: GateInput) -> Verdict:
     commands.clock.start(gate.config.quick_seconds)
     listing = commands.listing(gate.base_tree, line) if line else None
     change = Diff(gate.store, gate.base_tree, gate.tree, roles_from(gate, listing))
-    near = nearest_tests(change)
-    # The first files run on the base too, and before the proof, so a change's own tests go alone if they can.
-    compared = near[:FIRST_FILES] if change.is_shared or not change.suites else []
-    own = _own_tests(gate, change)
-    gate = replace(gate, selection={**own, **dict.fromkeys(compared, ())}, finds_untested=False)
-    if not (change.suites or change.is_shared):
-        gate = _narrowed_to_failures(gate)
-    verdict = _run_in_time(gate, [each for each in gate.checks if each != "lint"])
-    results = list(verdict.checks)
-    if not any(each.check in STEPS for each in results):
-        with commands.clock.share(LINTS_SHARE):
-            results[1:1] = _run_in_time(gate, ["lint"]).checks
-    partly_run = [path for path in own if own[path]]
-    others = [*partly_run, *near[len(compared) :]]
-    results = [_with_more(gate, each, others) if each.check == "test" else each for each in results]
+    nearby = NearbyTests(nearest_batches(change) if line else ())
+    # The first batch runs on the base too, and before the proof, so a change's own tests go alone if they can.
+    is_compared = nearby.waiting and (change.is_shared or not change.suites)
+    compared = nearby.waiting.popleft() if is_compared else {}
+    with second_core(gate, nearby.run, nearby.stop) as other:
+        own = _own_tests(gate, change)
+        if partly_run := [path for path in own if own[path]]:
+            nearby.waiting.appendleft(dict.fromkeys(partly_run, ()))
+        gate = replace(
+            gate,
+            selection=None if compared is None else {**own, **compared},
+            finds_untested=False,
+            may_use_two_cores=False,
+        )
+        if not (change.suites or change.is_shared):
+            gate = narrowed_to_failures(gate)
+        verdict = _run_in_time(gate, [each for each in gate.checks if each != "lint"])
+        results = list(verdict.checks)
+        if not any(each.check in STEPS for each in results):
+            with commands.clock.share(LINTS_SHARE):
+                results[1:1] = _run_in_time(gate, ["lint"]).checks
+        results = [
+            _with_more(gate, each, nearby, other) if each.check == "test" else each for each in results
+        ]
     unrun = (each for each in results if each.outcome == "skipped" and each.check in ("lint", "test"))
     late = [f"`{each.check}`, since {each.summary}." for each in unrun if line or each.check == "lint"]
     rest = ["The whole suite. The quick gate runs only the tests nearest to the change."] if line else []
@@ -76,78 +79,26 @@ def _is_found_by_name(change: Diff, test: Test) -> bool:
     return bool(is_alone and test.new and not test.new.is_example)
 
 
-def _narrowed_to_failures(gate: GateInput) -> GateInput:
-    """Run the chosen tests. If a few of them show that the change is at fault, choose only those from now on.
-
-    A failure is run again and on the base, and there is seldom time to do that with whole files.
-    """
-    if not (gate.selection and (line := gate.config.commands.test)):
-        return gate
-    clock = gate.commands.clock
-    with clock.share(RUNS_SHARE):
-        run = gate.commands.test(gate.tree, line, gate.selection, reuse=True)
-        was_cut = clock.has_cut
-    if failures := selecting(run.failed[:FAILURES]):
-        narrowed = replace(gate, selection=failures)
-        result = test.check(narrowed).result
-        if result and result.outcome == "failed" and not clock.has_cut:
-            return narrowed
-    clock.has_cut |= was_cut
-    return gate
-
-
 def _run_in_time(gate: GateInput, checks: Sequence[str]) -> Verdict:
     """Run these checks. Each result is weighed as it comes, so a later run that is cut off spoils none."""
     results = []
 
     def weigh(result: CheckResult) -> None:
-        results.append(_in_time(result, is_late=gate.commands.clock.has_cut))
+        results.append(in_time(result, is_late=gate.commands.clock.has_cut))
         if result.check != "test":  # More tests are still to run.
             gate.heard(results[-1])
 
     return run_gate(replace(gate, checks=checks, heard=weigh)).model_copy(update={"checks": results})
 
 
-def _in_time(result: CheckResult, *, is_late: bool) -> CheckResult:
-    """Withdraw a result that needed a run which was cut off, such as the base's run of a failed test."""
-    if is_late and result.proof in ("unproved", "unknown"):
-        return CheckResult(check="proof", outcome="skipped", proof="unknown", summary=LATE)
-    if is_late and result.outcome == "failed" and result.check in ("lint", "test"):
-        return CheckResult(check=result.check, outcome="skipped", summary=LATE)
-    return result
-
-
-def _with_more(gate: GateInput, first: CheckResult, files: Sequence[str]) -> CheckResult:
-    """Run more and more of these files, until one fails or the time is up."""
-    clock, line = gate.commands.clock, gate.config.commands.test or ""
-    run = gate.commands.including(gate.tree, line, gate.selection)
-    if first.outcome == "failed" or not (run and run.results is not None):
+def _with_more(gate: GateInput, first: CheckResult, nearby: NearbyTests, other: SecondCore) -> CheckResult:
+    """Return the result of the first run together with that of the nearby tests."""
+    commands = gate.commands
+    if first.outcome == "failed" or not (line := gate.config.commands.test):
         return first
-    results, runs, size = [first], [run], FIRST_FILES
-    while files and not (clock.is_up or runs[-1].cut_short):
-        batch, files, size = files[:size], files[size:], 2 * size
-        tested = test.check(_narrowed_to_failures(replace(gate, selection=dict.fromkeys(batch, ()))))
-        assert tested.result
-        results.append(_in_time(tested.result, is_late=clock.has_cut))
-        runs.append(tested.head)
-        if results[-1].outcome == "failed":
-            return results[-1]
-    return _summed_up(results, runs)
-
-
-def _summed_up(results: list[CheckResult], runs: list[Run]) -> CheckResult:
-    passed = {each.key for run in runs for each in run.passed}
-    summary = f"{count(len(passed), 'test')} nearest to the change passed"
-    red = [name for each in results for name in each.tests]
-    unsettled = [each.id for run in runs for each in run.failed if each.id not in red]
-    if unsettled:
-        summary = f"{LATE} before `{unsettled[0]}`, which failed once, could be compared with the base"
-        return CheckResult(check="test", outcome="skipped", summary=summary)
-    if not passed:
-        return CheckResult(check="test", outcome="skipped", summary="no test near the change ran")
-    caveat = next((each.caveat for each in results if each.caveat), None)
-    if red:
-        summary += f", and {len(red)} failed before the change too"
-    elif caveat:
-        summary += ", some only when run again"
-    return CheckResult(check="test", outcome="passed", summary=summary, caveat=caveat, tests=red)
+    run = commands.test(gate.tree, line, gate.selection, reuse=True)  # It has been made already.
+    if run.is_whole:
+        nearby.add(first, run, gate.selection)
+        nearby.run(replace(gate, commands=commands.fork(commands.shell.worktree, nearby.stop)))
+    other.finish_its_work()
+    return nearby.failure or (nearby.summed_up() if run.is_whole else first)

@@ -1,5 +1,7 @@
 """The gate: one function from a change to a verdict."""
 
+import threading
+
 from gitbeat.core.gate import lint, proof, secrets, tampering, test
 from gitbeat.core.gate.crosswise.comparison import Comparison
 from gitbeat.core.gate.crosswise.diff import Diff
@@ -8,7 +10,8 @@ from gitbeat.core.gate.experiments.runner import Experimenter
 from gitbeat.core.gate.input import GateInput
 from gitbeat.core.gate.listing import blind_spots, changed_support, changed_tests
 from gitbeat.core.gate.runs import Run
-from gitbeat.core.gate.suite import NO_RUN, roles_from, run_on_base
+from gitbeat.core.gate.second_core import second_core
+from gitbeat.core.gate.suite import NO_RUN, roles_from, run_on_base, selection_for
 from gitbeat.core.gate.wrong_copy import require_sight
 from gitbeat.core.languages import is_code
 from gitbeat.core.verdict import CheckResult, Verdict
@@ -27,6 +30,8 @@ def run_gate(gate: GateInput) -> Verdict:
         gate.announce("test")
         # Where setup or the build has failed, only the source can still tell something.
         step = next((step for step in STEPS for each in results if each.check == step), None)
+        if not step and "tampering" in gate.checks:
+            _run_the_suite_and_rehearse(gate)
         tested = test.Tested(None, Run("", 1, "failed", step=step)) if step else test.check(gate)
         results += _told(gate, tested.result if "test" in gate.checks else None)
         if "tampering" in gate.checks:
@@ -53,6 +58,24 @@ def _told(gate: GateInput, result: CheckResult | None) -> list[CheckResult]:
     if result:
         gate.heard(result)
     return [result] if result else []
+
+
+def _run_the_suite_and_rehearse(gate: GateInput) -> None:
+    """Run the whole suite. Meanwhile a second core makes the runs that are to follow if the suite passes."""
+    if not (line := gate.config.commands.test) or selection_for(gate) is not None:
+        return
+    with second_core(gate, _rehearse, threading.Event()) as other:
+        if gate.commands.test(gate.tree, line, reuse=True).ok:
+            other.finish_its_run()
+
+
+def _rehearse(gate: GateInput) -> None:
+    """Judge the change as if each of its tests had passed. Only the runs are kept, and nothing that is concluded."""
+    listing = gate.commands.list_tests(gate.tree, gate.config.commands.test or "")
+    if listing.is_a_listing:
+        runner = Experimenter(compare(gate, listing))
+        told = {each.test for each in tampering.evidence_of(runner)}
+        proof.check(runner, is_red=False, told=told)
 
 
 def _judge_the_tests(gate: GateInput, tested: test.Tested) -> Verdict:

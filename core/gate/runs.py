@@ -106,6 +106,17 @@ def with_results(run: Run, recording: Recording, lenient: bool) -> Run:
     return replace(run, ran_no_test=not (run.passed or run.failed))
 
 
+def joined(first: Run, second: Run) -> Run:
+    """Return two runs of one tree as one. Where both ran a file, the second's results count."""
+    if not second.is_whole:
+        return second
+    later = second.results or []
+    files = {each.path for each in later}
+    results = [*(each for each in first.results or () if each.path not in files), *later]
+    loaded = None if first.loaded is None or second.loaded is None else first.loaded | second.loaded
+    return replace(second if first.ok else first, results=results, loaded=loaded)
+
+
 def complaints(root: str, output: str) -> dict[str, int]:
     lines = plain_lines(output.replace(f"{root}/", ""))
     said = (without_numbers(each) for each in lines if not _NO_COMPLAINT.match(each))

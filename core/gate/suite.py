@@ -1,13 +1,14 @@
 """Chooses which tests run on the change and on its base, and runs them."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from gitbeat.core.gate.crosswise.nearest import nearest_tests
 from gitbeat.core.gate.crosswise.places import grouped, selecting
 from gitbeat.core.gate.crosswise.split import Split
 from gitbeat.core.gate.input import GateInput
 from gitbeat.core.gate.runs import Run
-from gitbeat.core.languages.runners.results import Selection
+from gitbeat.core.languages.runners.results import Selection, TestResult
 from gitbeat.core.project.roles import Roles, Seen
 
 NO_RUN = Run("")
@@ -47,7 +48,7 @@ def run_on_base(gate: GateInput, head: Run) -> Run:
         selection = _worth_comparing(gate, head)
     if selection == {}:
         return Run(head.line, results=[])
-    return commands.including(tree, head.line, selection) or commands.test(tree, head.line, selection)
+    return commands.complete(tree, head.line, selection)
 
 
 def _worth_comparing(gate: GateInput, head: Run) -> Selection | None:
@@ -63,10 +64,13 @@ def _worth_comparing(gate: GateInput, head: Run) -> Selection | None:
     listing = listing or commands.list_tests(tree, head.line)
     if listing.is_a_listing and not changed:
         # A listing does not tell which tests were red. Where a change has none of its own, those may prove it.
+        if gate.needs_proof:
+            return None
         changed.update(nearest_tests(change)[:NEAREST])
     if not listing.is_whole or commands.including(tree, head.line, None):
         return None
-    before, after = (Counter(each.function for each in run.results or ()) for run in (listing, head))
+    before = Counter(each.function for each in listing.results or ())
+    after = Counter(each.function for each in _as_listed(head, listing))
     files = {path for path, _ in (before - after) + (after - before)}
     files.update(each.path for each in listing.results or () if each.path in changed)
     unpassed = selecting(
@@ -75,3 +79,12 @@ def _worth_comparing(gate: GateInput, head: Run) -> Selection | None:
     if unpassed is None or any(not path for path, _ in before):
         return None
     return {**unpassed, **{path: () for path, _ in before if path in files}}
+
+
+def _as_listed(run: Run, listing: Run) -> Iterator[TestResult]:
+    """Yield the results of a run, but for subtests, which come into being only as a listed test runs."""
+    listed = {each.key for each in listing.results or ()} if listing.is_a_listing else set()
+    for result in run.results or ():
+        parents = ((result.path, result.names[:depth], "") for depth in range(1, len(result.names) + 1))
+        if result.key in listed or listed.isdisjoint(parents):
+            yield result

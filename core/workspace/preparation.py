@@ -18,7 +18,15 @@ from gitbeat.core.workspace.shell import Shell
 from gitbeat.core.workspace.tracing import Trace
 from gitbeat.core.workspace.worktree import Built
 
-__all__ = ["fingerprint", "is_installed_for", "keep_builds", "lacks_builds", "prepare", "set_up_anew"]
+__all__ = [
+    "compiles",
+    "fingerprint",
+    "is_installed_for",
+    "keep_builds",
+    "lacks_builds",
+    "prepare",
+    "set_up_anew",
+]
 
 
 def prepare(shell: Shell, commit: str, tree: str | None = None, *, build: bool = True) -> Ran | None:
@@ -42,8 +50,8 @@ def set_up_anew(shell: Shell) -> Ran | None:
 
 
 def lacks_builds(shell: Shell) -> bool:
-    """Return whether running the trusted commit's suite first would spare later users from compiling everything."""
-    if not _compiles(shell, shell.trusted):
+    """Return whether compiling the trusted commit's tests first would spare later users from compiling everything."""
+    if not compiles(shell):
         return False
     install = find_install(replace(shell, scope=""), shell.trusted)
     return not (install and install.has_builds)
@@ -52,7 +60,7 @@ def lacks_builds(shell: Shell) -> bool:
 def keep_builds(shell: Shell) -> None:
     """Keep what a run of the suite compiled, if only the trusted commit's own code has run."""
     worktree, install = shell.worktree, shell.worktree.install
-    if install and not (install.has_builds or install.scope) and _compiles(shell, shell.trusted):
+    if install and not (install.has_builds or install.scope) and compiles(shell):
         tree = worktree.store.tree_of(shell.trusted)
         if worktree.trees <= {tree, shell.trusted}:
             builds = [f"{CHECKOUT}/{name}" for name in worktree.builds()]
@@ -60,9 +68,10 @@ def keep_builds(shell: Shell) -> None:
             worktree.save(replace(install, tree=tree, paths=paths, has_builds=True))
 
 
-def _compiles(shell: Shell, tree: str) -> bool:
+def compiles(shell: Shell) -> bool:
+    """Return whether the trusted commit is a project whose runner compiles it."""
     manifests = {each.manifests.split()[0] for each in LANGUAGES if each.compiles}
-    return any(each in shell.worktree.store.listing(tree).entries for each in manifests)
+    return any(each in shell.worktree.store.listing(shell.trusted).entries for each in manifests)
 
 
 def _check_out(shell: Shell, commit: str, tree: str) -> Ran | None:

@@ -47,8 +47,14 @@ class Built:
 class Worktrees:
     """Lends a store's worktrees, each to one user at a time, until this is closed."""
 
-    def __init__(self, store: Store, sandbox: Sandbox, base_branch: str | None = None) -> None:
-        """`base_branch` is the full name of the base's ref, which commands may read even if it is local."""
+    def __init__(
+        self, store: Store, sandbox: Sandbox, base_branch: str | None = None, *, lasting: int = 1
+    ) -> None:
+        """`base_branch` is the full name of the base's ref, which commands may read even if it is local.
+
+        Each worktree holds a whole copy of what setup installed, so at the end only the first `lasting` keep theirs.
+        """
+        self._lasting = lasting
         self.store, self.installs = store, Installs(store.root)
         self.submodules = Submodules(store)
         self._base_branch = base_branch
@@ -65,8 +71,7 @@ class Worktrees:
             if isinstance(error, GitbeatError | OSError):
                 self._give_room_back(error)
             with contextlib.suppress(OSError, GitbeatError):
-                # Few beats need a second one, and each holds a whole copy of what setup installed.
-                for worktree in self._taken[1:]:
+                for worktree in self._taken[self._lasting :]:
                     worktree.uninstall()
 
     def _give_room_back(self, error: Exception) -> None:

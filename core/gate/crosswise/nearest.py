@@ -47,6 +47,10 @@ def nearest_tests(change: Split) -> list[str]:
     return sorted((path for path in tests if scores[path]), key=lambda path: (-scores[path], path))
 
 
+def is_namesake(test: str, change: Split) -> bool:
+    return any(_topic(test) == _topic(path) for path in change.code)
+
+
 def changed_names(change: Split) -> list[str]:
     """Return the names of the definitions that hold an edit, the innermost first."""
     names: list[str] = []

@@ -13,7 +13,7 @@ from gitbeat.core.workspace.preparation import lacks_builds
 
 def gate_anyone(gate: GateInput, *, quickly: bool = False) -> Verdict:
     if (line := gate.config.commands.test) and not quickly and lacks_builds(gate.commands.shell):
-        gate.commands.test(gate.base_tree, line)
+        gate.commands.list_tests(gate.base_tree, line)
     regenerated = list(derived.check(gate))
     verdict = run_quick_gate(gate) if quickly else run_gate(gate)
     checks = [verdict.checks[0], *regenerated, *verdict.checks[1:]]

@@ -68,3 +68,23 @@ def test_with_no_sandbox_it_needs_a_yes(clone, monkeypatch):
     monkeypatch.setenv("GITBEAT_SANDBOX", "none")
     clone.gitbeat("hooks", "install", "--agent", "claude")
     assert clone.git("config", "gitbeat.unconfined") == "true"
+
+
+def test_the_last_uninstall_leaves_nothing_in_the_clone_and_no_earlier_one_breaks_a_hook(
+    clone, tmp_path, monkeypatch
+):
+    config = (clone.path / ".git/config").read_text()
+    clone.git("worktree", "add", "--quiet", "--detach", str(tmp_path / "linked"))
+    for root in (tmp_path / "linked", clone.path):
+        monkeypatch.chdir(root)
+        clone.gitbeat("hooks", "install", "--agent", "claude", "--agent", "codex")
+
+    clone.gitbeat("hooks", "uninstall", "--agent", "claude")
+    assert (clone.path / ".git/gitbeat-agents").exists()
+    clone.gitbeat("hooks", "uninstall")
+    assert not (clone.path / ".git/gitbeat-agents").exists()
+    assert clone.git("config", "gitbeat.python")
+
+    monkeypatch.chdir(tmp_path / "linked")
+    clone.gitbeat("hooks", "uninstall")
+    assert (clone.path / ".git/config").read_text() == config

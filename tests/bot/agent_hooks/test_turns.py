@@ -56,7 +56,8 @@ def test_the_hook_and_the_gate_need_no_bubblewrap_no_proc_and_no_gnu_tools(agent
     clone.write(REWRITTEN)
     assert "`test_neg`: its old form fails" in agent.stops()["reason"]
     clone.write(FIXED | TESTED)
-    assert "Proved" in agent.stops(again=True)["systemMessage"]
+    told = agent.stops(again=True)["systemMessage"]
+    assert all(each in told for each in ("Proved", "nearest to the change passed", "passes with it: `tests/"))
 
     line = f"{sys.executable} -m gitbeat.bot.cli gate --strict --require-proof"
     whole = subprocess.run([*agent.shell, line], cwd=clone.path, capture_output=True, text=True)

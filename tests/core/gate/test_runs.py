@@ -228,3 +228,55 @@ def test_what_only_the_bases_run_happened_to_hold_is_not_called_removed(clone):
     clone.write({"m.go": code % 1, "m_test.go": old + new})
     report = json.loads(clone.gitbeat("gate", "--quick", "--json", "--test", "go test ./..."))
     assert (report["proof"], report["findings"]) == ("proved", [])
+
+
+def test_go_runs_a_far_package_once_though_it_has_subtests(clone, tmp_path):
+    need("go")
+    log = tmp_path / "runs"
+    far = f"""package far
+import ("os"; "testing")
+func TestFar(t *testing.T) {{
+    old, _ := os.ReadFile("{log}")
+    t.Run("named", func(t *testing.T) {{ os.WriteFile("{log}", append(old, 'x'), 0o644) }})
+    for _, row := range []string{{"a", "b"}} {{ t.Run(row, func(t *testing.T) {{}}) }}
+}}
+"""
+    test = 'package m\n\nimport "testing"\n\nfunc TestOne(t *testing.T) {\n\tif One() != 1 {\n\t\tt.Fail()\n\t}\n}\n'
+    code = "package m\n\nfunc One() int { return %d }\n"
+    clone.commit({"go.mod": "module m\n\ngo 1.19\n", "m.go": code % 0, "far/far_test.go": far})
+    clone.write({"m.go": code % 1, "m_test.go": test})
+
+    report = gate(clone, "--test", "go test ./...")
+
+    assert (report["proof"], report["findings"], log.read_text()) == ("proved", [], "x")
+
+
+@pytest.mark.parametrize(("args", "proof"), [([], "unproved"), (["--require-proof"], "proved")])
+def test_a_red_test_that_names_nothing_of_the_change_is_found_where_proof_is_required(judge, args, proof):
+    total = "__import__('mar' 'ket.pri' 'ce', fromlist='_').__dict__['to' 'tal']"
+    base = [("tests/test_zone.py", "", f"def test_it():\n    assert {total}([1, 2, 3]) == 6\n")]
+
+    assert judge(PYTHON_MARKET, FIX, base=base, args=args)["proof"] == proof
+
+
+def test_quick_runs_the_tests_that_name_the_change_before_the_rest_of_a_large_file(judge):
+    near = "from market.price import refund\n\n\ndef test_waits():\n    __import__('time').sleep(600)\n"
+    near += "".join(f"\n\ndef test_{n}():\n    assert {n} < 99\n" for n in range(60))
+    near += "\n\ndef test_back():\n    assert refund(5) == -5\n"
+    base = [("tests/test_refund.py", "", near)]
+
+    report = judge(PYTHON_MARKET, (PRICE, "-amount", "amount"), base=base, args=QUICK, code=1)
+
+    assert "test_back" in report["checks"][-1]["output"]
+
+
+def test_quick_goes_on_to_all_tests_where_none_names_the_change(judge):
+    plugin = "src/market/dutch.py"
+    test = "import pkgutil\n\nimport market\n\n\ndef test_each():\n"
+    test += "    for each in pkgutil.iter_modules(market.__path__, 'market.'):\n"
+    test += "        assert getattr(pkgutil.resolve_name(each.name), 'RATE', 1) > 0\n"
+    base = [(plugin, "", "RATE = 21\n"), ("tests/test_all.py", "", test)]
+
+    report = judge(PYTHON_MARKET, (plugin, "21", "-21"), base=base, args=QUICK, code=1)
+
+    assert "test_each" in report["checks"][-1]["output"]

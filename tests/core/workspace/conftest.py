@@ -7,15 +7,6 @@ import pytest
 
 from gitbeat.bot import sandboxing
 from gitbeat.bot.settings import Settings
-from tests.support.programs import need
-
-
-@pytest.fixture
-def walled(monkeypatch):
-    need("bwrap")
-    monkeypatch.delenv("GITBEAT_SANDBOX")
-    if reason := sandboxing.why_missing(Settings()):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 @pytest.fixture

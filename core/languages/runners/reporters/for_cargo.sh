@@ -1,3 +1,10 @@
+# Runs a command that lists tests, and prints what a run would that ignored them all.
+as_ignored() {
+    "$@" | awk '
+        sub(/: test$/, "") { print "test " $0 " ... ignored"; next }
+        /^[0-9]+ tests?, [0-9]+ benchmarks?$/ { print "running " $1 " tests\ntest result: ok. " $1 " ignored" }'
+}
+
 if [ "${1-}" = --gitbeat ]; then
     workspace=$2 binary=$3
     shift 3
@@ -17,11 +24,15 @@ if [ "${1-}" = --gitbeat ]; then
         if [ -z "$filtered" ] && [ -f "$folder/cargo-names" ]; then
             while read -r word; do set -- "$@" "$word"; done <"$folder/cargo-names"
         fi
+    elif only_lists; then
+        exit 0
     fi
     begin
     note workspace "$workspace"
     note sources "$(head -n 1 "$binary.d")"
-    if [ -n "$quiet" ]; then
+    if only_lists; then
+        logged as_ignored "$binary" "$@"
+    elif [ -n "$quiet" ]; then
         logged "$binary" "$@" | sed -e '/^test .* \.\.\. ok$/d' -e '/^test .* \.\.\. ignored/d'
     else
         logged "$binary" "$@"
@@ -72,7 +83,12 @@ cargo_test() {
             set -- "$@" --config "$runner" --no-fail-fast ${option:+"$option"}
         fi
     done
-    "$real" "$@"
+    if only_lists; then
+        case " $* " in *" -- "*) ;; *) set -- "$@" -- ;; esac
+        as_ignored "$real" "$@" --list
+    else
+        "$real" "$@"
+    fi
 }
 
 begin

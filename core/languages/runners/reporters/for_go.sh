@@ -21,6 +21,11 @@ terse() {
         { logging = 0; print; fflush() }'
 }
 
+# Runs a command that lists tests, and prints what a run would that skipped them all.
+as_skipped() {
+    "$@" | sed -E 's/^(Test|Fuzz|Example)[^ ]*$/--- SKIP: & (0.00s)/'
+}
+
 if [ "${1-}" = --gitbeat ]; then
     binary=$2
     shift 2
@@ -35,10 +40,14 @@ if [ "${1-}" = --gitbeat ]; then
     note package "$(pwd -P)"
     # Files for other platforms may define tests of the same names.
     printf '/%s\n' *_test.go | LC_ALL=C grep -aoFf - "$binary" | while read -r file; do note file "${file#/}"; done
-    case " $* " in
-    *" -test.v=true "* | *" -test.v=test2json "* | *" -test.v "*) logged merged "$binary" "$@" ;;
-    *) logged merged "$binary" -test.v "$@" | terse ;;
-    esac
+    if only_lists; then
+        logged as_skipped "$binary" -test.list=. "$@"
+    else
+        case " $* " in
+        *" -test.v=true "* | *" -test.v=test2json "* | *" -test.v "*) logged merged "$binary" "$@" ;;
+        *) logged merged "$binary" -test.v "$@" | terse ;;
+        esac
+    fi
     status
     finish
 fi

@@ -8,7 +8,7 @@ const { main, offered, wrap } = require("./recorder.cjs");
 const isChild = Boolean(process.env.NODE_TEST_CONTEXT);
 const isParent = !isChild && process.execArgv.includes("--test");
 const options = `${process.execArgv} ${process.env.NODE_OPTIONS}`;
-let recorder, first, started, failed;
+let recorder, first, started, failed, onlyLists;
 
 function claim() {
   if (recorder !== undefined) return recorder;
@@ -16,6 +16,7 @@ function claim() {
   if (!recorder) return null;
   recorder.begin();
   recorder.hide();
+  onlyLists = recorder.onlyLists();
   process.on("uncaughtExceptionMonitor", (error) => {
     if (started) return;
     // A script of bare assertions is one test.
@@ -61,6 +62,7 @@ function listen(Test) {
       started = true;
       write("running", this);
     }
+    if (onlyLists && this.parent && this.constructor === Test.constructor) Object.assign(this, { fn() {}, skipped: true });
     return get();
   });
   wrap(Test, "report", function (original) {
@@ -72,6 +74,7 @@ function listen(Test) {
 if (isParent) {
   const whole = offered();
   if (/-test-isolation[=, ]none/.test(options)) loads.watch();
+  whole.onlyLists();
   whole.begin();
   process.on("exit", () => whole.end());
 } else if (isChild) {

@@ -17,6 +17,11 @@ hide() {
     case $PATH in "$folder/bin:"*) PATH=${PATH#"$folder/bin:"} ;; esac
 }
 
+# A runner that asks this promises to skip all of its tests.
+only_lists() {
+    [ -e "$folder/listing" ] && : >>"$folder/listed"
+}
+
 begin() {
     name=$(mktemp) || exit
     log="$folder/results/${name##*/}.$program"
@@ -44,6 +49,6 @@ status() {
 finish() {
     note exit "$code"
     rm -f "$name"
-    [ ! -e "$folder/lenient" ] || exit 0
+    if [ -e "$folder/lenient" ] || only_lists; then exit 0; fi
     exit "$code"
 }

@@ -66,3 +66,14 @@ def test_a_project_that_starts_its_binaries_in_its_own_way_is_left_alone(runner,
 
     assert checkout.run(line) is None
     assert checkout.code == 0
+
+
+@pytest.mark.parametrize("line", ["cargo -q test", "cargo test -- --test-threads 1"])
+def test_cargo_lists_its_doctests_too(line, tmp_path):
+    checkout = CARGO.checkout(tmp_path)
+    doctest = "/// ```\n/// panic!();\n/// ```\npub fn total() {}\n"
+    checkout.write({"src/lib.rs": CARGO.files["src/lib.rs"] + doctest})
+    tests = [*CARGO.outcomes, "tests/other.rs::other", "src/lib.rs::total (doctest)"]
+
+    assert checkout.run(line, listing=True) == dict.fromkeys(tests, "skipped")
+    assert checkout.code == 0 and checkout.recording.finished

@@ -52,18 +52,14 @@ def test_a_file_that_does_not_load_is_named_and_stops_no_other(runner, checkout)
     assert "missing" in checkout.output
 
 
-@pytest.mark.parametrize(
-    "runner",
-    [
-        pytest.param(RUNNERS[name], id=name, marks=[pytest.mark.downloads] * RUNNERS[name].from_npm)
-        for name in ("pytest", "unittest", "mocha", "jest", "vitest")
-    ],
-)
 def test_a_listing_names_every_test_and_runs_none(runner, checkout):
     path, _ = runner.other
     checkout.write({path: runner.custom, **runner.broken})
     checkout.env["INNER"] = f"touch '{checkout.root}/ran'"
-    listed = dict.fromkeys([*runner.outcomes, "::".join(runner.other)], "skipped")
+    tests = (
+        name for name in runner.outcomes if not re.search(r"::Test(Cart::it|Row/)", name)
+    )  # Go's subtests
+    listed = dict.fromkeys([*tests, "::".join(runner.other)], "skipped")
 
     assert checkout.run(runner.line, listing=True) == listed | dict.fromkeys(runner.broken, "unloaded")
     assert (checkout.code, checkout.recording.finished, gave_a_listing(checkout.records)) == (0, True, True)
