@@ -15,7 +15,7 @@ def render(template: str, /, **values: object) -> str:
 
 
 def environment(folder: Path, **options: Any) -> Environment:
-    return Environment(
+    layouts = Environment(
         loader=FileSystemLoader(folder),
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -23,11 +23,6 @@ def environment(folder: Path, **options: Any) -> Environment:
         auto_reload=False,
         **options,
     )
-
-
-@cache
-def _environment() -> Environment:
-    layouts = environment(Path(__file__).parent, keep_trailing_newline=True)
     for function in (markdown.inline, markdown.quote, markdown.code, markdown.fence, markdown.inert):
         layouts.filters[function.__name__] = function
     layouts.filters.update(
@@ -42,3 +37,8 @@ def _environment() -> Environment:
         labelled=lambda value, label: f"{label}: {value}",
     )
     return layouts
+
+
+@cache
+def _environment() -> Environment:
+    return environment(Path(__file__).parent, keep_trailing_newline=True)

@@ -11,7 +11,7 @@ from gitbeat.core.gate.input import GateInput
 from gitbeat.core.gate.listing import blind_spots, changed_support, changed_tests
 from gitbeat.core.gate.runs import Run
 from gitbeat.core.gate.second_core import second_core
-from gitbeat.core.gate.suite import NO_RUN, roles_from, run_on_base, selection_for
+from gitbeat.core.gate.suite import NO_RUN, roles_from, run_on_base
 from gitbeat.core.gate.wrong_copy import require_sight
 from gitbeat.core.languages import is_code
 from gitbeat.core.verdict import CheckResult, Verdict
@@ -30,7 +30,7 @@ def run_gate(gate: GateInput) -> Verdict:
         gate.announce("test")
         # Where setup or the build has failed, only the source can still tell something.
         step = next((step for step in STEPS for each in results if each.check == step), None)
-        if not step and "tampering" in gate.checks:
+        if gate.may_use_two_cores and not step:
             _run_the_suite_and_rehearse(gate)
         tested = test.Tested(None, Run("", 1, "failed", step=step)) if step else test.check(gate)
         results += _told(gate, tested.result if "test" in gate.checks else None)
@@ -62,7 +62,7 @@ def _told(gate: GateInput, result: CheckResult | None) -> list[CheckResult]:
 
 def _run_the_suite_and_rehearse(gate: GateInput) -> None:
     """Run the whole suite. Meanwhile a second core makes the runs that are to follow if the suite passes."""
-    if not (line := gate.config.commands.test) or selection_for(gate) is not None:
+    if not (line := gate.config.commands.test):
         return
     with second_core(gate, _rehearse, threading.Event()) as other:
         if gate.commands.test(gate.tree, line, reuse=True).ok:

@@ -62,7 +62,7 @@ def _worth_comparing(gate: GateInput, head: Run) -> Selection | None:
         return {}
     changed = set(change.suites)
     listing = listing or commands.list_tests(tree, head.line)
-    if listing.is_a_listing and not changed:
+    if listing.is_a_listing and not change.has_own_tests:
         # A listing does not tell which tests were red. Where a change has none of its own, those may prove it.
         if gate.needs_proof:
             return None

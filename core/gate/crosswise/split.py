@@ -127,6 +127,12 @@ class Split:
         return {path for path in self.test_files if self.roles.of(path) == "tests"} | self.files_with_cases
 
     @property
+    def has_own_tests(self) -> bool:
+        """Return whether it changes tests, and not only code that has some beside it, as a module has doctests."""
+        has_new_forms = {case.form for case in self.new_cases} - {case.form for case in self.old_cases}
+        return bool(has_new_forms or self.suites.intersection(self.test_files))
+
+    @property
     def is_shared(self) -> bool:
         """Return whether the checks changed in a way that can reach every test."""
         return bool(self.support or self.run_settings)

@@ -32,7 +32,7 @@ class Scene:
 
     first = None
 
-    def __init__(self, hub, root, models):
+    def __init__(self, hub, root, models, lasting=None):
         self.github, self.models = Installed(hub, root, PROJECT), models
         self.repo, self.issue = self.github.repo, self.github.issue("/beat run")
         if Scene.first:
@@ -43,7 +43,7 @@ class Scene:
             models.script(PLANNER, plans())
             models.script(EXECUTOR, *writes())
             self.look()
-            Scene.first = root / "finished.git"
+            Scene.first = lasting / "finished.git"
             self.repo.git("clone", "--mirror", ".", str(Scene.first))
         self.head, self.calls = self.repo.head(BRANCH), len(models.calls)
 
@@ -156,14 +156,14 @@ def test_the_table_is_read_whole():
 
 
 @pytest.fixture
-def scene(hub, tmp_path, models, no_pauses):
+def scene(hub, tmp_path, tmp_path_factory, models, no_pauses):
     if not Scene.first:
         with type(hub)(tmp_path / "first") as other, pytest.MonkeyPatch.context() as patch:
             patch.setenv("GITHUB_API_URL", other.api_url)
             patch.setenv("GITHUB_SERVER_URL", other.url)
             patch.setenv("GITHUB_TOKEN", other.token_for(BOT, bot=True))
             patch.setenv("GITBEAT_HOME", str(tmp_path / "first" / "home"))
-            Scene(other, tmp_path / "first", models)
+            Scene(other, tmp_path / "first", models, tmp_path_factory.mktemp("scene"))
     return Scene(hub, tmp_path, models)
 
 
