@@ -36,13 +36,15 @@ CONDITION = re.compile(r"\s*(?:\} else )?(?:el)?if .*[:{]$")
 
 @click.command()
 @click.option("--repo", type=EXISTING, required=True, help="Any clone. It is only read.")
-@click.option("--config", type=EXISTING, required=True, help="Its setup is timed too, so install beforehand.")
+@click.option(
+    "--config", type=EXISTING, required=True, help="Its setup's time is shown, to take from a first use's."
+)
 @click.option("--gate/--no-gate", "whole_gate", default=True, help="Whether to time the whole gate.")
 @click.option("--breaks", default=0, help="How many to seed. With any, `--quick` is timed too.")
 @click.option("--peer", help="Another tool's line that selects tests, such as `pytest -x --testmon`.")
 @click.option("--fail-fast", help="The whole suite's line that stops at the first failure.")
 def main(repo, config, whole_gate, breaks, peer, fail_fast):
-    """Measure the newest commit that changes both code and tests, with no sandbox. Each first use has a new clone."""
+    """Measure the newest commit that changes both code and tests. Each first use has a new clone."""
     commands = yaml.safe_load(config.read_text())["commands"]
     change = next(each for each in changes(repo, first_parent=True) if each.product and each.test_side)
     with tempfile.TemporaryDirectory(prefix="real-") as folder:
@@ -51,7 +53,7 @@ def main(repo, config, whole_gate, breaks, peer, fail_fast):
             clone = Path(folder, name, "clone")
             git(repo, "clone", "--quiet", "--shared", "--no-checkout", repo, clone)
             git(clone, "checkout", "--quiet", change.commit)
-            run_line(clone, commands.get("setup", "true"), must_pass=True)
+            show(**{f"setup of {name}": run_line(clone, commands.get("setup", "true"), must_pass=True)})
             return clone
 
         plain = fresh_clone("plain")

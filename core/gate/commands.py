@@ -9,7 +9,7 @@ from dataclasses import replace
 from gitbeat.core.errors import Cancelled
 from gitbeat.core.gate.clock import Clock
 from gitbeat.core.gate.memory import Memory
-from gitbeat.core.gate.one_run import Asked, is_recording, run_command, run_tests
+from gitbeat.core.gate.one_run import Asked, frozen, is_recording, run_command, run_tests
 from gitbeat.core.gate.runs import Run, as_run, joined
 from gitbeat.core.languages.runners.records import open_regular
 from gitbeat.core.languages.runners.results import Selection
@@ -50,11 +50,8 @@ class CommandRunner:
         reuse: bool = False,
     ) -> Run:
         """Ask for each test's result. In a `lenient` run, failed tests do not stop the rest of the command."""
-        chosen = None
-        if selection is not None:
-            chosen = tuple(sorted((path, tuple(sorted(names))) for path, names in selection.items()))
         mode = "lenient tests" if lenient else "tests"
-        return self._answer(Asked(tree, line, mode, chosen, attempt), reuse, timeout)
+        return self._answer(Asked(tree, line, mode, frozen(selection), attempt), reuse, timeout)
 
     def try_out(self, tree: str, line: str, timeout: float) -> Ran:
         """Run a line for what it prints. Nothing of it is remembered."""
@@ -87,15 +84,15 @@ class CommandRunner:
         """Return an earlier run or listing of the whole suite, which says only where to look."""
         return Memory(self.shell, "listings").recall(tree, line)
 
-    def list_tests(self, tree: str, line: str) -> Run:
+    def list_tests(self, tree: str, line: str, selection: Selection | None = None) -> Run:
         """Have the runner load its tests and run none. One that cannot do so runs them, and that run is kept."""
-        asked = Asked(tree, line, "listed tests")
+        asked = Asked(tree, line, "listed tests", frozen(selection))
         run = self._run(asked, None)
         if not run.is_a_listing:
             return self._keep(asked._replace(mode="tests"), run)
         listed = [each if each.is_red else each._replace(outcome="passed") for each in run.results or ()]
         run = replace(run, results=None if run.results is None else listed, loaded=None)
-        if run.is_whole:
+        if run.is_whole and selection is None:
             Memory(self.shell, "listings").keep(run, tree, line)
         return run
 

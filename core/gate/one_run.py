@@ -22,6 +22,8 @@ from gitbeat.core.workspace.cleanup import remove
 from gitbeat.core.workspace.copying import make_folder
 from gitbeat.core.workspace.shell import Shell
 
+FrozenSelection = tuple[tuple[str, tuple[Names, ...]], ...]
+
 
 class Asked(NamedTuple):
     """What tells one run from another."""
@@ -29,7 +31,7 @@ class Asked(NamedTuple):
     tree: str
     line: str
     mode: str  # "command", "command with services", "tests", "lenient tests" or "listed tests"
-    selection: tuple[tuple[str, tuple[Names, ...]], ...] | None = None
+    selection: FrozenSelection | None = None
     attempt: int = 1
 
     def lacks(self, selection: Selection) -> Selection:
@@ -43,6 +45,12 @@ class Asked(NamedTuple):
             return path in ran and (not ran[path] or bool(names and names <= set(ran[path])))
 
         return {path: names for path, names in selection.items() if not is_included(path)}
+
+
+def frozen(selection: Selection | None) -> FrozenSelection | None:
+    if selection is None:
+        return None
+    return tuple(sorted((path, tuple(sorted(names))) for path, names in selection.items()))
 
 
 def is_recording(shell: Shell) -> bool:

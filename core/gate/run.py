@@ -11,7 +11,7 @@ from gitbeat.core.gate.input import GateInput
 from gitbeat.core.gate.listing import blind_spots, changed_support, changed_tests
 from gitbeat.core.gate.runs import Run
 from gitbeat.core.gate.second_core import second_core
-from gitbeat.core.gate.suite import NO_RUN, roles_from, run_on_base
+from gitbeat.core.gate.suite import NO_RUN, foreseen_run, roles_from, run_on_base
 from gitbeat.core.gate.wrong_copy import require_sight
 from gitbeat.core.languages import is_code
 from gitbeat.core.verdict import CheckResult, Verdict
@@ -71,9 +71,8 @@ def _run_the_suite_and_rehearse(gate: GateInput) -> None:
 
 def _rehearse(gate: GateInput) -> None:
     """Judge the change as if each of its tests had passed. Only the runs are kept, and nothing that is concluded."""
-    listing = gate.commands.list_tests(gate.tree, gate.config.commands.test or "")
-    if listing.is_a_listing:
-        runner = Experimenter(compare(gate, listing))
+    if head := foreseen_run(gate):
+        runner = Experimenter(compare(gate, head))
         told = {each.test for each in tampering.evidence_of(runner)}
         proof.check(runner, is_red=False, told=told)
 

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from gitbeat.core.gate.crosswise.nearest import nearest_tests
 from gitbeat.core.gate.crosswise.places import grouped, selecting
 from gitbeat.core.gate.crosswise.split import Split
 from gitbeat.core.gate.input import GateInput
-from gitbeat.core.gate.runs import Run
+from gitbeat.core.gate.runs import Run, joined
 from gitbeat.core.languages.runners.results import Selection, TestResult
 from gitbeat.core.project.roles import Roles, Seen
 
@@ -51,6 +52,23 @@ def run_on_base(gate: GateInput, head: Run) -> Run:
     return commands.complete(tree, head.line, selection)
 
 
+def foreseen_run(gate: GateInput) -> Run | None:
+    """Guess the run on the change: all tests pass, and only those of the changed files differ from the base's."""
+    commands, tree, line = gate.commands, gate.base_tree, gate.config.commands.test or ""
+    listing = commands.listing(tree, line)
+    change = Split(gate.store, tree, gate.tree, roles_from(gate, listing))
+    if change.is_only_prose:
+        return None
+    if change.is_shared:
+        commands.test(tree, line)
+    listing = commands.listing(tree, line) or commands.list_tests(tree, line)
+    if not listing.is_whole:
+        return None
+    if change.suites:
+        listing = joined(listing, commands.list_tests(gate.tree, line, dict.fromkeys(change.suites, ())))
+    return replace(listing, code=0, ending="")
+
+
 def _worth_comparing(gate: GateInput, head: Run) -> Selection | None:
     """Select the changed files of tests, the files that gained or lost tests, and what did not pass."""
     commands, tree = gate.commands, gate.base_tree
@@ -58,7 +76,7 @@ def _worth_comparing(gate: GateInput, head: Run) -> Selection | None:
     change = Split(gate.store, tree, gate.tree, roles_from(gate, head, listing))
     if change.is_shared:
         return None
-    if all(change.roles.of(path) == "prose" for path in change.paths):
+    if change.is_only_prose:
         return {}
     changed = set(change.suites)
     listing = listing or commands.list_tests(tree, head.line)

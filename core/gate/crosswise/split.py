@@ -127,6 +127,10 @@ class Split:
         return {path for path in self.test_files if self.roles.of(path) == "tests"} | self.files_with_cases
 
     @property
+    def is_only_prose(self) -> bool:
+        return all(self.roles.of(path) == "prose" for path in self.paths)
+
+    @property
     def has_own_tests(self) -> bool:
         """Return whether it changes tests, and not only code that has some beside it, as a module has doctests."""
         has_new_forms = {case.form for case in self.new_cases} - {case.form for case in self.old_cases}
