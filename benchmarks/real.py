@@ -53,18 +53,19 @@ def main(repo, config, whole_gate, breaks, peer, fail_fast):
             clone = Path(folder, name, "clone")
             git(repo, "clone", "--quiet", "--shared", "--no-checkout", repo, clone)
             git(clone, "checkout", "--quiet", change.commit)
-            show(**{f"setup of {name}": run_line(clone, commands.get("setup", "true"), must_pass=True)})
+            if "setup" in commands:
+                show(setup=run_line(clone, commands["setup"], must_pass=True))
             return clone
 
         plain = fresh_clone("plain")
         line = " && ".join(commands[name] for name in ("lint", "test") if name in commands)
         show(commit=change.commit[:7], plain=run_line(plain, line, must_pass=True))
         if whole_gate:
-            show(gate=gate(fresh_clone("gate"), config, change.parent))
+            show(gate=passing(gate(fresh_clone("gate"), config, change.parent)))
         if not breaks:
             return
         ours, theirs = fresh_clone("quick"), fresh_clone("peer")
-        show(quick=gate(ours, config, change.parent, "--quick"))
+        show(quick=passing(gate(ours, config, change.parent, "--quick")))
         if peer:
             git(theirs, "reset", "--quiet", change.parent)
             show(peer=run_line(theirs, peer, must_pass=True))
@@ -111,6 +112,13 @@ def gate(clone, config, base, *options):
         "proof": verdict["proof"],
         "megabytes": round(megabytes),
     }
+
+
+def passing(figures):
+    """A gate that fails on the true commit would be quick, and would seem to catch every break."""
+    if figures["failed"]:
+        raise click.ClickException(f"The gate fails on the true commit: {figures['test']}")
+    return figures
 
 
 def run_line(clone, line, *, must_pass=False):

@@ -23,6 +23,7 @@ def environment(root, **more):
     return env | {
         "GIT_CONFIG_GLOBAL": os.devnull,
         "GITBEAT_SANDBOX": SANDBOX,
+        "GITBEAT_SANDBOX_PATHS": os.environ.get("GITBEAT_SANDBOX_PATHS", ""),
         "GITBEAT_HOME": str(root / "home"),
         "PATH": f"{BIN}{os.pathsep}{env['PATH']}",
         **more,
