@@ -61,7 +61,10 @@ class NearbyTests:
             summary = f"{LATE} before `{unsettled[0]}`, which failed once, could be compared with the base"
             return CheckResult(check="test", outcome="skipped", summary=summary)
         if not passed:
-            return CheckResult(check="test", outcome="skipped", summary="no test near the change ran")
+            summary = (
+                "the tests near the change all failed before it too" if red else "no test near the change ran"
+            )
+            return CheckResult(check="test", outcome="skipped", summary=summary)
         caveat = next((each.caveat for each in self._results if each.caveat), None)
         if red:
             summary += f", and {len(red)} failed before the change too"

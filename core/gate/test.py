@@ -51,7 +51,9 @@ class _Suite(NamedTuple):
     selection: Selection | None
 
     def stands(self, run: Run) -> bool:
-        if run.ok or not (run.finished and run.passed and run.failed):
+        # A suite in which nothing passes is broken, but a few chosen tests may all have been red before.
+        has_life = run.passed or self.gate.selection is not None
+        if run.ok or not (run.finished and has_life and run.failed):
             return run.ok
         return all(self._explains(tree, run) and self._hides_nothing(tree) for tree in self.gate.baselines)
 

@@ -93,6 +93,16 @@ def test_quick_finds_a_break_that_only_a_callers_test_shows(judge, far):
     assert far[1]() == 0
 
 
+@pytest.mark.parametrize("edits", [PROVED, [(PRICE, "-amount", "0 - amount")]])
+def test_quick_does_not_blame_the_change_for_what_fails_without_it(judge, edits):
+    red = "from market.price import refund, total\n\n\ndef test_red():\n    assert refund(total([1])) == 7\n"
+    base = [(f"tests/test_red{n}.py", "", red) for n in range(5)]
+
+    test = judge(PYTHON_MARKET, *edits, base=base, args=QUICK)["checks"][-1]
+
+    assert (test["outcome"], test["caveat"], len(test["tests"])) == ("passed", "red_base", 5)
+
+
 def test_quick_repeats_only_what_failed_and_keeps_near_files_off_the_base(judge, tmp_path):
     log = tmp_path / "runs"
     near = "from market.price import refund\n\n\ndef test_back():\n    assert refund(5) == -5\n\n\n"
