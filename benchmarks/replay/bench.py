@@ -36,7 +36,7 @@ class Bench:
             hunks = {} if untested_seconds is None else {"untested_seconds": untested_seconds}
             (self.root / "config.yaml").write_text(yaml.safe_dump(self.config | hunks))
             options += ["--config", self.root / "config.yaml"]
-        settings = {"GITBEAT_SANDBOX": "none", "GITBEAT_SETUP_ENV": os.environ.get("GITBEAT_SETUP_ENV", "")}
+        settings = {"GITBEAT_SETUP_ENV": os.environ.get("GITBEAT_SETUP_ENV", "")}
         started = time.perf_counter()
         code, output = gitbeat(self.clone, "gate", commit, *options, **settings)
         run = {"exit": code, "seconds": round(time.perf_counter() - started, 1)}

@@ -43,7 +43,7 @@ def main(
 ):
     """Gate the newest commits of the main line that change both code and tests, from the oldest on.
 
-    The repository's commands run with no sandbox.
+    The repository's commands run with no sandbox, unless GITBEAT_SANDBOX asks for one.
     """
     settings = (yaml.safe_load(config.read_text()) or {}) if config else None
     if config and not settings.get("commands", {}).get("test"):
