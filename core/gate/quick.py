@@ -52,7 +52,11 @@ def run_quick_gate(gate: GateInput) -> Verdict:
         ]
     unrun = (each for each in results if each.outcome == "skipped" and each.check in ("lint", "test"))
     late = [f"`{each.check}`, since {each.summary}." for each in unrun if line or each.check == "lint"]
-    rest = ["The whole suite. The quick gate runs only the tests nearest to the change."] if line else []
+    rest = (
+        ["Whether the whole suite passes. The quick gate runs only the tests nearest to the change."]
+        if line
+        else []
+    )
     return verdict.model_copy(update={"checks": results, "not_checked": [*rest, *late, *verdict.not_checked]})
 
 

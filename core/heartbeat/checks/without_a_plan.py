@@ -12,8 +12,10 @@ from gitbeat.core.workspace.preparation import lacks_builds
 
 
 def gate_anyone(gate: GateInput, *, quickly: bool = False) -> Verdict:
-    if (line := gate.config.commands.test) and not quickly and lacks_builds(gate.commands.shell):
-        gate.commands.list_tests(gate.base_tree, line)
+    shell = gate.commands.shell
+    if (line := gate.config.commands.test) and lacks_builds(shell):
+        shell.doing("the base's tests are being compiled, for this gate and later ones")
+        gate.commands.list_tests(gate.store.tree_of(shell.trusted), line)
     regenerated = list(derived.check(gate))
     verdict = run_quick_gate(gate) if quickly else run_gate(gate)
     checks = [verdict.checks[0], *regenerated, *verdict.checks[1:]]

@@ -62,7 +62,7 @@ def test_quick_proves_and_never_says_that_the_suite_passed(judge):
 
     assert report["proof"] == "proved"
     assert report["checks"][-1]["summary"].endswith("nearest to the change passed")
-    assert report["not_checked"][0].startswith("The whole suite.")
+    assert report["not_checked"][0].startswith("Whether the whole suite passes.")
 
 
 def test_quick_finds_a_break_that_only_a_callers_test_shows(judge, far):
@@ -290,3 +290,16 @@ def test_quick_goes_on_to_all_tests_where_none_names_the_change(judge):
     report = judge(PYTHON_MARKET, (plugin, "21", "-21"), base=base, args=QUICK, code=1)
 
     assert "test_each" in report["checks"][-1]["output"]
+
+
+def test_quick_keeps_what_go_compiled_for_the_next_turn(clone):
+    need("go")
+    test = 'package m\n\nimport "testing"\n\nfunc TestOne(t *testing.T) { One() }\n'
+    code = "package m\n\nfunc One() int { return %d }\n"
+    clone.commit({"go.mod": "module m\n\ngo 1.19\n", "m.go": code % 0, "m_test.go": test})
+    clone.write({"m.go": code % 1})
+
+    gate(clone, "--quick", "--test", "go test ./...")
+
+    report = gate(clone, "--quick", "--test", 'test -d "$(go env GOCACHE)/00" && go test ./...')
+    assert report["checks"][-1]["outcome"] == "passed"
