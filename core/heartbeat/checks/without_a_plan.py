@@ -7,13 +7,15 @@ from gitbeat.core.gate.quick import run_quick_gate
 from gitbeat.core.gate.run import run_gate
 from gitbeat.core.heartbeat.checks import derived
 from gitbeat.core.heartbeat.checks.judgement import settled
+from gitbeat.core.languages.runners import is_one_runner
 from gitbeat.core.verdict import CheckResult, Finding, Verdict
 from gitbeat.core.workspace.preparation import lacks_builds
 
 
 def gate_anyone(gate: GateInput, *, quickly: bool = False) -> Verdict:
-    shell = gate.commands.shell
-    if (line := gate.config.commands.test) and lacks_builds(shell):
+    shell, line = gate.commands.shell, gate.config.commands.test
+    # An unknown runner would run the whole suite when asked for a listing, for which the quick gate has no time.
+    if line and (is_one_runner(line) or not quickly) and lacks_builds(shell):
         shell.doing("the base's tests are being compiled, for this gate and later ones")
         gate.commands.list_tests(gate.store.tree_of(shell.trusted), line)
     regenerated = list(derived.check(gate))
