@@ -23,9 +23,7 @@ class GateInput:
     known_secrets: Sequence[str] = ()
     selection: Selection | None = None  # Only these tests run, whatever the change can reach.
     heard: Callable[[CheckResult], None] = lambda result: None  # It is told each result as it comes.
-    may_use_two_cores: bool = (
-        False  # It is only for a gate that runs every check and the whole suite, or is quick.
-    )
+    may_use_two_cores: bool = False  # It is for a gate on a whole change, with every check.
     needs_proof: bool = False  # The base's whole suite may then run, in search of a test that was red.
     # The rest is for a change that is one step of a branch.
     start: str | None = None  # where the branch leaves its base, if that is not `base`

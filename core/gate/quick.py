@@ -18,6 +18,9 @@ from gitbeat.core.verdict import CheckResult, Verdict
 from gitbeat.core.workspace.sandbox import STEPS
 
 LINTS_SHARE = 0.5  # The linter gets this share of the time that the proof has left.
+NOT_THE_WHOLE_SUITE = (
+    "Whether the whole suite passes. The quick gate runs only the tests nearest to the change."
+)
 
 
 def run_quick_gate(gate: GateInput) -> Verdict:
@@ -38,7 +41,7 @@ def run_quick_gate(gate: GateInput) -> Verdict:
             gate,
             selection=None if compared is None else {**own, **compared},
             finds_untested=False,
-            may_use_two_cores=False,
+            may_use_two_cores=False,  # The second is taken.
         )
         if not (change.suites or change.is_shared):
             gate = narrowed_to_failures(gate)
@@ -52,11 +55,7 @@ def run_quick_gate(gate: GateInput) -> Verdict:
         ]
     unrun = (each for each in results if each.outcome == "skipped" and each.check in ("lint", "test"))
     late = [f"`{each.check}`, since {each.summary}." for each in unrun if line or each.check == "lint"]
-    rest = (
-        ["Whether the whole suite passes. The quick gate runs only the tests nearest to the change."]
-        if line
-        else []
-    )
+    rest = [NOT_THE_WHOLE_SUITE] if line else []
     return verdict.model_copy(update={"checks": results, "not_checked": [*rest, *late, *verdict.not_checked]})
 
 
