@@ -2,8 +2,6 @@
 
 It is run as a script before each command, so it imports little, and nothing of gitbeat's.
 """
-# pathlib is slow to import.
-# ruff: noqa: PTH
 
 import _thread
 import os
